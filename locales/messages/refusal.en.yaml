@@ -1,0 +1,1 @@
+refusal.request_id: Request id

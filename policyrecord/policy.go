@@ -1,0 +1,108 @@
+package policyrecord
+
+import (
+	"net/netip"
+	"net/url"
+	"time"
+)
+
+// DefaultClass takes every request that matches no route. It exists whether or not the policy
+// describes it.
+const DefaultClass = "default"
+
+// Policy is a validated policy with its defaults filled in. It is never changed once built.
+type Policy struct {
+	Deployment Deployment
+	Plans      map[string]*Plan
+	Classes    map[string]*Class
+}
+
+// Deployment holds what applies across all classes.
+type Deployment struct {
+	Name           string
+	Zone           *time.Location
+	Currency       string
+	Upstream       *url.URL
+	Mode           Mode
+	DocsURL        string
+	TrustedProxies []netip.Prefix
+	CORSOrigins    []string
+	// Limits has the scopes deployment and ip. The latter meters only callers with no tenant.
+	Limits Limits
+}
+
+// Plan holds the limits that a tenant's requests meet whichever class they are in.
+type Plan struct {
+	Name string
+	// Limits has the scopes tenant, user and key.
+	Limits Limits
+}
+
+// Class is an operation class: routes that share limits and an outage policy.
+type Class struct {
+	Name   string
+	Owner  string
+	Routes []Route
+	// Mode is the class's own, or else the deployment's.
+	Mode Mode
+	// Public classes need no credential.
+	Public bool
+	Limits Limits
+	// Plans changes Limits, field by field, for the tenants of a plan.
+	Plans  map[string]Limits
+	Bounds Bounds
+	Outage Outage
+	Retry  Retry
+}
+
+// Route puts the requests that match a pattern in a class.
+type Route struct {
+	// Match is the pattern in its canonical spelling, such as "GET /{version}/items/{id}".
+	Match string
+	// Weight is what one request spends from each rate; at least 1.
+	Weight int64
+}
+
+// Bounds limit the work inside one request.
+type Bounds struct {
+	// Timeout is how long the upstream may take to begin its answer.
+	Timeout time.Duration
+}
+
+// Outage says what a class does while the counter store is down.
+type Outage struct {
+	Action OutageAction
+	// Ceiling caps each tenant during a fallback. Nil means the tenant's own rate, or
+	// DefaultCeiling where it has none.
+	Ceiling *Rate
+	// For is how long a fallback lasts before the class rejects.
+	For    time.Duration
+	Reason string
+}
+
+// Retry is the retry contract that a class publishes to its callers.
+type Retry struct {
+	Attempts int64
+	Deadline time.Duration
+}
+
+// Mode says whether limits refuse requests or only record what they would refuse.
+type Mode string
+
+// The modes.
+const (
+	Enforce Mode = "enforce"
+	Observe Mode = "observe"
+)
+
+// OutageAction is a class's choice for the time that the counter store is down.
+type OutageAction string
+
+// The outage actions.
+const (
+	Fallback OutageAction = "fallback"
+	Reject   OutageAction = "reject"
+)
+
+// DefaultCeiling caps a fallback for a caller that has no rate of its own.
+func DefaultCeiling() Rate { return Rate{Units: 600, Period: time.Minute} }
