@@ -1,0 +1,28 @@
+package records
+
+import (
+	"context"
+	"crypto/rand"
+)
+
+// SecretBytes is the length of a deployment secret.
+const SecretBytes = 32
+
+// Secret returns the deployment's random secret of that name, making it on first use. Every
+// instance gets the same one, and it never changes.
+func Secret(ctx context.Context, store Store, name string) ([]byte, error) {
+	key := "secret/" + name
+	var secret []byte
+	err := store.Update(ctx, []string{key}, func(tx Tx) (err error) {
+		if secret, err = tx.Get(key); err != nil || secret != nil {
+			return err
+		}
+		secret = make([]byte, SecretBytes)
+		_, _ = rand.Read(secret) // It never fails.
+		return tx.Put(key, secret)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return secret, nil
+}

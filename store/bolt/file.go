@@ -1,0 +1,247 @@
+package bolt
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	formatVersion = 1
+	formatBucket  = "falaj"
+	formatKey     = "format"
+
+	// lockTimeout lets a process that is just exiting release the file.
+	lockTimeout = time.Second
+)
+
+// The reasons for which a file is refused. Each reads on from the file's name.
+var (
+	ErrLocked  = errors.New("is in use by another process")
+	ErrDamaged = errors.New("is damaged")
+	ErrForeign = errors.New("was written by another program or for another purpose")
+	ErrNewer   = errors.New("was written by a newer release of Falaj")
+)
+
+// openFile opens the file at path, creating it and its folder if need be. load, unless nil, runs
+// in a first write transaction; an error from it counts as damage and leaves the file as it was.
+// The bucket "falaj" is taken.
+func openFile(path string, load func(*bbolt.Tx) error) (*bbolt.DB, error) {
+	if err := ensureFile(path); err != nil {
+		return nil, explain(path, err)
+	}
+	db, err := openExisting(path)
+	if err != nil {
+		return nil, explain(path, err)
+	}
+	err = guard(func() error {
+		return db.Update(func(tx *bbolt.Tx) error {
+			if err := checkFile(tx); err != nil || load == nil {
+				return err
+			}
+			err := load(tx)
+			if err == nil || errors.Is(err, ErrForeign) || errors.Is(err, ErrNewer) || errors.Is(err, ErrDamaged) {
+				return err
+			}
+			return damage{err}
+		})
+	})
+	if err != nil {
+		_ = db.Close() // The first failure is the one to report.
+		return nil, explain(path, err)
+	}
+	return db, nil
+}
+
+// guard runs use, and turns the panic or memory fault with which bbolt meets a bad page into an
+// error that is ErrDamaged. It covers the calling goroutine only. Put it around db.View or
+// db.Update, which roll back on a panic; explain adds the file's name.
+func guard(use func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		cause := recover()
+		if _, fault := cause.(interface{ Addr() uintptr }); fault {
+			cause = "a page is missing or unreadable"
+		}
+		if cause != nil {
+			err = damage{cause}
+		}
+	}()
+	return use()
+}
+
+// damage is ErrDamaged with what showed it.
+type damage struct{ sign any }
+
+func (d damage) Error() string { return "a data file " + d.advice() }
+func (d damage) Unwrap() error { return ErrDamaged }
+
+func (d damage) advice() string {
+	return fmt.Sprintf("%v (%.120v): restore it from a backup, or move it aside to start without its contents",
+		ErrDamaged, fmt.Sprint(d.sign))
+}
+
+// explain words a failure of the file at path as one sentence with the cause and the fix.
+func explain(path string, err error) error {
+	if d, ok := errors.AsType[damage](err); ok {
+		return fileError{path + " " + d.advice(), err}
+	}
+	switch {
+	case errors.Is(err, ErrLocked):
+		return fmt.Errorf("%s %w: stop that process, or choose another folder with --data", path, err)
+	case errors.Is(err, ErrForeign):
+		return fmt.Errorf("%s %w: move it aside, or choose another folder with --data", path, err)
+	case errors.Is(err, ErrNewer):
+		return fmt.Errorf("%s %w: upgrade Falaj, or restore a backup made by this release", path, err)
+	case errors.Is(err, ErrDamaged):
+		return fileError{path + " " + damage{err}.advice(), err}
+	}
+	cause := err
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		cause = failure.Err
+	}
+	return fileError{fmt.Sprintf("%s cannot be written (%v): give this user a writable file and folder "+
+		"on a disk with free space, or choose another folder with --data", path, cause), err}
+}
+
+type fileError struct {
+	sentence string
+	cause    error
+}
+
+func (e fileError) Error() string { return e.sentence }
+func (e fileError) Unwrap() error { return e.cause }
+
+// ensureFile creates a missing file. An empty one is refused, where bbolt would start afresh in
+// it: we never leave one, so it has lost its contents.
+func ensureFile(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return createFile(path)
+	case err == nil && info.Mode().IsRegular() && info.Size() == 0:
+		return damage{"it is empty"}
+	}
+	return err
+}
+
+func createFile(path string) error {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(folder, filepath.Base(path)+".new-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	if err := errors.Join(draft.Close(), writeFormat(draft.Name())); err != nil {
+		return err
+	}
+	// A link cannot replace a file that another process has just made. Renaming can, so it is
+	// only for file systems without links.
+	if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Rename(draft.Name(), path); err != nil {
+			return err
+		}
+	}
+	return syncFolder(folder)
+}
+
+func writeFormat(path string) error {
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockTimeout})
+	if err != nil {
+		return err
+	}
+	err = db.Update(func(tx *bbolt.Tx) error {
+		bucket, err := tx.CreateBucket([]byte(formatBucket))
+		if err != nil {
+			return err
+		}
+		return bucket.Put([]byte(formatKey), []byte(strconv.Itoa(formatVersion)))
+	})
+	return errors.Join(err, db.Close())
+}
+
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // It cannot sync a folder, and journals new names itself.
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+func openExisting(path string) (db *bbolt.DB, err error) {
+	var file *os.File
+	options := &bbolt.Options{
+		Timeout:         lockTimeout,
+		InitialMmapSize: initialMapBytes(),
+		FreelistType:    bbolt.FreelistMapType,
+		OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+			file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
+			return file, err
+		},
+	}
+	err = guard(func() (err error) {
+		db, err = bbolt.Open(path, 0o600, options)
+		return err
+	})
+	_, fromSystem := errors.AsType[interface {
+		error
+		Timeout() bool
+	}](err)
+	switch {
+	case err == nil || fromSystem:
+		return db, err
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, ErrLocked
+	case errors.Is(err, ErrDamaged):
+		_ = file.Close() // bbolt panicked with it open.
+		return nil, err
+	}
+	return nil, damage{err}
+}
+
+// initialMapBytes reserves address space, not memory: growing the map waits for every reader,
+// and stalls writers meanwhile. Windows would grow the file to match.
+func initialMapBytes() int {
+	if runtime.GOOS == "windows" || strconv.IntSize < 64 {
+		return 0
+	}
+	gibibytes := 4
+	return gibibytes << 30
+}
+
+func checkFile(tx *bbolt.Tx) error {
+	info, err := os.Stat(tx.DB().Path())
+	if err != nil {
+		return err
+	}
+	if info.Size() < tx.Size() {
+		return damage{"its end is missing"}
+	}
+	bucket := tx.Bucket([]byte(formatBucket))
+	if bucket == nil {
+		return ErrForeign
+	}
+	version, err := strconv.Atoi(string(bucket.Get([]byte(formatKey))))
+	switch {
+	case err != nil || version < 1:
+		return damage{"its format number is unreadable"}
+	case version > formatVersion:
+		return fmt.Errorf("%w (format %d; this release reads up to %d)", ErrNewer, version, formatVersion)
+	}
+	return nil
+}

@@ -1,0 +1,243 @@
+package bolt
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"slices"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+)
+
+const recordsBucket = "records"
+
+// Records is a records.Store in one file. Updates run one at a time, whichever locks they name.
+type Records struct {
+	path string
+	db   *bbolt.DB
+	// turn is held by the running update. Unlike bbolt's own lock, a wait for it can be given up.
+	turn chan struct{}
+}
+
+// OpenRecords opens or creates the file at path. It reads every record once, so that damage is
+// found at the start rather than in the middle of someone's work.
+func OpenRecords(path string) (*Records, error) {
+	db, err := openFile(path, loadRecords)
+	if err != nil {
+		return nil, err
+	}
+	return &Records{path: path, db: db, turn: make(chan struct{}, 1)}, nil
+}
+
+func loadRecords(tx *bbolt.Tx) error {
+	err := tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
+		if string(name) != recordsBucket && string(name) != formatBucket {
+			return ErrForeign
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	bucket, err := tx.CreateBucketIfNotExists([]byte(recordsBucket))
+	if err != nil {
+		return err
+	}
+	var previous []byte
+	return bucket.ForEach(func(key, sealed []byte) error {
+		if bytes.Compare(key, previous) <= 0 {
+			return damage{"its records are out of order"}
+		}
+		previous = key
+		_, err := unsealRecord(key, sealed)
+		return err
+	})
+}
+
+// Close waits for running transactions and releases the file.
+func (r *Records) Close() error { return r.db.Close() }
+
+// View implements records.Store.
+func (r *Records) View(ctx context.Context, read func(records.Reader) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return r.guarded(func() error {
+		return r.db.View(func(tx *bbolt.Tx) error {
+			return read(&recordsTx{bucket: tx.Bucket([]byte(recordsBucket))})
+		})
+	})
+}
+
+// errNothingWritten rolls back an update that has nothing to commit, which saves two syncs.
+var errNothingWritten = errors.New("nothing was written")
+
+// Update implements records.Store.
+func (r *Records) Update(ctx context.Context, _ []string, change func(records.Tx) error) error {
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	committing := false
+	err := r.guarded(func() error {
+		return r.db.Update(func(tx *bbolt.Tx) error {
+			writer := &recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pending: map[string][]byte{}}
+			if err := change(writer); err != nil {
+				return err
+			}
+			if err := writer.flush(); err != nil {
+				return err
+			}
+			if !writer.wrote {
+				return errNothingWritten
+			}
+			committing = true
+			return nil
+		})
+	})
+	switch {
+	case errors.Is(err, errNothingWritten):
+		return nil
+	case err != nil && committing:
+		return fmt.Errorf("%w: %w", records.ErrOutcomeUnknown, explain(r.path, err))
+	}
+	return err
+}
+
+func (r *Records) guarded(use func() error) error {
+	err := guard(use)
+	if errors.Is(err, ErrDamaged) {
+		return explain(r.path, err)
+	}
+	return err
+}
+
+type recordsTx struct {
+	bucket *bbolt.Bucket
+	// pending holds sealed values, and nil for deletions, until a scan or the commit. bbolt
+	// splits pages only as it commits, so many writes take quadratic time unless they are in order.
+	pending map[string][]byte
+	wrote   bool
+}
+
+func (t *recordsTx) Get(key string) ([]byte, error) {
+	sealed, pending := t.pending[key]
+	if !pending {
+		sealed = t.bucket.Get([]byte(key))
+	}
+	if sealed == nil {
+		return nil, nil
+	}
+	value, err := unsealRecord([]byte(key), sealed)
+	return bytes.Clone(value), err
+}
+
+func (t *recordsTx) Put(key string, value []byte) error {
+	if key == "" || len(key) > bbolt.MaxKeySize {
+		return fmt.Errorf("a record's key takes 1 to %d bytes, not %d", bbolt.MaxKeySize, len(key))
+	}
+	t.pending[key] = sealRecord([]byte(key), value)
+	return nil
+}
+
+func (t *recordsTx) Delete(key string) error {
+	t.pending[key] = nil
+	return nil
+}
+
+func (t *recordsTx) flush() error {
+	for _, key := range slices.Sorted(maps.Keys(t.pending)) {
+		var err error
+		if sealed := t.pending[key]; sealed != nil {
+			err = t.bucket.Put([]byte(key), sealed)
+		} else {
+			err = t.bucket.Delete([]byte(key))
+		}
+		if err != nil {
+			return err
+		}
+		t.wrote = true
+	}
+	clear(t.pending)
+	return nil
+}
+
+func (t *recordsTx) Scan(span records.Span, visit func(string, []byte) (bool, error)) error {
+	if err := t.flush(); err != nil {
+		return err
+	}
+	cursor := t.bucket.Cursor()
+	start, step := seekForward, cursor.Next
+	if span.Reverse {
+		start, step = seekBackward, cursor.Prev
+	}
+	prefix := []byte(span.Prefix)
+	for key, sealed := start(cursor, span); key != nil && bytes.HasPrefix(key, prefix); key, sealed = step() {
+		value, err := unsealRecord(key, sealed)
+		if err != nil {
+			return err
+		}
+		if more, err := visit(string(key), value); err != nil || !more {
+			return err
+		}
+	}
+	return nil
+}
+
+func seekForward(cursor *bbolt.Cursor, span records.Span) (key, value []byte) {
+	key, value = cursor.Seek([]byte(max(span.Prefix, span.After)))
+	if key != nil && string(key) == span.After {
+		return cursor.Next()
+	}
+	return key, value
+}
+
+func seekBackward(cursor *bbolt.Cursor, span records.Span) (key, value []byte) {
+	// end becomes the first key above the span, or empty if there is none.
+	end := []byte(span.Prefix)
+	for len(end) > 0 && end[len(end)-1] == 0xff {
+		end = end[:len(end)-1]
+	}
+	if len(end) > 0 {
+		end[len(end)-1]++
+	}
+	if span.After != "" && (len(end) == 0 || span.After < string(end)) {
+		end = []byte(span.After)
+	}
+	if len(end) > 0 {
+		if above, _ := cursor.Seek(end); above != nil {
+			return cursor.Prev()
+		}
+	}
+	return cursor.Last()
+}
+
+// sealRecord returns value followed by a checksum of key and value. bbolt has none of its own,
+// and a flipped bit in a limit or a balance must not pass for the truth.
+func sealRecord(key, value []byte) []byte {
+	sealed := append(make([]byte, 0, len(value)+crc32.Size), value...)
+	return binary.BigEndian.AppendUint32(sealed, recordChecksum(key, value))
+}
+
+func unsealRecord(key, sealed []byte) ([]byte, error) {
+	end := len(sealed) - crc32.Size
+	if end < 0 || binary.BigEndian.Uint32(sealed[end:]) != recordChecksum(key, sealed[:end]) {
+		return nil, damage{"a record does not match its checksum"}
+	}
+	return sealed[:end:end], nil
+}
+
+func recordChecksum(key, value []byte) uint32 {
+	table := crc32.MakeTable(crc32.Castagnoli) // Made once by the library.
+	return crc32.Update(crc32.Checksum(key, table), table, value)
+}
