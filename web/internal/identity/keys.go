@@ -1,0 +1,81 @@
+package identity
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// MaxKeys bounds the look-ups that one request can cause; later candidates are ignored. A buffer
+// of this size passed to Keys never grows.
+const MaxKeys = 4
+
+const (
+	issuedPrefix = "flj_"
+	// The names are in the form that net/http stores them in, so that they index a Header directly.
+	apiKeyHeader        = "X-Api-Key"
+	authorizationHeader = "Authorization"
+)
+
+// Keys returns the distinct values that may be the caller's API key, written over into: those of
+// X-API-Key, then bearer tokens. A client may repeat a header, or join its values with commas.
+func Keys(header http.Header, into []string) []string {
+	keys := into[:0]
+	for _, name := range [...]string{apiKeyHeader, authorizationHeader} {
+		for _, line := range header[name] {
+			for value := range strings.SplitSeq(line, ",") {
+				scheme, key := splitCredential(value)
+				accepted := name == apiKeyHeader && scheme == "" || strings.EqualFold(scheme, "Bearer")
+				if accepted && key != "" && len(keys) < MaxKeys && !slices.Contains(keys, key) {
+					keys = append(keys, key)
+				}
+			}
+		}
+	}
+	return keys
+}
+
+// RemoveIssuedKeys takes the keys that Falaj issued out of a header, valid or not and under any
+// scheme, and leaves every other credential as it was.
+func RemoveIssuedKeys(header http.Header) {
+	for _, name := range [...]string{apiKeyHeader, authorizationHeader} {
+		removeFromList(header, name, func(value string) bool {
+			_, key := splitCredential(value)
+			return strings.HasPrefix(key, issuedPrefix)
+		})
+	}
+}
+
+func splitCredential(value string) (scheme, key string) {
+	value = strings.TrimSpace(value)
+	if i := strings.IndexAny(value, " \t"); i >= 0 {
+		return value[:i], strings.TrimSpace(value[i:])
+	}
+	return "", value
+}
+
+// removeFromList removes elements from a comma-separated header, and the header if none is left.
+// A line with nothing to remove stays byte for byte.
+func removeFromList(header http.Header, name string, unwanted func(element string) bool) {
+	lines := header[name]
+	kept := lines[:0]
+	for _, line := range lines {
+		wanted, all := 0, 0
+		for element := range strings.SplitSeq(line, ",") {
+			if all++; !unwanted(element) {
+				wanted++
+			}
+		}
+		if wanted == all {
+			kept = append(kept, line)
+		} else if wanted > 0 {
+			elements := slices.DeleteFunc(strings.Split(line, ","), unwanted)
+			kept = append(kept, strings.TrimSpace(strings.Join(elements, ",")))
+		}
+	}
+	if len(kept) > 0 {
+		header[name] = kept
+	} else if lines != nil {
+		delete(header, name)
+	}
+}

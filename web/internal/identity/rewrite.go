@@ -1,0 +1,113 @@
+package identity
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// Rewrite prepares a request's headers for the upstream: it drops what the caller may not claim,
+// and sets X-Forwarded-For, -Host and -Proto. Call it once, before adding Falaj's own headers.
+//
+// The new values are stored in o, which costs no allocation if o is part of something already on
+// the heap. So o must not be reused while r is.
+func (o *Origin) Rewrite(r *http.Request) {
+	for name := range r.Header {
+		if reserved(name, o.Trusted) {
+			delete(r.Header, name)
+		}
+	}
+	// A header named in Connection is removed on the way, so a caller could strike out ours.
+	removeFromList(r.Header, "Connection", namesReserved)
+	removeFromList(r.Header, "Trailer", namesReserved)
+	if r.Trailer != nil || len(r.TransferEncoding) > 0 {
+		dropReservedTrailers(r)
+		r.Body = trailerFilter{r.Body, r}
+	}
+
+	o.forwarded = [...]string{o.forwardedFor(r), r.Host, "http"}
+	if r.TLS != nil {
+		o.forwarded[2] = "https"
+	}
+	delete(r.Header, forwardedForHeader)
+	for i, name := range [...]string{forwardedForHeader, "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		if r.Header[name] == nil && o.forwarded[i] != "" {
+			r.Header[name] = o.forwarded[i : i+1 : i+1]
+		}
+	}
+}
+
+// forwardedFor gives one line, because some servers read only the first.
+func (o *Origin) forwardedFor(r *http.Request) string {
+	if !o.Peer.IsValid() {
+		return ""
+	}
+	peer := withoutPort(r.RemoteAddr)
+	if o.Peer.Is4() {
+		peer = strings.TrimPrefix(peer, "::ffff:")
+	}
+	if earlier := strings.Join(r.Header[forwardedForHeader], ", "); earlier != "" {
+		return earlier + ", " + peer
+	}
+	return peer
+}
+
+// reserved reports whether a field is one that the peer may not send.
+func reserved(name string, trusted bool) bool {
+	switch {
+	case startsAs(name, "falaj-"), readsAs(name, "x-original-url"), readsAs(name, "x-rewrite-url"):
+		return true
+	case startsAs(name, "x-forwarded-"), readsAs(name, "forwarded"), readsAs(name, "x-real-ip"):
+		// A proxy writes these with hyphens. Any other spelling is a caller's that slipped past it.
+		return !trusted || strings.ContainsAny(name, "_.")
+	}
+	return false
+}
+
+func namesReserved(element string) bool { return reserved(strings.TrimSpace(element), false) }
+
+func readsAs(name, lower string) bool { return len(name) == len(lower) && startsAs(name, lower) }
+
+// startsAs compares as CGI-style servers do, which give "Falaj-Tenant", "falaj_tenant" and
+// "Falaj.Tenant" one variable.
+func startsAs(name, lower string) bool {
+	if len(name) < len(lower) {
+		return false
+	}
+	for i := range len(lower) {
+		c := name[i]
+		if c == '_' || c == '.' {
+			c = '-'
+		} else if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		if c != lower[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func dropReservedTrailers(r *http.Request) {
+	for name := range r.Trailer {
+		if reserved(name, false) {
+			delete(r.Trailer, name)
+		}
+	}
+}
+
+// trailerFilter drops reserved trailers again at the end of the body, where net/http stores all
+// that arrived, declared or not.
+type trailerFilter struct {
+	io.ReadCloser
+	request *http.Request
+}
+
+func (f trailerFilter) Read(p []byte) (int, error) {
+	n, err := f.ReadCloser.Read(p)
+	if errors.Is(err, io.EOF) {
+		dropReservedTrailers(f.request)
+	}
+	return n, err
+}
