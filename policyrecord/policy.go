@@ -15,6 +15,8 @@ type Policy struct {
 	Deployment Deployment
 	Plans      map[string]*Plan
 	Classes    map[string]*Class
+	// Settings is what the policy was built from, in canonical form. Clone it before editing.
+	Settings Settings
 }
 
 // Deployment holds what applies across all classes.

@@ -1,0 +1,123 @@
+package policyrecord
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Build validates settings and fills in their defaults. It returns a policy, or every problem.
+// Values need not be canonical yet, and settings is not kept.
+func Build(settings Settings) (*Policy, Problems) {
+	var found findings
+	canonical := Settings{}
+	for _, path := range settings.Paths() {
+		for _, p := range canonical.Set(path, settings[path].String()) {
+			found.reject(path, 0, &p)
+		}
+	}
+	policy := assemble(canonical)
+	policy.validate(&found)
+	if found.problems != nil {
+		return nil, found.problems
+	}
+	return policy, nil
+}
+
+// ClassNames lists the classes by name, the default class last.
+func (p *Policy) ClassNames() []string {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Classes)), func(name string) bool { return name == DefaultClass })
+	return append(names, DefaultClass)
+}
+
+// PlanNames lists the plans by name.
+func (p *Policy) PlanNames() []string { return slices.Sorted(maps.Keys(p.Plans)) }
+
+// assemble types canonical settings. The table has accepted each value, so none fails to convert.
+func assemble(s Settings) *Policy {
+	p := &Policy{
+		Deployment: assembleDeployment(s),
+		Plans:      map[string]*Plan{},
+		Classes:    map[string]*Class{DefaultClass: assembleClass(s, DefaultClass)},
+		Settings:   s,
+	}
+	for _, path := range s.Paths() { // an entry comes before the settings in it
+		field, _ := FieldAt(path)
+		names := strings.Split(path, ".")
+		switch {
+		case field.Type == TypeEntry && names[0] == "plans":
+			p.Plans[names[1]] = &Plan{Name: names[1], Limits: Limits{}}
+		case field.Type == TypeEntry:
+			p.Classes[names[1]] = assembleClass(s, names[1])
+		case field.Scope != "":
+			p.limitsAt(names).put(field.Scope, field.Name(), s[path].Text)
+		}
+	}
+	return p
+}
+
+func (p *Policy) limitsAt(names []string) Limits {
+	switch {
+	case names[0] == "deployment":
+		return p.Deployment.Limits
+	case names[0] == "plans":
+		return p.Plans[names[1]].Limits
+	case names[2] == "limits":
+		return p.Classes[names[1]].Limits
+	}
+	plans := p.Classes[names[1]].Plans
+	if plans[names[3]] == nil {
+		plans[names[3]] = Limits{}
+	}
+	return plans[names[3]]
+}
+
+func assembleDeployment(s Settings) Deployment {
+	text := func(name string) string { return s.InForce("deployment." + name).Text }
+	d := Deployment{
+		Name:        text("name"),
+		Currency:    text("currency"),
+		Mode:        Mode(text("mode")),
+		DocsURL:     text("docs_url"),
+		CORSOrigins: s["deployment.cors_origins"].List,
+		Limits:      Limits{},
+	}
+	d.Zone, _ = time.LoadLocation(text("timezone"))
+	d.Upstream, _ = url.Parse(text("upstream"))
+	for _, item := range s["deployment.trusted_proxies"].List {
+		prefix, _ := readPrefix(item)
+		d.TrustedProxies = append(d.TrustedProxies, prefix)
+	}
+	return d
+}
+
+func assembleClass(s Settings, name string) *Class {
+	text := func(field string) string { return s.InForce("classes." + name + "." + field).Text }
+	duration := func(field string) time.Duration {
+		d, _ := ParseDuration(text(field))
+		return d
+	}
+	c := &Class{
+		Name:   name,
+		Owner:  text("owner"),
+		Mode:   Mode(text("mode")),
+		Public: text("public") == "true",
+		Limits: Limits{},
+		Plans:  map[string]Limits{},
+		Bounds: Bounds{Timeout: duration("bounds.timeout")},
+		Outage: Outage{Action: OutageAction(text("outage.action")), Reason: text("outage.reason")},
+		Retry:  Retry{Deadline: duration("retry.deadline")},
+	}
+	c.Retry.Attempts, _ = parseCount(text("retry.attempts"), 0, MaxUnits)
+	if c.Outage.Action == Fallback {
+		c.Outage.Ceiling = optional(parseRate(text("outage.ceiling")))
+		c.Outage.For = duration("outage.for")
+	}
+	for _, item := range s["classes."+name+".routes"].List {
+		route, _ := parseRoute(item)
+		c.Routes = append(c.Routes, route)
+	}
+	return c
+}

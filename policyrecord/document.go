@@ -1,0 +1,131 @@
+package policyrecord
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxFileBytes bounds a policy file. Tenants beyond it belong in a CSV import.
+const MaxFileBytes = 1 << 20
+
+// maxDepth is far beyond the seven levels that a policy has.
+const maxDepth = 32
+
+func fileProblem(line int, code string, args Args) Problems {
+	return Problems{{Code: code, Line: line, Args: args}}
+}
+
+// readDocument returns the one YAML document in data, or the problem that stops all reading.
+func readDocument(data []byte) (ast.Node, Problems) {
+	text, problems := readText(data)
+	if problems != nil {
+		return nil, problems
+	}
+	tokens := lexer.Tokenize(text)
+	if deep := tooDeep(tokens); deep != nil {
+		return nil, fileProblem(deep.Position.Line, "too_deep", nil)
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		return nil, syntaxProblem(text, err)
+	}
+	var body ast.Node
+	for _, doc := range file.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if body != nil {
+			return nil, fileProblem(lineOf(doc.Body), "several_documents", nil)
+		}
+		body = doc.Body
+	}
+	if body == nil {
+		return nil, fileProblem(1, "empty_file", nil)
+	}
+	return body, nil
+}
+
+var tabIndent = regexp.MustCompile(`^ *\t\s*[^\s#]`)
+
+// readText decodes a file as editors save it.
+func readText(data []byte) (string, Problems) {
+	if len(data) > MaxFileBytes {
+		return "", fileProblem(1, "file_too_large", Args{"MiB": int64(MaxFileBytes >> 20)})
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", fileProblem(1, "not_utf8", nil)
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
+	if json.Valid([]byte(text)) {
+		text = strings.ReplaceAll(text, "\t", " ") // JSON may indent with tabs; YAML may not
+	}
+	for i, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) || strings.ContainsAny(line, "\x00\ufffd") {
+			return "", fileProblem(i+1, "not_utf8", nil)
+		}
+		if tabIndent.MatchString(line) {
+			return "", fileProblem(i+1, "tab_indent", nil)
+		}
+	}
+	return text, nil
+}
+
+// tooDeep returns the token at which nesting passes maxDepth. It runs before the parser, whose
+// time and memory grow with the square of the depth.
+func tooDeep(tokens token.Tokens) *token.Token {
+	brackets, run := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case token.SequenceEntryType, token.MappingKeyType:
+			run++ // "- - - x" nests without brackets or indentation
+		}
+		if t.Next != nil && t.Next.Position.Line != t.Position.Line {
+			run = 0
+		}
+		if brackets+run > maxDepth {
+			return t
+		}
+	}
+	return nil
+}
+
+// needsQuotes finds the usual cause of a syntax error: a route's braces, or a lone *, in a list
+// that is written on one line.
+var needsQuotes = regexp.MustCompile(`[\[,:]\s*(?:[A-Za-z]+ +)?/[^"'\s,\]]*\{|[\[,:-]\s*\*\s*(?:[,\]]|$)`)
+
+func syntaxProblem(text string, err error) Problems {
+	line, detail := 1, err.Error()
+	if cause, ok := errors.AsType[yaml.Error](err); ok {
+		detail = cause.GetMessage()
+		if t := cause.GetToken(); t != nil {
+			line = max(t.Position.Line, 1)
+		}
+	}
+	if lines := strings.Split(text, "\n"); line <= len(lines) && needsQuotes.MatchString(lines[line-1]) {
+		return fileProblem(line, "needs_quotes", nil)
+	}
+	return fileProblem(line, "syntax", Args{"Detail": quoted(detail)})
+}
+
+func lineOf(n ast.Node) int {
+	if t := n.GetToken(); t != nil {
+		return t.Position.Line
+	}
+	return 1
+}

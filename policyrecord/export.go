@@ -1,0 +1,122 @@
+package policyrecord
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// YAML writes the settings as a policy file that parses back equal.
+func (s Settings) YAML() []byte {
+	s = s.Clone()
+	var out bytes.Buffer
+	var open []string // the sections that the previous setting lay in
+	paths := s.Paths()
+	for i, path := range paths {
+		field, _ := FieldAt(path)
+		if field.Type == TypeEntry && i+1 < len(paths) && within(paths[i+1], path) {
+			continue
+		}
+		names := strings.Split(path, ".")
+		depth := 0
+		for depth < min(len(open), len(names)-1) && open[depth] == names[depth] {
+			depth++
+		}
+		if depth == 0 && out.Len() > 0 {
+			out.WriteString("\n")
+		}
+		for ; depth < len(names)-1; depth++ {
+			fmt.Fprintf(&out, "%*s%s:\n", 2*depth, "", yamlText(names[depth]))
+		}
+		fmt.Fprintf(&out, "%*s%s:%s\n", 2*depth, "", yamlText(names[depth]), yamlValue(field, s[path], 2*depth+2))
+		open = names[:depth]
+	}
+	return out.Bytes()
+}
+
+func yamlValue(field Field, value Value, indent int) string {
+	switch {
+	case field.Type == TypeEntry:
+		return " {}"
+	case field.Type == TypeCount || field.Type == TypeBool:
+		return " " + value.Text
+	case !field.Type.IsList():
+		return " " + yamlText(value.Text)
+	}
+	var out strings.Builder
+	for _, item := range value.List {
+		text := yamlText(item)
+		if route, weighted := weightedRoute(field, item); weighted {
+			text = fmt.Sprintf("{match: %s, weight: %d}", strconv.Quote(route.Match), route.Weight)
+		}
+		fmt.Fprintf(&out, "\n%*s- %s", indent, "", text)
+	}
+	return out.String()
+}
+
+func weightedRoute(field Field, item string) (Route, bool) {
+	if field.Type != TypeRoutes {
+		return Route{}, false
+	}
+	route, _ := parseRoute(item)
+	return route, route.Weight > 1
+}
+
+var (
+	// plainText needs no quotes in any YAML reader, unless it is also plainWord.
+	plainText = regexp.MustCompile(`^(?:[\pL/]|\d+(?:/|ms$|[smhd]$))(?:[\pL\pN _./@{}-]|:[/\d])*$`)
+	plainWord = regexp.MustCompile(`(?i)^(?:null|true|false|yes|no|on|off|y|n)$`)
+)
+
+func yamlText(text string) string {
+	if plainText.MatchString(text) && !plainWord.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+// JSON writes the settings as a policy file that parses back equal. For the flat form that
+// versions store, use encoding/json.
+func (s Settings) JSON() []byte {
+	root := map[string]any{}
+	for _, path := range s.Paths() {
+		field, _ := FieldAt(path)
+		at := root
+		for name := range strings.SplitSeq(parent(path), ".") {
+			inner, ok := at[name].(map[string]any)
+			if !ok {
+				inner = map[string]any{}
+				at[name] = inner
+			}
+			at = inner
+		}
+		at[field.Name()] = jsonValue(field, s[path])
+	}
+	data, _ := json.MarshalIndent(root, "", "  ") // maps, lists, text and numbers always encode
+	return append(data, '\n')
+}
+
+func jsonValue(field Field, value Value) any {
+	switch {
+	case field.Type == TypeEntry:
+		return map[string]any{}
+	case field.Type == TypeBool:
+		return value.Text == "true"
+	case field.Type == TypeCount:
+		n, _ := strconv.ParseInt(value.Text, 10, 64)
+		return n
+	case !field.Type.IsList():
+		return value.Text
+	}
+	items := make([]any, len(value.List))
+	for i, item := range value.List {
+		items[i] = item
+		if route, weighted := weightedRoute(field, item); weighted {
+			items[i] = map[string]any{"match": route.Match, "weight": route.Weight}
+		}
+	}
+	return items
+}

@@ -1,0 +1,192 @@
+package policyrecord
+
+import (
+	"slices"
+	"strings"
+)
+
+// Field describes one setting: how to read it, label it and judge a change to it.
+type Field struct {
+	// Path is dotted, with * for a name that the user chooses: "classes.*.limits.tenant.rate".
+	// FieldAt and FieldsUnder fill the names in.
+	Path string
+	Type Type
+	Unit Unit
+	// Default is the canonical value that an absent setting has; empty if there is none, or if it
+	// comes from another setting. Settings.InForce follows those.
+	Default  string
+	Required bool
+	// Allowed lists a choice's values. Later lists those that this version refuses as not built.
+	Allowed, Later []string
+	// Min and Max bound a count, a duration in nanoseconds, or a text's length in characters.
+	Min, Max int64
+	// Key names the messages Key+".label" and Key+".help", and Key+".value."+v for a choice.
+	Key string
+	// Scope is set on the fields of a limit.
+	Scope   Scope
+	Loosens Direction
+	// Built is false for a setting that this version refuses. Only Path is then filled in.
+	Built bool
+}
+
+// Type says what a field holds.
+type Type string
+
+// The types.
+const (
+	// TypeEntry marks that a class or plan exists. Its value is empty.
+	TypeEntry    Type = "entry"
+	TypeText     Type = "text"
+	TypeChoice   Type = "choice"
+	TypeBool     Type = "bool"
+	TypeCount    Type = "count"
+	TypeDuration Type = "duration"
+	TypeRate     Type = "rate"
+	TypeURL      Type = "url"
+	TypeZone     Type = "zone"
+	TypeCurrency Type = "currency"
+	TypeRoutes   Type = "routes"
+	TypeNetworks Type = "networks"
+	TypeOrigins  Type = "origins"
+	// TypeKeys is a tenant's keys, which only a file holds.
+	TypeKeys Type = "keys"
+)
+
+// IsList reports whether values of the type are lists.
+func (t Type) IsList() bool { return t == TypeRoutes || t == TypeNetworks || t == TypeOrigins }
+
+// Unit says what a count or rate counts; empty where the value names its own unit or has none.
+type Unit string
+
+// The units.
+const (
+	// UnitWeight is requests, each counted at its route's weight.
+	UnitWeight   Unit = "weight"
+	UnitRequests Unit = "requests"
+	UnitAttempts Unit = "attempts"
+)
+
+// Direction says which change to a field lets more through.
+type Direction string
+
+// The directions. The zero value is for fields that never loosen anything.
+const (
+	// Higher values loosen, and a value that nothing supplies is unlimited.
+	Higher Direction = "higher"
+	// LaterChoice loosens: Allowed runs from the strictest value to the loosest.
+	LaterChoice Direction = "later_choice"
+	// MoreItems in the list loosen.
+	MoreItems Direction = "more_items"
+	// AnyChange may loosen, as its values have no order.
+	AnyChange Direction = "any_change"
+)
+
+// Name is the last part of the field's path, such as "rate".
+func (f Field) Name() string { return f.Path[strings.LastIndexByte(f.Path, '.')+1:] }
+
+// Fields returns the whole table, in the order of the policy file.
+func Fields() []Field { return slices.Clone(table) }
+
+// FieldAt returns the field of a path such as "classes.reads.mode".
+func FieldAt(path string) (Field, bool) {
+	place := schema.find(strings.Split(path, "."))
+	if place == nil || place.field == nil {
+		return Field{}, false
+	}
+	field := *place.field
+	field.Path = path
+	return field, true
+}
+
+// FieldsUnder returns the fields of a form for a section such as "deployment", "classes.reads" or
+// "classes.reads.plans.pro": those that are built and need no further name.
+func FieldsUnder(section string) []Field {
+	var fields []Field
+	if place := schema.find(strings.Split(section, ".")); place != nil {
+		for _, name := range place.names {
+			if name == anyName {
+				continue
+			}
+			if field, ok := FieldAt(section + "." + name); ok && field.Built {
+				fields = append(fields, field)
+			}
+			fields = append(fields, FieldsUnder(section+"."+name)...)
+		}
+	}
+	return fields
+}
+
+const anyName = "*"
+
+// place is a position in the table seen as a tree, which is how a file is laid out.
+type place struct {
+	field    *Field
+	names    []string
+	children map[string]*place
+}
+
+var schema = newSchema(table)
+
+func newSchema(fields []Field) *place {
+	root := &place{children: map[string]*place{}}
+	for i := range fields {
+		at := root
+		for name := range strings.SplitSeq(fields[i].Path, ".") {
+			if at.children[name] == nil {
+				at.children[name] = &place{children: map[string]*place{}}
+				at.names = append(at.names, name)
+			}
+			at = at.children[name]
+		}
+		at.field = &fields[i]
+	}
+	return root
+}
+
+// named reports whether the user names the place's children.
+func (p *place) named() bool { return p.children[anyName] != nil }
+
+func (p *place) child(name string) *place {
+	if p.named() {
+		return p.children[anyName]
+	}
+	return p.children[name]
+}
+
+func (p *place) find(names []string) *place {
+	for _, name := range names {
+		if p = p.child(name); p == nil {
+			return nil
+		}
+	}
+	return p
+}
+
+// builtNames lists the children that a file may use.
+func (p *place) builtNames() []string {
+	return slices.DeleteFunc(slices.Clone(p.names), func(name string) bool {
+		field := p.children[name].field
+		return field != nil && !field.Built
+	})
+}
+
+// enter steps from the section p to one of its children, or says why a policy cannot.
+func (p *place) enter(section, name string) (*place, *Problem) {
+	child := p.child(name)
+	switch {
+	case p.named():
+		return child, checkKeyOf(section, name)
+	case child == nil:
+		return nil, unknownField(name, p.names, p.builtNames())
+	case child.field != nil && !child.field.Built:
+		return nil, problem("not_built", Args{"Name": name})
+	}
+	return child, nil
+}
+
+func unknownField(name string, all, built []string) *Problem {
+	if near, ok := nearMiss(name, all); ok && slices.Contains(built, near) {
+		return problem("unknown_field_near", Args{"Name": quoted(name), "Near": near})
+	}
+	return problem("unknown_field", Args{"Name": quoted(name), "Known": built})
+}

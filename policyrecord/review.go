@@ -1,0 +1,137 @@
+package policyrecord
+
+import (
+	"maps"
+	"slices"
+)
+
+// limitReview judges limits as they apply. A stated value may serve one plan and be moot for
+// another, so it is refused only if it takes effect for nobody.
+type limitReview struct {
+	found *findings
+	// only, if set, confines the review to what that level states.
+	only Level
+	// moot holds, for each stated value, why it has had no effect so far; nil once it has had one.
+	moot     map[string]*Problem
+	reported map[string]bool
+}
+
+func newLimitReview(found *findings) *limitReview {
+	return &limitReview{found: found, moot: map[string]*Problem{}, reported: map[string]bool{}}
+}
+
+// visit reviews the limits of one kind of caller, and returns the room that they leave a request.
+func (r *limitReview) visit(class *Class, stacks []stack) room {
+	var tightest room
+	var applying []Effective
+	judged := r.only == "" && r.found.intact("classes."+class.Name+".limits") && r.found.intact("classes."+class.Name+".outage")
+	for _, s := range stacks {
+		e := s.effective()
+		applying = append(applying, e)
+		intact := !slices.ContainsFunc(s.layers, func(l layer) bool { return !r.found.intact(l.section + "." + string(s.scope)) })
+		r.noteEffects(s, e, intact)
+		if !intact || e.Rate.Units == 0 || r.only != "" && e.RateFrom != r.only && e.BurstFrom != r.only && !r.states(s, "algorithm") {
+			continue
+		}
+		path := r.burstPath(s, e)
+		switch {
+		case e.Burst == 0:
+			r.once(path, problem("zero_burst", nil))
+		case e.Burst > e.Rate.maxBurst():
+			r.once(path, problem("slow_refill", Args{"Burst": e.Burst, "Rate": e.Rate, "Max": e.Rate.maxBurst()}))
+		default:
+			tightest = tightest.least(room{e.Burst, path})
+		}
+	}
+	if ceiling, capped := class.Ceiling(applying); capped && judged && class.Outage.Action == Fallback {
+		tightest = tightest.least(room{ceiling.Units, "classes." + class.Name + ".outage.ceiling"})
+	}
+	return tightest
+}
+
+func (r *limitReview) states(s stack, name string) bool {
+	return slices.ContainsFunc(s.layers, func(l layer) bool { return l.level == r.only && l.Text(name) != "" })
+}
+
+// burstPath is the setting to change for a burst that does not suit.
+func (r *limitReview) burstPath(s stack, e Effective) string {
+	name := "burst"
+	if e.Algorithm.IsWindow() {
+		name = "rate"
+	}
+	if r.only != "" {
+		return s.pathAt(r.only, name)
+	}
+	for _, l := range slices.Backward(s.layers) {
+		switch {
+		case l.Burst != nil && name == "burst" && l.level == e.BurstFrom:
+			return s.path(l, "burst")
+		case l.level == e.BurstFrom:
+			return s.path(l, "rate")
+		}
+	}
+	return ""
+}
+
+// noteEffects records, for the highest level that states each field, whether the field matters.
+func (r *limitReview) noteEffects(s stack, e Effective, intact bool) {
+	note := func(name string, stated func(Limit) bool, moot bool, code string) {
+		for _, l := range slices.Backward(s.layers) {
+			if !stated(l.Limit) {
+				continue
+			}
+			path := s.path(l, name)
+			if _, seen := r.moot[path]; !moot || !intact || r.only != "" && l.level != r.only {
+				r.moot[path] = nil
+			} else if !seen {
+				r.moot[path] = problem(code, nil)
+			}
+			return
+		}
+	}
+	burstCode := "needs_bucket"
+	if !e.HasRate {
+		burstCode = "needs_rate"
+	}
+	note("burst", func(l Limit) bool { return l.Burst != nil }, !e.HasRate || e.Algorithm.IsWindow(), burstCode)
+	note("algorithm", func(l Limit) bool { return l.Algorithm != "" }, !e.HasRate, "needs_rate")
+	note("max_wait", func(l Limit) bool { return l.MaxWait != nil }, e.Algorithm != LeakyBucket, "needs_leaky_bucket")
+	note("counted", func(l Limit) bool { return l.Counted != "" }, !e.HasRate && !e.HasConcurrency, "needs_limit")
+}
+
+func (r *limitReview) once(path string, p *Problem) {
+	if !r.reported[path] {
+		r.reported[path] = true
+		r.found.report(path, p)
+	}
+}
+
+// finish reports the values that had no effect for anybody.
+func (r *limitReview) finish() {
+	for _, path := range slices.SortedFunc(maps.Keys(r.moot), ComparePaths) {
+		if p := r.moot[path]; p != nil {
+			r.once(path, p)
+		}
+	}
+}
+
+// room is the most that one request can ever spend, and the setting that says so. Zero units set
+// no bound: a zero rate refuses everything on purpose.
+type room struct {
+	units int64
+	path  string
+}
+
+func (r room) least(other room) room {
+	if r.units == 0 || other.units != 0 && other.units < r.units {
+		return other
+	}
+	return r
+}
+
+func (r room) refuses(route Route) *Problem {
+	if r.units == 0 || route.Weight <= r.units {
+		return nil
+	}
+	return problem("weight_never_fits", Args{"Route": route.Match, "Weight": route.Weight, "Room": r.units, "Limit": r.path})
+}

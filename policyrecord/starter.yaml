@@ -1,0 +1,74 @@
+# A Falaj policy. Check it with `falaj check FILE` and run it with `falaj serve --config FILE`.
+
+deployment:
+  # The API behind the gateway. This is the only required setting.
+  upstream: UPSTREAM
+
+  # observe lets requests through and records what would have been refused.
+  # Change it to enforce once those records look right.
+  mode: observe
+
+  # Fixed windows and the console follow this zone.
+  # timezone: Asia/Riyadh
+
+  # Load balancers whose X-Forwarded-For can be believed.
+  # trusted_proxies: [10.0.0.0/8]
+
+  # Web pages that may read a refusal.
+  # cors_origins: ["https://app.example.com"]
+
+  limits:
+    # Each address that calls without a valid key.
+    ip: {rate: 20/s, burst: 40}
+    # All callers together: what the upstream can take.
+    # deployment: {rate: 5000/s, concurrency: 2000}
+
+# A plan's limits count a tenant's requests in all classes together.
+plans:
+  free:
+    limits:
+      tenant: {rate: 1000/h}
+  pro:
+    limits:
+      tenant: {rate: 100000/h}
+
+# A class is a set of routes that share limits. The most specific route wins, whatever the
+# order, and a request that matches none is in the class "default".
+classes:
+  reads:
+    routes:
+      - GET /{rest...}
+    limits:
+      # All of a tenant's keys share this: 600 a minute, up to 50 at once.
+      tenant: {rate: 600/min, burst: 50}
+    plans:
+      pro:
+        tenant: {rate: 6000/min, burst: 500}
+
+  # reports:
+  #   routes:
+  #     - POST /reports
+  #     - {match: "POST /reports/annual", weight: 5}
+  #   limits:
+  #     tenant: {rate: 10/min, algorithm: sliding_window, concurrency: 2}
+  #   # Refuse these while counters cannot be saved. The default is to carry on for 15 minutes.
+  #   outage: {action: reject}
+
+  # login:
+  #   routes: [POST /login]
+  #   public: true # needs no key
+  #   limits:
+  #     ip: {rate: 10/min}
+
+  default:
+    limits:
+      tenant: {rate: 120/min}
+
+# Tenants and keys can also be managed in the console. A key is given by its digest:
+#   printf %s "$KEY" | sha256sum
+# tenants:
+#   acme:
+#     name: Acme
+#     plan: pro
+#     keys:
+#       - {name: backend, sha256: "64 hex digits"}
