@@ -43,8 +43,8 @@ const (
 	// BodyFailed means that reading the caller's body failed or stalled (400).
 	// The Failure wraps the reader's error, such as an *http.MaxBytesError.
 	BodyFailed
-	// CallerGone means that the caller left before its request was complete, or
-	// before it was sent. Nobody is there to read a response.
+	// CallerGone means that the caller left before its request was complete.
+	// It may have closed only its sending half, so an answer is still due (400).
 	CallerGone
 	// Unforwardable means that the request is a CONNECT, or has a target or
 	// header that HTTP/1.1 cannot carry (400).

@@ -1,0 +1,161 @@
+package forward
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"os"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// inform relays an interim answer, with only its own headers.
+func (t *trip) inform(status int, from http.Header) {
+	t.voice.Lock()
+	defer t.voice.Unlock()
+	if t.concluded || !t.in.ProtoAtLeast(1, 1) {
+		return
+	}
+	header := t.caller.Header()
+	kept := maps.Clone(header)
+	clear(header)
+	addEndToEnd(header, from)
+
+	t.alarms.download.set(t, t.forwarder.stall)
+	t.caller.WriteHeader(status)
+	t.alarms.download.stop()
+
+	clear(header)
+	maps.Copy(header, kept)
+}
+
+// relay sends the final answer to the caller.
+func (t *trip) relay(res *http.Response) {
+	bodyless := t.in.Method == http.MethodHead ||
+		res.StatusCode == http.StatusNoContent || res.StatusCode == http.StatusNotModified
+
+	header := t.caller.Header()
+	addEndToEnd(header, res.Header)
+	if header["Content-Type"] == nil {
+		header["Content-Type"] = nil // a present key stops net/http from guessing one
+	}
+	if !bodyless && (res.ContentLength < 0 || len(res.Trailer) > 0) {
+		delete(header, "Content-Length") // HTTP/1.1 has trailers only after a chunked body
+		for name := range res.Trailer {
+			header.Add("Trailer", name)
+		}
+	}
+	t.caller.WriteHeader(res.StatusCode)
+	t.unflushed = true
+
+	if !bodyless {
+		if err := t.copyBody(res.Body); err != nil {
+			t.breakOff(err)
+		}
+	}
+	t.whole = true
+	if len(res.Trailer) > 0 {
+		t.flush() // or net/http would give a short answer a length, and no trailers
+		for name, values := range res.Trailer {
+			if httpguts.ValidTrailerHeader(name) {
+				delete(header, name) // a header of the same name would be repeated
+				header[http.TrailerPrefix+name] = values
+			}
+		}
+	}
+}
+
+func (t *trip) copyBody(body io.Reader) error {
+	buffer := buffers.Get().(*[bufferBytes]byte)
+	defer buffers.Put(buffer)
+	for {
+		n, err := body.Read(buffer[:])
+		if n > 0 {
+			t.unflushed = true
+			t.beforeWrite()
+			_, err := t.caller.Write(buffer[:n])
+			t.afterWrite(err)
+			if err != nil {
+				return err
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// beforeWait runs when the body's next bytes have yet to come from the upstream.
+// Flushing only then delays nothing, and an answer that arrived in one piece
+// leaves in one write, with no need to watch for a hang-up.
+func (t *trip) beforeWait() {
+	t.flush()
+	if t.unwatch == nil {
+		t.unwatch = context.AfterFunc(t.in.Context(), func() { t.abort(CallerGone, context.Canceled) })
+	}
+}
+
+func (t *trip) flush() {
+	if t.unflushed {
+		t.unflushed = false
+		t.beforeWrite()
+		t.afterWrite(t.control.Flush())
+	}
+}
+
+func (t *trip) beforeWrite() {
+	t.alarms.download.set(t, t.forwarder.stall)
+	if !t.upload.complete.Load() {
+		t.alarms.upload.set(t, t.forwarder.stall)
+	}
+}
+
+func (t *trip) afterWrite(err error) {
+	t.alarms.download.stop()
+	if err != nil {
+		t.abort(CallerGone, err)
+	}
+}
+
+func (t *trip) downloadStalled() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.concluded { // a caller stuck on an interim answer cancels nothing
+		t.abortLocked(CallerGone, os.ErrDeadlineExceeded)
+	}
+	_ = t.control.SetWriteDeadline(longAgo)
+}
+
+// breakOff ends an answer so that the caller can tell it is incomplete.
+func (t *trip) breakOff(err error) {
+	if t.failure() == nil {
+		t.forwarder.log.Warn("the upstream's answer broke off", "upstream", t.out.origin.host, "error", err)
+		t.flush()
+	}
+	if !t.in.ProtoAtLeast(1, 1) {
+		t.resetCaller()
+	}
+	panic(http.ErrAbortHandler)
+}
+
+// resetCaller is for HTTP/1.0, where an orderly close is how a whole body ends.
+func (t *trip) resetCaller() {
+	conn, _, err := t.control.Hijack()
+	if err != nil {
+		return
+	}
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0)
+	}
+	_ = conn.Close()
+}

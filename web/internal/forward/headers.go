@@ -1,0 +1,99 @@
+package forward
+
+import (
+	"iter"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// hopByHop holds the headers that a message's Connection header names. It is
+// nil for nearly every message.
+type hopByHop map[string]bool
+
+func namedHopByHop(h http.Header) hopByHop {
+	var named hopByHop
+	for name := range elements(h["Connection"]) {
+		if strings.EqualFold(name, "keep-alive") || gatewayField(name) {
+			continue
+		}
+		if named == nil {
+			named = hopByHop{}
+		}
+		named[http.CanonicalHeaderKey(name)] = true
+	}
+	return named
+}
+
+// has reports whether a header concerns one connection only.
+func (named hopByHop) has(name string) bool {
+	switch name {
+	case "Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection",
+		"Te", "Trailer", "Transfer-Encoding", "Upgrade":
+		return true
+	}
+	return named[name]
+}
+
+// gatewayField reports whether only the gateway may set or remove a field. CGI
+// and its heirs read an underscore as a hyphen.
+func gatewayField(name string) bool {
+	name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
+	return strings.HasPrefix(name, "falaj-") || strings.HasPrefix(name, "x-forwarded-") ||
+		name == "forwarded" || name == "x-real-ip"
+}
+
+func allowedRequestTrailer(name string) bool {
+	return httpguts.ValidHeaderFieldName(name) && httpguts.ValidTrailerHeader(name) && !gatewayField(name)
+}
+
+// requestTrailer returns what may be passed on of a caller's trailers.
+func requestTrailer(all http.Header) http.Header {
+	allowed := http.Header{}
+	for name, values := range all {
+		if len(values) > 0 && allowedRequestTrailer(name) && validField(name, values) {
+			allowed[name] = values
+		}
+	}
+	return allowed
+}
+
+func validField(name string, values []string) bool {
+	for _, value := range values {
+		if !httpguts.ValidHeaderFieldValue(value) {
+			return false
+		}
+	}
+	return httpguts.ValidHeaderFieldName(name)
+}
+
+// addEndToEnd adds an answer's headers to those for the caller.
+func addEndToEnd(to, from http.Header) {
+	hop := namedHopByHop(from)
+	for name, values := range from {
+		if hop.has(name) {
+			continue
+		}
+		if earlier := to[name]; earlier != nil {
+			values = slices.Concat(earlier, values)
+		}
+		to[name] = values
+	}
+}
+
+// elements yields the members of a comma-separated header.
+func elements(values []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, rest := range values {
+			for rest != "" {
+				var element string
+				element, rest, _ = strings.Cut(rest, ",")
+				if element = strings.TrimSpace(element); element != "" && !yield(element) {
+					return
+				}
+			}
+		}
+	}
+}
