@@ -1,0 +1,117 @@
+package history
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// A backlog that is at one of its bounds drops what is new to it, and marks the time as lost.
+const (
+	backlogEpisodes = 150_000
+	backlogCounts   = 500_000
+	backlogEvents   = 10_000
+)
+
+// backlog is what has left the shards and is not yet in a batch.
+type backlog struct {
+	episodes map[EpisodeID]*Episode
+	// unseen lists the episodes of which the store has no version, and which ids already name.
+	unseen []EpisodeID
+	counts []Count
+	places map[CountKey]int
+	events map[uint64]Event
+	// lastEvent is the id last given to an event.
+	lastEvent uint64
+	// overflow is the latest gap, which grows while losses go on.
+	overflow Event
+}
+
+func newBacklog(lastEvent uint64) backlog {
+	return backlog{
+		episodes: map[EpisodeID]*Episode{}, places: map[CountKey]int{}, events: map[uint64]Event{}, lastEvent: lastEvent,
+	}
+}
+
+func (b *backlog) empty() bool { return len(b.episodes)+len(b.counts)+len(b.events) == 0 }
+
+func (b *backlog) halfFull() bool {
+	return len(b.episodes) > backlogEpisodes/2 || len(b.counts) > backlogCounts/2
+}
+
+func (b *backlog) addEpisode(e *Episode, unseen bool) {
+	if len(b.episodes) >= backlogEpisodes && b.episodes[e.ID] == nil {
+		b.lose(minuteAt(e.First).including(minuteAt(e.Last)))
+		return
+	}
+	b.episodes[e.ID] = e
+	if unseen {
+		b.unseen = append(b.unseen, e.ID)
+	}
+}
+
+func (b *backlog) addCount(c Count) {
+	switch place, ok := b.places[c.CountKey]; {
+	case ok:
+		b.counts[place].Requests += c.Requests
+		b.counts[place].Units += c.Units
+	case len(b.counts) < backlogCounts:
+		b.places[c.CountKey] = len(b.counts)
+		b.counts = append(b.counts, c)
+	case !c.In(Spenders):
+		b.lose(minuteAt(c.Start))
+	}
+}
+
+func (b *backlog) newEvent(kind EventKind, span Range) Event {
+	b.lastEvent++
+	return Event{ID: b.lastEvent, Kind: kind, Range: Range{
+		From: span.From.Truncate(time.Millisecond).UTC(), To: span.To.Truncate(time.Millisecond).UTC(),
+	}}
+}
+
+func (b *backlog) note(kind EventKind, span Range) {
+	if len(b.events) >= backlogEvents {
+		b.lose(minuteAt(span.From))
+		return
+	}
+	event := b.newEvent(kind, span)
+	b.events[event.ID] = event
+}
+
+// lose marks whole minutes as a gap.
+func (b *backlog) lose(span Range) {
+	_, unwritten := b.events[b.overflow.ID]
+	adjoins := !span.From.After(b.overflow.To) && !span.To.Before(b.overflow.From)
+	if unwritten || adjoins {
+		b.overflow.Range = b.overflow.including(span)
+	} else {
+		b.overflow = b.newEvent(Overflowed, span)
+	}
+	b.events[b.overflow.ID] = b.overflow
+}
+
+// takeAll empties the backlog into a batch.
+func (b *backlog) takeAll() *Batch {
+	batch := &Batch{Episodes: slices.Collect(maps.Values(b.episodes)), Counts: b.counts, Events: b.takeEvents()}
+	b.episodes, b.unseen = map[EpisodeID]*Episode{}, nil
+	b.counts, b.places = nil, map[CountKey]int{}
+	return batch
+}
+
+// takeUnseen takes only what a store can append: new episodes, and events.
+func (b *backlog) takeUnseen() *Batch {
+	batch := &Batch{Events: b.takeEvents()}
+	for _, id := range b.unseen {
+		batch.Episodes = append(batch.Episodes, b.episodes[id])
+		delete(b.episodes, id)
+	}
+	b.unseen = nil
+	return batch
+}
+
+func (b *backlog) takeEvents() []Event {
+	events := slices.Collect(maps.Values(b.events))
+	clear(b.events)
+	return events
+}

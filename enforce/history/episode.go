@@ -1,0 +1,146 @@
+package history
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// quietGap is how long a silence ends an episode.
+const quietGap = 2 * time.Minute
+
+// Kind says what became of the requests in an episode or a count.
+type Kind string
+
+// The kinds. Observed and Late requests are also counted as Admitted.
+const (
+	Admitted Kind = "admitted"
+	Refused  Kind = "refused"
+	// Observed requests would have been refused but for observe mode.
+	Observed Kind = "observed"
+	// Late requests were admitted and then failed, or met the upstream's own 429.
+	Late Kind = "late"
+	// SpentByKey and SpentByUser occur only in the counts of Spenders.
+	SpentByKey  Kind = "key"
+	SpentByUser Kind = "user"
+)
+
+// Party says whose limit or fault a refusal was.
+type Party string
+
+// The parties.
+const (
+	PartyCustomer Party = "customer_limit"
+	PartyCapacity Party = "capacity"
+	PartyStore    Party = "store"
+	PartyUpstream Party = "upstream"
+	// PartyRequest is the request itself: its credential, its form or its tenant's suspension.
+	PartyRequest Party = "request"
+)
+
+// EpisodeID orders episodes by the second in which they opened, then by a serial number.
+type EpisodeID uint64
+
+const serialBits = 30
+
+// FirstEpisodeID is the lowest id of an episode that opens in the second of t.
+func FirstEpisodeID(t time.Time) EpisodeID {
+	return EpisodeID(min(max(t.Unix(), 0), 1<<(64-serialBits)-1)) << serialBits
+}
+
+// Opened is the second in which the episode opened.
+func (id EpisodeID) Opened() time.Time { return time.Unix(int64(id>>serialBits), 0).UTC() }
+
+// Hour is the UTC hour within which the whole episode lies.
+func (id EpisodeID) Hour() time.Time { return id.Opened().Truncate(time.Hour) }
+
+// Cause is what the requests of an episode or an incident have in common.
+type Cause struct {
+	Kind Kind
+	Code enforce.Reason
+	// Tenant is empty for unverified callers, who share episodes.
+	Tenant, Class string
+	// Scope and Limit, a name such as "reads.user", are empty if no limit refused.
+	Scope    policyrecord.Scope
+	Limit    string
+	Version  uint64
+	Fallback bool
+}
+
+// Episode is a run of like refusals. It ends after two quiet minutes, or with the UTC hour.
+// Queries share episodes, so a caller must not change one.
+type Episode struct {
+	ID EpisodeID
+	Cause
+	Route string
+	Count int64
+	// First and Last are times of arrival, to the millisecond.
+	First, Last time.Time
+	// PerMinute splits Count over the minutes of the episode's hour.
+	PerMinute [60]uint32
+	// Keys, Users and Addresses name those who were refused.
+	Keys, Users, Addresses Top
+	// Checks and Wait are as recorded for the request that opened the episode.
+	Checks []enforce.Check
+	Wait   time.Duration
+}
+
+// Check returns the check that refused, or nil if no limit did.
+func (e *Episode) Check() *enforce.Check {
+	for i := range e.Checks {
+		if e.Limit != "" && e.Checks[i].Limit.Name == e.Limit {
+			return &e.Checks[i]
+		}
+	}
+	return nil
+}
+
+// Party says whose limit or fault the episode was.
+func (e *Episode) Party() Party {
+	if check := e.Check(); check != nil && check.Limit.Ceiling {
+		return PartyStore
+	}
+	switch e.Code {
+	case enforce.RateLimited, enforce.ConcurrencyLimited:
+		return PartyCustomer
+	case enforce.CapacityExhausted:
+		return PartyCapacity
+	case enforce.AdmissionUnavailable:
+		return PartyStore
+	case enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout:
+		return PartyUpstream
+	default:
+		return PartyRequest
+	}
+}
+
+// Minutes returns the minutes in which the episode has requests.
+func (e *Episode) Minutes() Minutes {
+	var minutes Minutes
+	for minute, count := range e.PerMinute {
+		if count > 0 {
+			minutes |= 1 << minute
+		}
+	}
+	return minutes
+}
+
+func (e *Episode) countIn(minutes Minutes) (total int64) {
+	for minute, count := range e.PerMinute {
+		if minutes>>minute&1 != 0 {
+			total += int64(count)
+		}
+	}
+	return total
+}
+
+// countOf returns how many of a tally's requests surely fell in the minutes, and whether that is
+// all of them.
+func (e *Episode) countOf(top Top, tally Tally, minutes Minutes) (count int64, exact bool) {
+	inside, outside := tally.Minutes&minutes, tally.Minutes&^minutes
+	least := max(int64(bits.OnesCount64(uint64(inside))), tally.Count-e.countIn(outside))
+	most := min(e.countIn(inside), tally.Count-int64(bits.OnesCount64(uint64(outside))))
+	return least, least == most && top.Dropped&minutes == 0
+}

@@ -1,0 +1,182 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+)
+
+// Outcome is the short answer to "was it throttled?".
+type Outcome string
+
+// The outcomes.
+const (
+	// FoundRefusals means that requests were refused, or failed after admission.
+	FoundRefusals Outcome = "refusals"
+	// NoRefusals means that the record is whole and holds none; it may hold observed ones.
+	NoRefusals Outcome = "no_refusals"
+	// NoTraffic means that the tenant sent nothing or, if none was named, that nobody did.
+	NoTraffic     Outcome = "no_traffic"
+	PastRetention Outcome = "past_retention"
+	// GapInRecord means that no refusal was found, but that some of the record is missing.
+	GapInRecord Outcome = "gap"
+	// Inconclusive means that the user, key or address is not named in any refusal, but that more
+	// were refused than could be named. A request id settles it.
+	Inconclusive Outcome = "inconclusive"
+)
+
+// The bounds of an explanation.
+const (
+	explainEpisodes  = 2000
+	explainIncidents = 20
+)
+
+// Explanation says what happened to a subject's requests in a range.
+type Explanation struct {
+	Outcome Outcome
+	// Range is what was searched. Clipped says that retention cut its beginning off.
+	Range
+	Clipped bool
+	// Traffic is the subject's. For a user, key or address, Admitted and Units are not known.
+	Traffic Traffic
+	// Exact says that the refusals in Traffic are all there were. Otherwise they are a lower bound.
+	Exact bool
+	// Hourly says that Admitted and Units cover the whole hours that the range touches.
+	Hourly bool
+	// Incidents has real refusals before observed ones, and then the largest first. More says
+	// that there were others.
+	Incidents []Incident
+	More      bool
+	// Events is the timeline of the range, gaps included.
+	Events []Event
+}
+
+// Explain answers for a subject over a range; for a moment, pass Around(moment).
+func (r *Recorder) Explain(ctx context.Context, subject Subject, span Range) (Explanation, error) {
+	return query(ctx, r, drainSpenders, func(v *view) (Explanation, error) { return v.explain(subject, span) })
+}
+
+func (v *view) explain(subject Subject, asked Range) (x Explanation, err error) {
+	if !asked.To.IsZero() && !asked.To.After(v.horizon) {
+		return Explanation{Outcome: PastRetention, Range: asked, Clipped: true}, nil
+	}
+	filter := Filter{Subject: subject, Range: v.resolve(asked)}
+	x.Range, x.Clipped = filter.Range, !asked.From.IsZero() && asked.From.Before(v.horizon)
+	if x.Events, err = v.events(x.Range); err != nil {
+		return x, err
+	}
+	episodes, err := v.episodes(&filter, anyEpisode, explainEpisodes)
+	if err != nil {
+		return x, err
+	}
+	crowded, err := v.crowded(filter)
+	if err != nil {
+		return x, err
+	}
+	var whole Traffic
+	q := CountQuery{OneTenant: subject.oneTenant(), Tenant: subject.Tenant, Range: x.Range, Coarsest: day}
+	if err := v.traffic(q, func(c *Count) { whole.add(c.Kind, c.Requests, c.Units) }); err != nil {
+		return x, err
+	}
+
+	gap := slices.ContainsFunc(x.Events, Event.Gap)
+	incidents := incidentsOf(&filter, episodes)
+	x.More = len(episodes) == explainEpisodes || len(incidents) > explainIncidents
+	if filter.names() == [len(roles)]string{} {
+		x.Traffic, x.Exact, x.Hourly = whole, !gap, q.OneTenant && v.covered(x.Range) != x.Range
+	} else {
+		x.Exact = !gap && !crowded && len(episodes) < explainEpisodes
+		for _, incident := range incidents {
+			x.Traffic.add(incident.Kind, incident.Count, 0)
+			x.Exact = x.Exact && incident.Exact
+		}
+	}
+	switch {
+	case x.Traffic.Refused+x.Traffic.Late > 0:
+		x.Outcome = FoundRefusals
+	case gap:
+		x.Outcome = GapInRecord
+	case !x.Exact && whole.Refused+whole.Late > 0:
+		x.Outcome = Inconclusive
+	case whole == Traffic{}:
+		x.Outcome = NoTraffic
+	default:
+		x.Outcome = NoRefusals
+	}
+	x.Incidents = incidents[:min(len(incidents), explainIncidents)]
+	for i := range x.Incidents {
+		if err := v.complete(&x.Incidents[i]); err != nil {
+			return x, err
+		}
+	}
+	return x, nil
+}
+
+// Request is what is known of one request.
+type Request struct {
+	// Outcome is FoundRefusals if it was refused and NoRefusals if it was admitted. If its episode
+	// is gone, or for an admitted request its time, it is PastRetention or GapInRecord. The next
+	// five fields come from the id itself, and are known whatever the outcome.
+	Outcome Outcome
+	At      time.Time
+	// Kind is Admitted, Refused or Observed.
+	Kind Kind
+	Code enforce.Reason
+	// Remaining and Wait are this request's own numbers; Remaining is of the limit that refused it.
+	Remaining int64
+	Wait      time.Duration
+
+	// Episode holds the request, and Incident the episode. Both are nil for the kind Admitted.
+	Episode  *Episode
+	Incident *Incident
+	// Possibly lists the late episodes of an admitted request's tenant, class and route that span
+	// its arrival. It may be in one of them; history does not know.
+	Possibly []*Episode
+	// Events is the timeline around the request.
+	Events []Event
+}
+
+// Request explains one request id. For an id that this deployment did not issue it returns
+// ErrMalformedID or ErrForeignID.
+func (r *Recorder) Request(ctx context.Context, id string) (Request, error) {
+	s, err := r.sealer.open(id)
+	if err != nil {
+		return Request{}, err
+	}
+	return query(ctx, r, drainSpenders, func(v *view) (Request, error) { return v.request(s) })
+}
+
+func (v *view) request(s stub) (x Request, err error) {
+	x = Request{At: time.UnixMilli(s.atMillis).UTC(), Kind: s.kind, Code: s.code, Remaining: s.remaining, Wait: s.wait}
+	if x.At.Before(v.horizon) {
+		x.Outcome = PastRetention
+		return x, nil
+	}
+	if x.Events, err = v.events(v.resolve(Around(x.At))); err != nil {
+		return x, err
+	}
+	trace := s.locator
+	if s.kind != Admitted {
+		if x.Episode, err = v.episode(EpisodeID(s.locator)); x.Episode == nil {
+			x.Outcome = GapInRecord
+			return x, err
+		}
+		x.Code, trace = x.Episode.Code, x.Episode.trace()
+		if x.Incident, err = v.incidentAround(x.Episode); err != nil {
+			return x, err
+		}
+	}
+	if s.kind == Refused {
+		x.Outcome = FoundRefusals
+		return x, nil
+	}
+	x.Outcome = NoRefusals
+	if slices.ContainsFunc(x.Events, func(e Event) bool { return e.Gap() && e.Touches(Range{x.At, x.At.Add(1)}) }) {
+		x.Outcome = GapInRecord
+	}
+	late, err := v.episodes(&Filter{Kind: Late, Range: minuteAt(x.At), trace: trace}, anyEpisode, explainEpisodes)
+	x.Possibly = slices.DeleteFunc(late, func(e *Episode) bool { return x.At.Before(e.First) || x.At.After(e.Last) })
+	return x, err
+}

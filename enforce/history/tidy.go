@@ -1,0 +1,82 @@
+package history
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	// detailRetention is how long each tenant's admissions and spenders are kept by the minute.
+	detailRetention = 48 * time.Hour
+	// settleTime is how long after its end an hour is rolled up, when most of its rows are in.
+	settleTime = 2 * time.Minute
+)
+
+// Tidy rolls up and prunes until nothing is left to do. The background does the same at a gentle
+// pace; Tidy is for a program that has just filled in past history.
+func (r *Recorder) Tidy(ctx context.Context) error {
+	for {
+		if worked, err := r.tidyStep(ctx); err != nil || !worked {
+			return err
+		}
+	}
+}
+
+// tidyInBackground takes one step and returns how long to rest.
+func (r *Recorder) tidyInBackground(ctx context.Context) time.Duration {
+	worked, err := r.tidyStep(ctx)
+	if err != nil || !worked {
+		r.noteTidyError(ctx, err)
+		return tidyEvery
+	}
+	return tidyPause
+}
+
+// noteTidyError logs a failure once, however often the step is tried.
+func (r *Recorder) noteTidyError(ctx context.Context, err error) {
+	if failed := r.tidyFailed.Swap(err != nil); err != nil && !failed && ctx.Err() == nil {
+		r.log.Warn("old history cannot be summed or deleted; check the disk", "error", err)
+	}
+}
+
+func (r *Recorder) tidyStep(ctx context.Context) (worked bool, err error) {
+	r.writer.Lock()
+	defer r.writer.Unlock()
+	now := r.clock.Now()
+	if worked, err := r.store.RollUp(ctx, now.Add(-settleTime)); worked || err != nil {
+		return worked, err
+	}
+	state, err := r.state(ctx)
+	if err != nil {
+		return false, err
+	}
+	due := func(next, limit time.Time) bool { return !next.IsZero() && !next.After(limit) }
+	tooBig := state.Bytes > r.maxBytes
+	var horizon Horizon
+	switch {
+	case due(state.Next.Detail, now.Add(-detailRetention)),
+		// A great many admitted tenants must not push a month of refusals out.
+		tooBig && state.DetailBytes > r.maxBytes/2 && due(state.Next.Detail, now):
+		horizon.Detail = state.Next.Detail
+	case due(state.Next.All, r.horizon(now)), tooBig && !state.Next.All.IsZero():
+		horizon.All = state.Next.All
+	default:
+		return false, nil
+	}
+	return true, r.store.Prune(ctx, horizon)
+}
+
+// horizon is where retention begins.
+func (r *Recorder) horizon(now time.Time) time.Time {
+	return later(now.Add(-r.retention), time.Unix(0, 0)).Truncate(time.Hour).UTC()
+}
+
+func (r *Recorder) forgetIdle() {
+	before := r.clock.Now().Add(-lately).UnixMilli()
+	for i := range r.shards {
+		sh := &r.shards[i]
+		sh.mu.Lock()
+		sh.forgetLocked(before)
+		sh.mu.Unlock()
+	}
+}
