@@ -10,7 +10,6 @@ import (
 	"net/http/httptrace"
 	"net/textproto"
 	"net/url"
-	"strings"
 	"sync/atomic"
 
 	"golang.org/x/net/http2"
@@ -144,7 +143,7 @@ func (s *http2Stream) fate(err error) fate {
 		if reset.Code == http2.ErrCodeRefusedStream {
 			return turnedAway
 		}
-	case strings.Contains(err.Error(), "graceful shutdown GOAWAY"):
+	case err.Error() == "http2: Transport received Server's graceful shutdown GOAWAY":
 		// The stream is past the last that the upstream will process. net/http
 		// does not export this error; a test holds its wording.
 		return turnedAway

@@ -33,6 +33,7 @@ type pool struct {
 	life     context.Context // ends at close
 	end      context.CancelFunc
 	idleTime time.Duration
+	maxIdle  int
 
 	mu      sync.Mutex
 	open    map[*http1Conn]struct{}
@@ -45,6 +46,7 @@ func newPool(base *tls.Config) *pool {
 	p := &pool{
 		dialer:   newDialer(base),
 		idleTime: idleTimeout,
+		maxIdle:  maxIdle,
 		open:     map[*http1Conn]struct{}{},
 		idle:     map[origin][]*http1Conn{},
 		shared:   map[origin][]*http.ClientConn{},
@@ -113,7 +115,7 @@ func (p *pool) put(c *http1Conn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	idle := p.idle[c.origin]
-	if len(idle) >= maxIdle || p.life.Err() != nil {
+	if len(idle) >= p.maxIdle || p.life.Err() != nil {
 		p.discardLocked(c)
 		return
 	}

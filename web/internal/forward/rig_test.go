@@ -5,6 +5,8 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -30,6 +32,7 @@ const (
 
 // TestMain fails the run if the tests leave a goroutine in the forwarder or on a connection.
 func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "16") // these tests wait on timeouts, not on a processor
 	code := m.Run()
 	var stacks string
 	settled := func() bool {
@@ -349,8 +352,11 @@ func (w wire) answer(t *testing.T) answer {
 	return answer{res}
 }
 
-// awaitClose discards input until the peer closes.
-func (w wire) awaitClose() { _, _ = io.Copy(io.Discard, w.in) }
+// awaitClose discards input until the connection closes, and reports whether it did.
+func (w wire) awaitClose() bool {
+	_, err := io.Copy(io.Discard, w.in)
+	return !errors.Is(err, os.ErrDeadlineExceeded)
+}
 
 func (g *rig) dial() wire {
 	conn := must(net.Dial("tcp", g.gateway().Listener.Addr().String()))

@@ -68,7 +68,7 @@ func TestUnreadBodyIsNeverTakenForARequest(t *testing.T) {
 	equal(t, "the connection closes", caller.answer(t).Close, true)
 	g.expectEnd(false)
 	caller.say("GET / HTTP/1.1\nHost: a\n\n")
-	caller.awaitClose()
+	equal(t, "closed", caller.awaitClose(), true)
 	equal(t, "further requests", len(g.outcomes), 0)
 }
 
