@@ -1,0 +1,112 @@
+package limit
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ErrUnavailable says that the counter store could not decide. The claim has taken nothing.
+var ErrUnavailable = errors.New("the counter store is unavailable")
+
+// Counters keeps the allowances and slots of a deployment.
+type Counters interface {
+	// Take decides all of a claim's checks as one step and fills in their results. Its only
+	// error is ErrUnavailable, which a Local claim never gets.
+	Take(ctx context.Context, now time.Time, claim *Claim) error
+	// Release frees the slots that a granted claim holds.
+	Release(claim *Claim)
+	// Refund returns the units that a granted claim spent.
+	Refund(now time.Time, claim *Claim)
+	// Peek fills in a claim's results and takes nothing.
+	Peek(ctx context.Context, now time.Time, claim *Claim) error
+	// Retune moves the counters of the given owners, or with none given all counters, to the
+	// rules now in force, so that a change counts from now and not from a counter's next use.
+	Retune(now time.Time, owners []uint64, current CurrentRule)
+	// Reset gives an owner all its allowances back, durably.
+	Reset(ctx context.Context, now time.Time, owner uint64) error
+	// Outage says whether the store is down, and since when.
+	Outage() (since time.Time, down bool)
+}
+
+// CurrentRule returns the rule now in force for an owner's limit, or nil if it no longer has one.
+type CurrentRule func(owner, limit uint64) *Rule
+
+// Claim asks for all that one request needs. It may be reused once released.
+type Claim struct {
+	// Owner is the hash of the tenant, or of the address of a caller with none.
+	Owner  uint64
+	Pool   Pool
+	Checks []Check
+	// Local decides from the last known balances without waiting for the store, which is
+	// charged when it can be.
+	Local bool
+	// Rehearsal makes a request that an observed check would refuse spend no rate at all, as if
+	// it had been refused. Without it, such a request still spends the enforced rates.
+	Rehearsal bool
+
+	// Granted is set if no enforced check refused.
+	Granted bool
+	// Full is set if the claim was refused because its pool has no room for another counter.
+	Full bool
+	// Delay is how long the request must be held back to keep a leaky bucket's pace.
+	Delay time.Duration
+}
+
+// Check is one limit within a claim.
+type Check struct {
+	// Item tells the owner's counters apart. It stays the same when the limit's numbers change.
+	Item uint64
+	// Shared selects the deployment's counter instead of the owner's.
+	Shared bool
+	// Observed checks report that they are over, but refuse nothing.
+	Observed bool
+	// Rule is nil if the limit has no rate.
+	Rule *Rule
+	Cost int64
+	// Slots is the most requests that may run at once, if HasSlots.
+	HasSlots bool
+	Slots    int64
+
+	Result
+
+	spent, holds bool
+	slot         *slot   // valid only while the table's lock is held
+	balance      Balance // after Take, the receipt for a refund
+}
+
+// Result is what a check found.
+type Result struct {
+	// OverRate and OverSlots say which half of the limit had no room.
+	OverRate, OverSlots bool
+	// Remaining is the units left and Busy the slots held, after the decision.
+	Remaining, Busy int64
+	// Wait is how long until the rate has room for this request; zero if it has, or never will.
+	Wait time.Duration
+	// Reset is how long until Remaining next grows; zero when nothing is used.
+	Reset time.Duration
+}
+
+// Over says whether the check had no room.
+func (r *Result) Over() bool { return r.OverRate || r.OverSlots }
+
+// Pool groups counters under a bound of their own, so that a flood from made-up addresses
+// cannot crowd tenants out. Its values are stored and never change.
+type Pool uint8
+
+// The pools.
+const (
+	// Verified holds the counters of tenants, and the deployment's.
+	Verified Pool = 0
+	// Anonymous holds the counters of addresses that call without a tenant.
+	Anonymous Pool = 1
+	// Rejected holds the counters of addresses whose credentials failed.
+	Rejected Pool = 2
+
+	poolCount = 3
+)
+
+// Key names a counter. The deployment's counters have the Owner zero.
+type Key struct {
+	Owner, Item uint64
+}
