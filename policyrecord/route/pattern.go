@@ -21,6 +21,8 @@ var (
 	placeholder = regexp.MustCompile(`^\{[\pL_][\pL\pM\pN_-]*(\.\.\.)?\}$`)
 	// foreignName finds the name in what other routers write: :id, <int:id>, [id], {id:\d+}, {id}.json.
 	foreignName = regexp.MustCompile(`(?:^:|<(?:\w+:)?|^\[|\{+\s*)([\pL_][\pL\pM\pN_-]*)`)
+	// foreignRest is their way to take the rest of a path: *, **, {*path}, {proxy+}, [...slug].
+	foreignRest = regexp.MustCompile(`\*|^[{\[].*\.\.\.|^\{\w+\+\}$`)
 )
 
 // Pattern is a parsed route. The zero value is "/" with any method.
@@ -90,6 +92,8 @@ func splitMethod(text string) (method, path string, err error) {
 		return method, path, nil
 	case known && !strings.ContainsFunc(path, invisible):
 		return "", "", &Error{"no_slash", args{"Suggestion": method + " /" + path}}
+	case text == "*":
+		return "", text, nil // refused as a segment, with the spelling to use
 	case before == words[0]:
 		return "", "", &Error{"no_slash", args{"Suggestion": "/" + text}}
 	}
@@ -97,9 +101,8 @@ func splitMethod(text string) (method, path string, err error) {
 }
 
 func parseSegment(text string, last bool) (segment, error) {
-	isRest := strings.HasSuffix(text, "...}")
 	switch {
-	case placeholder.MatchString(text) && !isRest:
+	case placeholder.MatchString(text) && !strings.HasSuffix(text, "...}"):
 		return segment{kind: named, text: text}, nil
 	case placeholder.MatchString(text) && last:
 		return segment{kind: rest, text: text}, nil
@@ -107,7 +110,7 @@ func parseSegment(text string, last bool) (segment, error) {
 		return segment{}, &Error{"rest_not_last", args{"Segment": text}}
 	case strings.ContainsAny(text, "?#") && !strings.HasSuffix(text, "?}"):
 		return segment{}, &Error{Code: "query"}
-	case last && (strings.Contains(text, "*") || strings.HasSuffix(text, "+}") || isRest):
+	case last && foreignRest.MatchString(text):
 		return segment{}, &Error{"wildcard", args{"Segment": text, "Suggestion": "{rest...}"}}
 	case strings.ContainsAny(text, "*{}<>") || text[0] == ':' || text[0] == '[':
 		suggestion := "{name}"

@@ -39,11 +39,13 @@ func Keys(header http.Header, into []string) []string {
 // scheme, and leaves every other credential as it was.
 func RemoveIssuedKeys(header http.Header) {
 	for _, name := range [...]string{apiKeyHeader, authorizationHeader} {
-		removeFromList(header, name, func(value string) bool {
-			_, key := splitCredential(value)
-			return strings.HasPrefix(key, issuedPrefix)
-		})
+		removeFromList(header, name, issued)
 	}
+}
+
+func issued(credential string) bool {
+	_, key := splitCredential(credential)
+	return strings.HasPrefix(key, issuedPrefix)
 }
 
 func splitCredential(value string) (scheme, key string) {

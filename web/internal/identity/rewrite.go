@@ -1,14 +1,13 @@
 package identity
 
 import (
-	"errors"
-	"io"
 	"net/http"
 	"strings"
 )
 
 // Rewrite prepares a request's headers for the upstream: it drops what the caller may not claim,
 // and sets X-Forwarded-For, -Host and -Proto. Call it once, before adding Falaj's own headers.
+// Of the trailers it drops the declarations; those that arrive after the body are the forwarder's to filter.
 //
 // The new values are stored in o, which costs no allocation if o is part of something already on
 // the heap. So o must not be reused while r is.
@@ -18,12 +17,10 @@ func (o *Origin) Rewrite(r *http.Request) {
 			delete(r.Header, name)
 		}
 	}
-	// A header named in Connection is removed on the way, so a caller could strike out ours.
-	removeFromList(r.Header, "Connection", namesReserved)
-	removeFromList(r.Header, "Trailer", namesReserved)
-	if r.Trailer != nil || len(r.TransferEncoding) > 0 {
-		dropReservedTrailers(r)
-		r.Body = trailerFilter{r.Body, r}
+	for name := range r.Trailer {
+		if reserved(name, false) {
+			delete(r.Trailer, name)
+		}
 	}
 
 	o.forwarded = [...]string{o.forwardedFor(r), r.Host, "http"}
@@ -65,8 +62,6 @@ func reserved(name string, trusted bool) bool {
 	return false
 }
 
-func namesReserved(element string) bool { return reserved(strings.TrimSpace(element), false) }
-
 func readsAs(name, lower string) bool { return len(name) == len(lower) && startsAs(name, lower) }
 
 // startsAs compares as CGI-style servers do, which give "Falaj-Tenant", "falaj_tenant" and
@@ -87,27 +82,4 @@ func startsAs(name, lower string) bool {
 		}
 	}
 	return true
-}
-
-func dropReservedTrailers(r *http.Request) {
-	for name := range r.Trailer {
-		if reserved(name, false) {
-			delete(r.Trailer, name)
-		}
-	}
-}
-
-// trailerFilter drops reserved trailers again at the end of the body, where net/http stores all
-// that arrived, declared or not.
-type trailerFilter struct {
-	io.ReadCloser
-	request *http.Request
-}
-
-func (f trailerFilter) Read(p []byte) (int, error) {
-	n, err := f.ReadCloser.Read(p)
-	if errors.Is(err, io.EOF) {
-		dropReservedTrailers(f.request)
-	}
-	return n, err
 }
