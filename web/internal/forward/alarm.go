@@ -5,21 +5,20 @@ import (
 	"time"
 )
 
-// alarm is a reusable timer that never rings once stop has returned. Alarms
-// stand in for socket deadlines: they mean the same on both protocols, and
-// setting one neither allocates nor wakes an HTTP/2 connection's goroutine.
+// alarm is a reusable timer that never rings once stop has returned. Unlike a
+// socket's deadline it means the same on both protocols, and setting it neither
+// allocates nor wakes an HTTP/2 connection's goroutine.
 type alarm struct {
 	mu    sync.Mutex // held while ringing
+	ring  func()
 	timer *time.Timer
-	ring  func(*trip)
-	trip  *trip // nil when stopped
-	due   time.Time
+	due   time.Time // zero when stopped
 }
 
-func (a *alarm) set(t *trip, after time.Duration) {
+func (a *alarm) set(after time.Duration) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.trip, a.due = t, time.Now().Add(after)
+	a.due = time.Now().Add(after)
 	if a.timer == nil {
 		a.timer = time.AfterFunc(after, a.fire)
 	} else {
@@ -30,8 +29,8 @@ func (a *alarm) set(t *trip, after time.Duration) {
 func (a *alarm) stop() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.trip != nil {
-		a.trip = nil
+	if !a.due.IsZero() {
+		a.due = time.Time{}
 		a.timer.Stop()
 	}
 }
@@ -40,25 +39,16 @@ func (a *alarm) fire() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	// The alarm may have been stopped or set again since the timer expired.
-	if a.trip != nil && time.Until(a.due) <= 0 {
-		a.ring(a.trip)
+	if !a.due.IsZero() && time.Until(a.due) <= 0 {
+		a.ring()
 	}
 }
 
 // alarms are the three things that a trip waits for.
 type alarms struct{ answer, upload, download alarm }
 
-var alarmSets = sync.Pool{New: func() any {
-	return &alarms{
-		answer:   alarm{ring: (*trip).answerOverdue},
-		upload:   alarm{ring: (*trip).uploadStalled},
-		download: alarm{ring: (*trip).downloadStalled},
-	}
-}}
-
-func (a *alarms) recycle() {
+func (a *alarms) stop() {
 	a.answer.stop()
 	a.upload.stop()
 	a.download.stop()
-	alarmSets.Put(a)
 }

@@ -8,7 +8,8 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"os"
+	"sync"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -25,9 +26,10 @@ func (t *trip) inform(status int, from http.Header) {
 	clear(header)
 	addEndToEnd(header, from)
 
-	t.alarms.download.set(t, t.forwarder.stall)
+	t.boundWrite()
 	t.caller.WriteHeader(status)
 	t.alarms.download.stop()
+	_ = t.control.SetWriteDeadline(time.Time{}) // the final answer may be long in coming
 
 	clear(header)
 	maps.Copy(header, kept)
@@ -53,7 +55,7 @@ func (t *trip) relay(res *http.Response) {
 	t.unflushed = true
 
 	if !bodyless {
-		if err := t.copyBody(res.Body); err != nil {
+		if err := t.copyBody(res); err != nil {
 			t.breakOff(err)
 		}
 	}
@@ -69,11 +71,24 @@ func (t *trip) relay(res *http.Response) {
 	}
 }
 
-func (t *trip) copyBody(body io.Reader) error {
+// largeBuffers save system calls on an answer that is known to be long. A stream
+// of events, which may idle for hours, keeps to a small one.
+var largeBuffers = sync.Pool{New: func() any { return new([4 * bufferBytes]byte) }}
+
+func (t *trip) copyBody(res *http.Response) error {
+	if res.ContentLength > bufferBytes {
+		buffer := largeBuffers.Get().(*[4 * bufferBytes]byte)
+		defer largeBuffers.Put(buffer)
+		return t.copyThrough(buffer[:], res.Body)
+	}
 	buffer := buffers.Get().(*[bufferBytes]byte)
 	defer buffers.Put(buffer)
+	return t.copyThrough(buffer[:], res.Body)
+}
+
+func (t *trip) copyThrough(buffer []byte, body io.Reader) error {
 	for {
-		n, err := body.Read(buffer[:])
+		n, err := body.Read(buffer)
 		if n > 0 {
 			t.unflushed = true
 			t.beforeWrite()
@@ -97,6 +112,7 @@ func (t *trip) copyBody(body io.Reader) error {
 // leaves in one write, with no need to watch for a hang-up.
 func (t *trip) beforeWait() {
 	t.flush()
+	t.bounded = false
 	if t.unwatch == nil {
 		t.unwatch = context.AfterFunc(t.in.Context(), func() { t.abort(CallerGone, context.Canceled) })
 	}
@@ -110,10 +126,21 @@ func (t *trip) flush() {
 	}
 }
 
+// boundWrite limits how long the next write to the caller may block. A deadline
+// will not do on HTTP/2, where it resets the stream even if nothing is being written.
+func (t *trip) boundWrite() {
+	if t.in.ProtoMajor == 1 {
+		_ = t.control.SetWriteDeadline(time.Now().Add(t.forwarder.stall))
+	} else {
+		t.alarms.download.set(t.forwarder.stall)
+	}
+}
+
 func (t *trip) beforeWrite() {
-	t.alarms.download.set(t, t.forwarder.stall)
+	t.boundWrite()
+	t.bounded = true
 	if !t.upload.complete.Load() {
-		t.alarms.upload.set(t, t.forwarder.stall)
+		t.alarms.upload.set(t.forwarder.stall)
 	}
 }
 
@@ -124,14 +151,7 @@ func (t *trip) afterWrite(err error) {
 	}
 }
 
-func (t *trip) downloadStalled() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.concluded { // a caller stuck on an interim answer cancels nothing
-		t.abortLocked(CallerGone, os.ErrDeadlineExceeded)
-	}
-	_ = t.control.SetWriteDeadline(longAgo)
-}
+func (t *trip) downloadStalled() { _ = t.control.SetWriteDeadline(longAgo) }
 
 // breakOff ends an answer so that the caller can tell it is incomplete.
 func (t *trip) breakOff(err error) {

@@ -9,32 +9,30 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-// hopByHop holds the headers that a message's Connection header names. It is
-// nil for nearly every message.
-type hopByHop map[string]bool
-
-func namedHopByHop(h http.Header) hopByHop {
-	var named hopByHop
-	for name := range elements(h["Connection"]) {
-		if strings.EqualFold(name, "keep-alive") || gatewayField(name) {
-			continue
-		}
-		if named == nil {
-			named = hopByHop{}
-		}
-		named[http.CanonicalHeaderKey(name)] = true
-	}
-	return named
-}
-
-// has reports whether a header concerns one connection only.
-func (named hopByHop) has(name string) bool {
+// hopByHop reports whether a header always concerns one connection only.
+func hopByHop(name string) bool {
 	switch name {
 	case "Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection",
 		"Te", "Trailer", "Transfer-Encoding", "Upgrade":
 		return true
 	}
-	return named[name]
+	return false
+}
+
+// namedHopByHop returns the further headers that a Connection header claims for
+// its connection. It is nil for nearly every message.
+func namedHopByHop(connection []string) map[string]bool {
+	var named map[string]bool
+	for name := range elements(connection) {
+		if strings.EqualFold(name, "keep-alive") || gatewayField(name) {
+			continue
+		}
+		if named == nil {
+			named = map[string]bool{}
+		}
+		named[http.CanonicalHeaderKey(name)] = true
+	}
+	return named
 }
 
 // gatewayField reports whether only the gateway may set or remove a field. CGI
@@ -71,9 +69,9 @@ func validField(name string, values []string) bool {
 
 // addEndToEnd adds an answer's headers to those for the caller.
 func addEndToEnd(to, from http.Header) {
-	hop := namedHopByHop(from)
+	named := namedHopByHop(from["Connection"])
 	for name, values := range from {
-		if hop.has(name) {
+		if hopByHop(name) || named[name] {
 			continue
 		}
 		if earlier := to[name]; earlier != nil {

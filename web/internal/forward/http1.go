@@ -103,11 +103,9 @@ func recycleMessage(b *bytes.Buffer) {
 func appendHead(b []byte, q *request) []byte {
 	b = append(append(append(b, q.method...), ' '), q.target...)
 	b = appendField(append(b, " HTTP/1.1\r\n"...), "Host", q.host)
-	for name, values := range q.header {
-		if q.forwards(name) {
-			for _, value := range values {
-				b = appendField(b, name, value)
-			}
+	for _, f := range q.fields {
+		for _, value := range f.values {
+			b = appendField(b, f.name, value)
 		}
 	}
 	if q.takesTrailers {
@@ -122,8 +120,7 @@ func appendHead(b []byte, q *request) []byte {
 	switch {
 	case q.length < 0:
 		b = appendField(b, "Transfer-Encoding", "chunked")
-	case q.length > 0 || q.header["Content-Length"] != nil ||
-		q.method == http.MethodPost || q.method == http.MethodPut || q.method == http.MethodPatch:
+	case q.length > 0 || q.statesLength:
 		b = append(strconv.AppendInt(append(b, "Content-Length: "...), q.length, 10), "\r\n"...)
 	}
 	return append(b, "\r\n"...)

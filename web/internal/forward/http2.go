@@ -62,17 +62,15 @@ func (s *http2Stream) request(q *request) *http.Request {
 		// An opaque URL is the one form that net/http does not respell.
 		URL:           &url.URL{Scheme: "https", Host: q.origin.host, Opaque: "//" + q.host + q.target},
 		Host:          q.host,
-		Header:        make(http.Header, len(q.header)+1),
+		Header:        make(http.Header, len(q.fields)+1),
 		ContentLength: q.length,
 	}
 	if q.target == "*" {
 		req.URL.Opaque = q.target
 	}
 	req.Header["User-Agent"] = nil // a present key stops net/http from adding its own
-	for name, values := range q.header {
-		if q.forwards(name) {
-			req.Header[name] = values
-		}
+	for _, f := range q.fields {
+		req.Header[f.name] = f.values
 	}
 	if q.takesTrailers {
 		req.Header.Set("Te", "trailers")

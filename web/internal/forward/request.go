@@ -1,10 +1,12 @@
 package forward
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -24,12 +26,13 @@ type request struct {
 	origin  origin
 	method  string
 	host    string
-	target  string      // base path, path and query
-	header  http.Header // the caller's; see forwards
-	hop     hopByHop
-	upgrade string // the protocols offered, if any
+	target  string  // base path, path and query
+	fields  []field // the end-to-end headers, less Host and Content-Length
+	upgrade string  // the protocols offered, if any
+	keyed   bool    // has an idempotency key
 
 	length          int64 // of the body; negative if unknown, as in net/http
+	statesLength    bool  // even if it is zero
 	streamed        bool  // otherwise body holds all of it
 	body            []byte
 	expectsContinue bool
@@ -37,42 +40,17 @@ type request struct {
 	trailerNames    []string
 }
 
-func (q *request) prepare(r *http.Request, upstream *url.URL) error {
-	*q = request{
-		origin:        origin{secure: upstream.Scheme == "https", host: upstream.Host},
-		method:        r.Method,
-		host:          r.Host,
-		header:        r.Header,
-		hop:           namedHopByHop(r.Header),
-		length:        r.ContentLength,
-		takesTrailers: httpguts.HeaderValuesContainsToken(r.Header["Te"], "trailers"),
-	}
-	if q.host == "" {
-		q.host = upstream.Host
-	}
-	for name := range r.Trailer {
-		if allowedRequestTrailer(name) {
-			q.trailerNames = append(q.trailerNames, name)
-			q.length = -1 // HTTP/1.1 has trailers only after a chunked body
-		}
-	}
-	if q.length == 0 {
-		q.upgrade = offeredUpgrade(r)
-	} else {
-		q.expectsContinue = r.ProtoAtLeast(1, 1) && httpguts.HeaderValuesContainsToken(r.Header["Expect"], "100-continue")
-		q.streamed = q.length < 0 || q.length > bufferBytes || q.expectsContinue
-	}
-
-	var err error
-	if q.target, err = target(r, upstream); err != nil {
-		return err
-	}
-	return q.validate()
+type field struct {
+	name   string
+	values []string
 }
 
-// validate does not rely on the server: HTTP/2 lets spaces into the method and
-// host, and the gateway adds headers of its own.
-func (q *request) validate() error {
+// prepare does not rely on the server's validation: HTTP/2 lets spaces into the
+// method, host and path, and the gateway adds headers of its own.
+func (q *request) prepare(r *http.Request, upstream *url.URL) (err error) {
+	q.origin = origin{secure: upstream.Scheme == "https", host: upstream.Host}
+	q.method, q.host, q.length = r.Method, cmp.Or(r.Host, upstream.Host), r.ContentLength
+	q.statesLength = q.method == http.MethodPost || q.method == http.MethodPut || q.method == http.MethodPatch
 	switch {
 	case strings.EqualFold(q.method, http.MethodConnect):
 		return errConnect
@@ -81,17 +59,53 @@ func (q *request) validate() error {
 	case !httpguts.ValidHostHeader(q.host):
 		return errHost
 	}
-	for name, values := range q.header {
+	if q.target, err = target(r, upstream); err != nil {
+		return err
+	}
+	for name := range r.Trailer {
+		if allowedRequestTrailer(name) {
+			q.trailerNames = append(q.trailerNames, name)
+			q.length = -1 // HTTP/1.1 has trailers only after a chunked body
+		}
+	}
+	err = q.takeHeaders(r)
+	q.streamed = q.length < 0 || q.length > bufferBytes || q.expectsContinue
+	return err
+}
+
+// takeHeaders learns all that it needs in one pass, which is cheaper than a lookup for each.
+func (q *request) takeHeaders(r *http.Request) error {
+	var named map[string]bool
+	for name, values := range r.Header {
 		if !validField(name, values) {
 			return fmt.Errorf("the header %q has a character that HTTP does not allow", name)
 		}
+		switch name {
+		case "Host":
+			continue
+		case "Content-Length":
+			q.statesLength = true
+			continue
+		case "Connection":
+			named = namedHopByHop(values)
+		case "Te":
+			q.takesTrailers = httpguts.HeaderValuesContainsToken(values, "trailers")
+		case "Expect":
+			q.expectsContinue = q.length != 0 && r.ProtoAtLeast(1, 1) && httpguts.HeaderValuesContainsToken(values, "100-continue")
+		case "Idempotency-Key", "X-Idempotency-Key":
+			q.keyed = true
+		}
+		if !hopByHop(name) {
+			q.fields = append(q.fields, field{name, values})
+		}
+	}
+	if named != nil {
+		q.fields = slices.DeleteFunc(q.fields, func(f field) bool { return named[f.name] })
+		if named["Upgrade"] && q.length == 0 && r.ProtoMajor == 1 && r.ProtoMinor > 0 {
+			q.upgrade = offeredUpgrade(r.Header["Upgrade"])
+		}
 	}
 	return nil
-}
-
-// forwards reports whether one of the caller's headers is passed on as it is.
-func (q *request) forwards(name string) bool {
-	return name != "Host" && name != "Content-Length" && !q.hop.has(name)
 }
 
 // target returns the path and query as the caller spelt them, after the base path.
@@ -129,12 +143,9 @@ func climbs(path string) bool {
 // offeredUpgrade returns the protocols that the caller may switch to. Those that
 // carry HTTP are left out, because later requests inside them would bypass
 // admission. A server may always ignore an offer, so the request still works.
-func offeredUpgrade(r *http.Request) string {
-	if r.ProtoMajor != 1 || r.ProtoMinor == 0 || !httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") {
-		return ""
-	}
+func offeredUpgrade(upgrade []string) string {
 	var offered []string
-	for protocol := range elements(r.Header["Upgrade"]) {
+	for protocol := range elements(upgrade) {
 		name, _, _ := strings.Cut(strings.ToLower(protocol), "/")
 		if name != "http" && name != "tls" && !strings.HasPrefix(name, "h2") && httpguts.ValidHeaderFieldName(name) {
 			offered = append(offered, protocol)

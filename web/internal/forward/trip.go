@@ -54,7 +54,7 @@ var (
 type trip struct {
 	forwarder *Forwarder
 	caller    Exchange
-	control   *http.ResponseController
+	control   http.ResponseController
 	in        *http.Request
 	out       request
 	upload    upload
@@ -64,6 +64,7 @@ type trip struct {
 	// Only the handler's goroutine uses these.
 	sent      bool
 	unflushed bool
+	bounded   bool        // nothing has been waited for since the last boundWrite
 	whole     bool        // the answer was read to its end
 	unwatch   func() bool // stops watching for the caller's hang-up
 
@@ -76,15 +77,22 @@ type trip struct {
 	concluded bool     // the wait for an answer is over; written under voice too
 }
 
+// pooledFields keeps a request with very many headers from leaving its memory in trips.
+const pooledFields = 256
+
+var trips = sync.Pool{New: func() any {
+	t := &trip{alarms: new(alarms)}
+	t.alarms.answer.ring = t.answerOverdue
+	t.alarms.upload.ring = t.uploadStalled
+	t.alarms.download.ring = t.downloadStalled
+	return t
+}}
+
 func newTrip(f *Forwarder, x Exchange, r *http.Request) *trip {
-	return &trip{
-		forwarder: f,
-		caller:    x,
-		control:   http.NewResponseController(x),
-		in:        r,
-		timeout:   x.Timeout(),
-		alarms:    alarmSets.Get().(*alarms),
-	}
+	t := trips.Get().(*trip)
+	t.forwarder, t.caller, t.in = f, x, r
+	t.control, t.timeout = *http.NewResponseController(x), x.Timeout()
+	return t
 }
 
 // ask sends the request and waits for the headers of the final answer.
@@ -97,7 +105,7 @@ func (t *trip) ask() (*http.Response, *Failure) {
 	if err := t.readSmallBody(); err != nil {
 		return nil, &Failure{Kind: BodyFailed, Err: err}
 	}
-	t.alarms.answer.set(t, t.timeout)
+	t.alarms.answer.set(t.timeout)
 
 	need := need{origin: t.out.origin, http1: t.out.upgrade != "", recent: !t.mayResend()}
 	for attempts := 0; ; {
@@ -131,7 +139,7 @@ func (t *trip) ask() (*http.Response, *Failure) {
 func (t *trip) mayResend() bool {
 	switch t.in.Method {
 	case http.MethodGet, http.MethodHead, http.MethodOptions:
-		return t.out.length == 0 && t.in.Header["Idempotency-Key"] == nil && t.in.Header["X-Idempotency-Key"] == nil
+		return t.out.length == 0 && !t.out.keyed
 	}
 	return false
 }
@@ -230,18 +238,20 @@ func (t *trip) answerOverdue() {
 
 // finish lets go of everything, however the trip ended.
 func (t *trip) finish() {
-	if t.unwatch != nil {
-		t.unwatch()
-	}
+	unwatched := t.unwatch == nil || t.unwatch()
 	leg := t.leg
 	whole := t.swapLeg(nil) == nil && t.whole
 	whole = t.stopUpload(leg) && whole
 	if leg != nil {
 		leg.release(whole)
 	}
-	t.alarms.recycle()
-	if t.in.ProtoMajor == 1 {
-		// net/http writes the last few kilobytes after the handler has returned.
-		_ = t.control.SetWriteDeadline(time.Now().Add(t.forwarder.stall))
+	t.alarms.stop()
+	if t.in.ProtoMajor == 1 && !t.bounded {
+		t.boundWrite() // net/http writes the last few kilobytes after the handler returns
+	}
+	if unwatched && cap(t.out.fields) <= pooledFields {
+		clear(t.out.fields)
+		*t = trip{alarms: t.alarms, out: request{fields: t.out.fields[:0]}}
+		trips.Put(t)
 	}
 }

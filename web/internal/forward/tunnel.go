@@ -22,7 +22,7 @@ func (t *trip) tunnel(res *http.Response) {
 	header.Set("Upgrade", res.Header.Get("Upgrade"))
 	t.caller.WriteHeader(http.StatusSwitchingProtocols)
 
-	_ = t.control.SetWriteDeadline(time.Now().Add(t.forwarder.stall))
+	t.beforeWrite()
 	caller, buffered, err := t.control.Hijack()
 	if err != nil {
 		t.breakOff(err)

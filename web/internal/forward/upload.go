@@ -59,7 +59,7 @@ func (t *trip) readSmallBody() error {
 // certain, since with them the upstream would take the request as whole.
 func (t *trip) readBody(p []byte) (int, error) {
 	u := &t.upload
-	t.alarms.upload.set(t, t.forwarder.stall)
+	t.alarms.upload.set(t.forwarder.stall)
 	u.reading.Store(true)
 	defer u.reading.Store(false)
 
@@ -81,7 +81,7 @@ func (t *trip) readBody(p []byte) (int, error) {
 		err = nil
 	}
 	if t.out.streamed {
-		t.alarms.answer.set(t, t.timeout)
+		t.alarms.answer.set(t.timeout)
 	}
 	if err != nil {
 		t.bodyFailed(err)
