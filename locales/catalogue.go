@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
@@ -69,6 +70,9 @@ func (p *Printer) Count(key string, count int64, args Args) string {
 	maps.Copy(data, args)
 	return p.localize(&i18n.LocalizeConfig{MessageID: key, TemplateData: data, PluralCount: count})
 }
+
+// Has reports whether there is a message under key.
+func (p *Printer) Has(key string) bool { return !strings.HasPrefix(p.Text(key, nil), MissingMark) }
 
 // MissingMark opens the text of a message that the catalogue lacks, so that tests can look for
 // it in whatever they render.

@@ -135,3 +135,5 @@ ui.error.cross_site.title: أُرسل النموذج من موقع آخر
 ui.error.cross_site.detail: لم يتغير شيء. يُرجى فتح لوحة التحكم مباشرة وإعادة المحاولة.
 ui.error.unconfirmed.title: تعذّر تأكيد التغيير
 ui.error.unconfirmed.detail: لم يؤكد المخزن الكتابة، وقد يكون القرص ممتلئًا أو معطلًا. يُرجى التحقق من حفظ التغيير قبل إعادة المحاولة.
+ui.error.refused.title: تعذّر تنفيذ الإجراء
+ui.error.back: رجوع
