@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -43,17 +44,15 @@ func openFile(path string, load func(*bbolt.Tx) error) (*bbolt.DB, error) {
 	if err != nil {
 		return nil, explain(path, err)
 	}
-	err = guard(func() error {
-		return db.Update(func(tx *bbolt.Tx) error {
-			if err := checkFile(tx); err != nil || load == nil {
-				return err
-			}
-			err := load(tx)
-			if err == nil || errors.Is(err, ErrForeign) || errors.Is(err, ErrNewer) || errors.Is(err, ErrDamaged) {
-				return err
-			}
-			return damage{err}
-		})
+	err = guardedUpdate(db, func(tx *bbolt.Tx) error {
+		if err := checkFile(tx); err != nil || load == nil {
+			return err
+		}
+		err := load(tx)
+		if err == nil || errors.Is(err, ErrForeign) || errors.Is(err, ErrNewer) || errors.Is(err, ErrDamaged) {
+			return err
+		}
+		return damage{err}
 	})
 	if err != nil {
 		_ = db.Close() // The first failure is the one to report.
@@ -63,8 +62,8 @@ func openFile(path string, load func(*bbolt.Tx) error) (*bbolt.DB, error) {
 }
 
 // guard runs use, and turns the panic or memory fault with which bbolt meets a bad page into an
-// error that is ErrDamaged. It covers the calling goroutine only. Put it around db.View or
-// db.Update, which roll back on a panic; explain adds the file's name.
+// error that is ErrDamaged. It covers the calling goroutine only. Put it around db.View, and
+// write through guardedUpdate; explain adds the file's name.
 func guard(use func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -77,6 +76,22 @@ func guard(use func() error) (err error) {
 		}
 	}()
 	return use()
+}
+
+// guardedUpdate is db.Update under guard. db.Update itself meets a panic by reading the file
+// again, and if that fails too it never releases the writer's lock.
+func guardedUpdate(db *bbolt.DB, change func(*bbolt.Tx) error) error {
+	return guard(func() error {
+		tx, err := db.Begin(true)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
+		if err := change(tx); err != nil {
+			return err
+		}
+		return tx.Commit()
+	})
 }
 
 // damage is ErrDamaged with what showed it.
@@ -198,10 +213,7 @@ func openExisting(path string) (db *bbolt.DB, err error) {
 		db, err = bbolt.Open(path, 0o600, options)
 		return err
 	})
-	_, fromSystem := errors.AsType[interface {
-		error
-		Timeout() bool
-	}](err)
+	_, fromSystem := errors.AsType[syscall.Errno](err)
 	switch {
 	case err == nil || fromSystem:
 		return db, err
@@ -222,26 +234,4 @@ func initialMapBytes() int {
 	}
 	gibibytes := 4
 	return gibibytes << 30
-}
-
-func checkFile(tx *bbolt.Tx) error {
-	info, err := os.Stat(tx.DB().Path())
-	if err != nil {
-		return err
-	}
-	if info.Size() < tx.Size() {
-		return damage{"its end is missing"}
-	}
-	bucket := tx.Bucket([]byte(formatBucket))
-	if bucket == nil {
-		return ErrForeign
-	}
-	version, err := strconv.Atoi(string(bucket.Get([]byte(formatKey))))
-	switch {
-	case err != nil || version < 1:
-		return damage{"its format number is unreadable"}
-	case version > formatVersion:
-		return fmt.Errorf("%w (format %d; this release reads up to %d)", ErrNewer, version, formatVersion)
-	}
-	return nil
 }

@@ -68,11 +68,11 @@ func (r *Records) View(ctx context.Context, read func(records.Reader) error) err
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return r.guarded(func() error {
+	return r.nameDamage(guard(func() error {
 		return r.db.View(func(tx *bbolt.Tx) error {
 			return read(&recordsTx{bucket: tx.Bucket([]byte(recordsBucket))})
 		})
-	})
+	}))
 }
 
 // errNothingWritten rolls back an update that has nothing to commit, which saves two syncs.
@@ -89,21 +89,19 @@ func (r *Records) Update(ctx context.Context, _ []string, change func(records.Tx
 		return err
 	}
 	committing := false
-	err := r.guarded(func() error {
-		return r.db.Update(func(tx *bbolt.Tx) error {
-			writer := &recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pending: map[string][]byte{}}
-			if err := change(writer); err != nil {
-				return err
-			}
-			if err := writer.flush(); err != nil {
-				return err
-			}
-			if !writer.wrote {
-				return errNothingWritten
-			}
-			committing = true
-			return nil
-		})
+	err := guardedUpdate(r.db, func(tx *bbolt.Tx) error {
+		writer := &recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pending: map[string][]byte{}}
+		if err := change(writer); err != nil {
+			return err
+		}
+		if err := writer.flush(); err != nil {
+			return err
+		}
+		if !writer.wrote {
+			return errNothingWritten
+		}
+		committing = true
+		return nil
 	})
 	switch {
 	case errors.Is(err, errNothingWritten):
@@ -111,11 +109,10 @@ func (r *Records) Update(ctx context.Context, _ []string, change func(records.Tx
 	case err != nil && committing:
 		return fmt.Errorf("%w: %w", records.ErrOutcomeUnknown, explain(r.path, err))
 	}
-	return err
+	return r.nameDamage(err)
 }
 
-func (r *Records) guarded(use func() error) error {
-	err := guard(use)
+func (r *Records) nameDamage(err error) error {
 	if errors.Is(err, ErrDamaged) {
 		return explain(r.path, err)
 	}

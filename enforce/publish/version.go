@@ -1,0 +1,59 @@
+package publish
+
+import (
+	"context"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// Version is a policy as it was published.
+type Version struct {
+	Number uint64        `json:"number"`
+	Time   time.Time     `json:"time"`
+	Actor  records.Actor `json:"actor"`
+	Note   string        `json:"note,omitempty"`
+	// Restores is the number of the version that this one brought back, or zero.
+	Restores uint64                `json:"restores,omitempty"`
+	Settings policyrecord.Settings `json:"settings"`
+}
+
+// Version returns the version with that number.
+func (p *Publisher) Version(ctx context.Context, number uint64) (Version, error) {
+	return records.Read(ctx, p.feed.Store(), func(r records.Reader) (Version, error) { return getVersion(r, number) })
+}
+
+// Versions lists the versions, newest first.
+func (p *Publisher) Versions(ctx context.Context, request records.PageRequest) (records.Page[Version], error) {
+	return records.Read(ctx, p.feed.Store(), func(r records.Reader) (records.Page[Version], error) {
+		return records.List(r, records.Span{Prefix: versionPrefix, Reverse: true}, request, records.Decode[Version])
+	})
+}
+
+// VersionAt returns the version that was live at a time.
+func (p *Publisher) VersionAt(ctx context.Context, at time.Time) (Version, error) {
+	return records.Read(ctx, p.feed.Store(), func(r records.Reader) (found Version, err error) {
+		highest, _, err := records.Get[uint64](r, liveKey)
+		for err == nil && found.Number < highest {
+			var middle Version
+			if middle, err = getVersion(r, (found.Number+highest+1)/2); middle.Time.After(at) {
+				highest = middle.Number - 1
+			} else {
+				found = middle
+			}
+		}
+		if err == nil && found.Number == 0 {
+			err = records.NotFound("no_version_then", nil)
+		}
+		return found, err
+	})
+}
+
+func getVersion(r records.Reader, number uint64) (Version, error) {
+	version, found, err := records.Get[Version](r, records.Numbered(versionPrefix, number))
+	if err == nil && !found {
+		err = records.NotFound("version_not_found", records.Args{"Version": number})
+	}
+	return version, err
+}

@@ -1,0 +1,138 @@
+package tenant
+
+import (
+	"context"
+	"encoding/binary"
+	"iter"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// PolicyReader returns the live policy as a transaction sees it, or nil before the first. Checking
+// against that, rather than memory, keeps a change from racing with a publication.
+type PolicyReader func(records.Reader) (*policyrecord.Policy, error)
+
+// Directory holds every tenant and working key in memory, and changes them in the store. It is
+// safe for concurrent use.
+type Directory struct {
+	feed   *records.Feed
+	clock  clockwork.Clock
+	policy PolicyReader
+
+	tenants  *table[Tenant]
+	keys     *table[liveKey]
+	expiring atomic.Pointer[[]*Tenant]
+	uses     uses
+
+	mu    sync.Mutex
+	hooks []func([]*Tenant)
+}
+
+// liveKey is a key that has not been revoked, in 64 bytes.
+type liveKey struct {
+	fingerprint fingerprint
+	use         lastUse
+	tenant      *Tenant
+	id          string
+	hash        uint64
+	terms       *keyTerms
+}
+
+// keyTerms are what most keys do not have.
+type keyTerms struct {
+	user     string
+	userHash uint64
+	expires  time.Time
+}
+
+// fingerprint is the first 160 bits of a digest, which are as far beyond guessing as all 256.
+type fingerprint [20]byte
+
+func (f *fingerprint) hash() uint64 { return binary.BigEndian.Uint64(f[:]) }
+
+// Open loads the tenants and follows the feed. Pass the Publisher's PolicyIn as policy.
+func Open(ctx context.Context, feed *records.Feed, clock clockwork.Clock, policy PolicyReader) (*Directory, error) {
+	d := &Directory{
+		feed: feed, clock: clock, policy: policy,
+		tenants: newTable(func(t *Tenant) uint64 { return t.Hash }),
+		keys:    newTable(func(k *liveKey) uint64 { return k.fingerprint.hash() }),
+		uses:    uses{unsaved: map[string]time.Time{}},
+	}
+	d.expiring.Store(new([]*Tenant))
+	if err := feed.Follow(ctx, d.follow); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// Resolve returns the caller that an API key proves, suspended or not, and notes the key's use.
+func (d *Directory) Resolve(secret string, now time.Time) (Caller, bool) {
+	if secret == "" || len(secret) > MaxSecretBytes {
+		return Caller{}, false
+	}
+	digest := sum(secret)
+	key := d.liveKey(fingerprint(digest[:]))
+	if key == nil {
+		return Caller{}, false
+	}
+	caller := Caller{Tenant: key.tenant, Key: key.id, KeyHash: key.hash}
+	if terms := key.terms; terms != nil {
+		if !terms.expires.IsZero() && !now.Before(terms.expires) {
+			return Caller{}, false
+		}
+		caller.User, caller.UserHash = terms.user, terms.userHash
+	}
+	d.uses.note(key, now)
+	return caller, true
+}
+
+func (d *Directory) liveKey(f fingerprint) *liveKey {
+	return d.keys.find(f.hash(), func(k *liveKey) bool { return k.fingerprint == f })
+}
+
+// Tenant returns the tenant with that id, or nil.
+func (d *Directory) Tenant(id string) *Tenant { return d.find(id, Hash(id)) }
+
+func (d *Directory) find(id string, hash uint64) *Tenant {
+	return d.tenants.find(hash, func(t *Tenant) bool { return t.ID == id })
+}
+
+// ByHash returns the tenant whose id has that Hash, or nil.
+func (d *Directory) ByHash(hash uint64) *Tenant {
+	return d.tenants.find(hash, func(t *Tenant) bool { return t.Hash == hash })
+}
+
+// Len is the number of tenants.
+func (d *Directory) Len() int { return int(d.tenants.count.Load()) }
+
+// All yields every tenant, in no order.
+func (d *Directory) All() iter.Seq[*Tenant] { return d.tenants.all() }
+
+// Expiring returns the tenants that have an override with an expiry, including one that passed
+// within the last day. The slice is shared, and must not be changed.
+func (d *Directory) Expiring() []*Tenant { return *d.expiring.Load() }
+
+// OnChange adds a hook that is given the new values of tenants that were added or changed, once
+// they are in force and before the call that changed them returns. Hooks run one at a time, and
+// must not change tenants or the policy.
+func (d *Directory) OnChange(hook func(changed []*Tenant)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.hooks = append(d.hooks, hook)
+}
+
+func (d *Directory) runHooks(changed []*Tenant) {
+	d.mu.Lock()
+	hooks := slices.Clone(d.hooks)
+	d.mu.Unlock()
+	for _, hook := range hooks {
+		hook(changed)
+	}
+}

@@ -1,0 +1,12 @@
+// Package tenant knows who is calling: tenants, their API keys and their overrides. The store is
+// the source of truth, and a Directory holds in memory what a request needs.
+//
+// Invariants:
+//   - A Tenant is never changed, only replaced. Finding one takes no lock and allocates nothing.
+//   - Only the SHA-256 of a key is stored. A key's id is random, so it says nothing of the secret.
+//   - A digest belongs to one tenant. One that a person revoked or rotated out never works again.
+//   - A tenant's plan, if it has one, is in the live policy.
+//   - Every change is audited in its own transaction, and is in force when its call returns.
+//     A call that changes nothing writes nothing.
+//   - A file changes only what has changed in it since it was last applied.
+package tenant

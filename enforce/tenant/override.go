@@ -1,0 +1,129 @@
+package tenant
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// keepExpired is how long an expired override stays on show before Flush removes it.
+const keepExpired = 24 * time.Hour
+
+// SetOverride gives a tenant its own limits in a class, in place of any that it had there. Limits
+// that the live policy cannot take give policyrecord.Problems, with paths such as "tenant.burst".
+func (d *Directory) SetOverride(ctx context.Context, actor records.Actor, id string, o Override) (err error) {
+	if o.Reason, err = CleanReason(o.Reason); err != nil {
+		return err
+	}
+	o.Limits, o.Expires = maps.Clone(o.Limits), o.Expires.UTC()
+	maps.DeleteFunc(o.Limits, func(_ policyrecord.Scope, l policyrecord.Limit) bool { return l.IsZero() })
+	switch {
+	case len(o.Limits) == 0:
+		return records.Invalid("override_empty", nil)
+	case !o.Active(d.clock.Now()) || o.Expires.Year() > lastExpiryYear:
+		return records.Invalid("override_expiry", records.Args{"Year": lastExpiryYear})
+	}
+	return d.edit(ctx, actor, id, func(e *edit) error {
+		policy, err := d.policy(e.change)
+		if err != nil || policy == nil {
+			return cmp.Or(err, records.Conflict("no_policy", nil))
+		}
+		if problems := policy.CheckOverride(o.Class, e.Plan, o.Limits); problems != nil {
+			return problems
+		}
+		return e.setOverride(o)
+	})
+}
+
+// lastExpiryYear keeps an expiry within what Unix nanoseconds can count.
+const lastExpiryYear = 2200
+
+// RemoveOverride returns a tenant to its plan's limits in a class.
+func (d *Directory) RemoveOverride(ctx context.Context, actor records.Actor, id, class string) error {
+	return d.edit(ctx, actor, id, func(e *edit) error {
+		if !e.removeOverride(class, "override_removed") {
+			return records.NotFound("override_not_found", records.Args{"Tenant": id, "Class": class})
+		}
+		return nil
+	})
+}
+
+func (r *record) findOverride(class string) (at int, found bool) {
+	return slices.BinarySearchFunc(r.overrides, class, func(o Override, class string) int { return cmp.Compare(o.Class, class) })
+}
+
+func (e *edit) setOverride(o Override) error {
+	at, found := e.findOverride(o.Class)
+	if !found {
+		e.overrides = slices.Insert(e.overrides, at, Override{})
+	}
+	old := e.overrides[at]
+	if old.Reason == o.Reason && old.Expires.Equal(o.Expires) && maps.EqualFunc(old.Limits, o.Limits, policyrecord.Limit.Equal) {
+		return nil
+	}
+	e.overrides[at] = o
+	limits, err := json.Marshal(o.Limits)
+	facts := detail{"class": o.Class, "limits": string(limits), "reason": o.Reason}
+	if !o.Expires.IsZero() {
+		facts["expires"] = o.Expires.Format(time.RFC3339)
+	}
+	e.did("override_set", facts)
+	return err
+}
+
+func (e *edit) removeOverride(class, action string) bool {
+	at, found := e.findOverride(class)
+	if found {
+		e.overrides = slices.Delete(e.overrides, at, at+1)
+		e.did(action, detail{"class": class})
+	}
+	return found
+}
+
+// overrideProblems judges the overrides that would be in force under a policy. Paths are those of
+// the policy file, so that they name the tenant.
+func (r *record) overrideProblems(policy *policyrecord.Policy, now time.Time) (problems policyrecord.Problems) {
+	for _, o := range r.overrides {
+		if policy.Classes[o.Class] == nil || !o.Active(now) {
+			continue
+		}
+		for _, p := range policy.CheckOverride(o.Class, r.Plan, o.Limits) {
+			p.Path = strings.TrimSuffix("tenants."+r.ID+".overrides."+o.Class+"."+p.Path, ".")
+			problems = append(problems, p)
+		}
+	}
+	return problems
+}
+
+func (d *Directory) removeExpiredOverrides(ctx context.Context) error {
+	now := d.clock.Now()
+	stale := func(o Override) bool { return !o.Active(now.Add(-keepExpired)) }
+	due := slices.DeleteFunc(slices.Clone(d.Expiring()), func(t *Tenant) bool { return !slices.ContainsFunc(t.Overrides, stale) })
+	if len(due) == 0 {
+		return nil
+	}
+	return d.feed.Update(ctx, records.Actor{Kind: records.ActorSystem}, now, func(c *records.Change) error {
+		for _, t := range due {
+			e, err := beginEdit(c, t.ID)
+			if err != nil {
+				return err
+			}
+			for _, o := range slices.Clone(e.overrides) {
+				if stale(o) {
+					e.removeOverride(o.Class, "override_expired")
+				}
+			}
+			if err := e.save(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,60 @@
+package tenant
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// maxNamed is how many tenants or problems a refusal of a policy lists.
+const maxNamed = 5
+
+// CheckPolicy says why next cannot replace live, which may be nil: it lacks a plan that tenants
+// are on (a *records.Error), or it cannot take their overrides (policyrecord.Problems).
+func CheckPolicy(r records.Reader, live, next *policyrecord.Policy, now time.Time) error {
+	// Only the removal of a plan needs every tenant read.
+	if live != nil && slices.ContainsFunc(live.PlanNames(), func(plan string) bool { return next.Plans[plan] == nil }) {
+		if err := checkPlansInUse(r, next); err != nil {
+			return err
+		}
+	}
+	var problems policyrecord.Problems
+	err := r.Scan(records.Span{Prefix: overriddenPrefix}, func(key string, _ []byte) (bool, error) {
+		stored, err := getRecord(r, strings.TrimPrefix(key, overriddenPrefix))
+		if err != nil {
+			return false, err
+		}
+		problems = append(problems, stored.overrideProblems(next, now)...)
+		return len(problems) < maxNamed, nil
+	})
+	if err != nil {
+		return err
+	}
+	return problems.Err()
+}
+
+// checkPlansInUse reports the first missing plan that it finds a tenant on.
+func checkPlansInUse(r records.Reader, policy *policyrecord.Policy) error {
+	var plan string
+	var named []string
+	err := r.Scan(records.Span{Prefix: tenantPrefix}, func(key string, value []byte) (bool, error) {
+		stored, err := decodeRecord(key, value)
+		if err != nil {
+			return false, err
+		}
+		if stored.checkPlan(policy) != nil && (plan == "" || plan == stored.Plan) {
+			plan, named = stored.Plan, append(named, stored.ID)
+		}
+		return len(named) <= maxNamed, nil
+	})
+	if err != nil || plan == "" {
+		return err
+	}
+	if len(named) > maxNamed {
+		named[maxNamed] = "…"
+	}
+	return records.Conflict("plan_in_use", records.Args{"Plan": plan, "Tenants": strings.Join(named, ", ")})
+}

@@ -1,0 +1,165 @@
+package tenant
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+)
+
+// maxQueryBytes is above the longest name; the rest of a query is ignored.
+const maxQueryBytes = 1024
+
+// List returns tenants in the order of their ids.
+func (d *Directory) List(ctx context.Context, request records.PageRequest) (records.Page[*Tenant], error) {
+	return records.Read(ctx, d.feed.Store(), func(r records.Reader) (records.Page[*Tenant], error) {
+		words := vocabulary{}
+		return records.List(r, records.Span{Prefix: tenantPrefix}, request, func(key string, value []byte) (*Tenant, error) {
+			stored, err := decodeRecord(key, value)
+			if err != nil {
+				return nil, err
+			}
+			return stored.live(words), nil
+		})
+	})
+}
+
+// How well a tenant matches a query, best first. These begin a search's cursor.
+const (
+	matchWhole  = '0'
+	matchStart  = '1'
+	matchWithin = '2'
+)
+
+type match struct {
+	rank byte
+	id   string
+}
+
+func (m match) compare(other match) int {
+	if m.rank != other.rank {
+		return cmp.Compare(m.rank, other.rank)
+	}
+	return cmp.Compare(m.id, other.id)
+}
+
+// Search returns the tenants whose id or name holds every word of the query, whatever the letter
+// case, accents, digits or Arabic spelling. Whole matches come first, then those that begin with
+// the query, then the rest, each in the order of their ids. An empty query matches all.
+func (d *Directory) Search(query string, request records.PageRequest) records.Page[*Tenant] {
+	var after match
+	if request.Cursor != "" {
+		after = match{request.Cursor[0], request.Cursor[1:]}
+	}
+	m := newMatcher(query)
+	// best holds the first matches in order, and one more if there is a next page.
+	var best []match
+	for t := range d.All() {
+		rank, ok := m.rank(t)
+		found := match{rank, t.ID}
+		if !ok || found.compare(after) <= 0 || len(best) > request.Size() && found.compare(best[request.Size()]) > 0 {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(best, found, match.compare)
+		best = slices.Insert(best[:min(len(best), request.Size())], at, found)
+	}
+	var page records.Page[*Tenant]
+	if len(best) > request.Size() {
+		best = best[:request.Size()]
+		page.Next = string(best[len(best)-1].rank) + best[len(best)-1].id
+	}
+	for _, found := range best {
+		if t := d.Tenant(found.id); t != nil {
+			page.Items = append(page.Items, t)
+		}
+	}
+	return page
+}
+
+// matcher folds names as it goes: keeping them folded would add a sixth to the directory's memory.
+type matcher struct {
+	words [][]byte
+	// whole is the words run together, as ids and names are, so that عبدالله finds عبد الله.
+	whole    []byte
+	id, name []byte
+}
+
+func newMatcher(query string) *matcher {
+	m := &matcher{}
+	for word := range strings.FieldsSeq(query[:min(len(query), maxQueryBytes)]) {
+		folded := fold(nil, word)
+		m.words, m.whole = append(m.words, folded), append(m.whole, folded...)
+	}
+	return m
+}
+
+func (m *matcher) rank(t *Tenant) (byte, bool) {
+	if len(m.whole) == 0 {
+		return matchWithin, true
+	}
+	m.id, m.name = fold(m.id[:0], t.ID), fold(m.name[:0], t.Name)
+	switch {
+	case bytes.Equal(m.id, m.whole) || bytes.Equal(m.name, m.whole):
+		return matchWhole, true
+	case bytes.HasPrefix(m.id, m.whole) || bytes.HasPrefix(m.name, m.whole):
+		return matchStart, true
+	}
+	for _, word := range m.words {
+		if !bytes.Contains(m.id, word) && !bytes.Contains(m.name, word) {
+			return 0, false
+		}
+	}
+	return matchWithin, true
+}
+
+// fold appends text with everything that a search forgives taken out.
+func fold(folded []byte, text string) []byte {
+	for i, r := range text {
+		// ASCII and the Arabic letters that carry no hamza are nearly all of most names.
+		if r < utf8.RuneSelf || 'ا' <= r && r <= 'ي' {
+			folded = foldRune(folded, r)
+			continue
+		}
+		// Decomposing turns presentation forms into letters, and parts hamzas and accents from theirs.
+		parts := norm.NFKD.PropertiesString(text[i:]).Decomposition()
+		if parts == nil {
+			parts = utf8.AppendRune(make([]byte, 0, utf8.UTFMax), r)
+		}
+		for _, part := range string(parts) {
+			if !unicode.In(part, unicode.Mn, unicode.Cf, unicode.White_Space) {
+				folded = foldRune(folded, unicode.ToLower(part))
+			}
+		}
+	}
+	return folded
+}
+
+func foldRune(folded []byte, r rune) []byte {
+	switch {
+	case r == ' ' || r == '\u0640': // Tatweel only stretches a word.
+		return folded
+	case 'A' <= r && r <= 'Z':
+		r += 'a' - 'A'
+	case r < utf8.RuneSelf:
+	case r == 'ة':
+		r = 'ه'
+	case r == 'ى' || r == '\u06cc': // Alef maqsura, Persian yeh.
+		r = 'ي'
+	case r == '\u0671': // Alef wasla.
+		r = 'ا'
+	case r == '\u06a9': // Persian kaf.
+		r = 'ك'
+	case '\u0660' <= r && r <= '\u0669':
+		r += '0' - '\u0660'
+	case '\u06f0' <= r && r <= '\u06f9':
+		r += '0' - '\u06f0'
+	}
+	return utf8.AppendRune(folded, r)
+}

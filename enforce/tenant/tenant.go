@@ -1,0 +1,76 @@
+package tenant
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"time"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// Tenant is a customer, as requests see it. It is shared, and must not be changed.
+type Tenant struct {
+	ID   string
+	Name string
+	// Plan is empty for a tenant on no plan.
+	Plan string
+	// Language is "en", "ar" or empty.
+	Language  string
+	Suspended bool
+	// Overrides has at most one entry for a class, in the order of their names. It may hold
+	// expired ones, and ones for a class that the policy no longer has.
+	Overrides []Override
+	// Hash is Hash(ID).
+	Hash uint64
+
+	keys []liveKey
+}
+
+// Override changes a class's limits for one tenant, field by field.
+type Override struct {
+	Class  string              `json:"class"`
+	Limits policyrecord.Limits `json:"limits"`
+	Reason string              `json:"reason,omitempty"`
+	// Expires is the first moment without the override; zero for never.
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// Active reports whether the override has yet to expire.
+func (o Override) Active(now time.Time) bool { return o.Expires.IsZero() || now.Before(o.Expires) }
+
+// Override returns the tenant's own limits for a class, or nil if it has none in force.
+func (t *Tenant) Override(class string, now time.Time) policyrecord.Limits {
+	for i := range t.Overrides {
+		if o := &t.Overrides[i]; o.Class == class && o.Active(now) {
+			return o.Limits
+		}
+	}
+	return nil
+}
+
+// Caller is who made a request. The zero value is an unverified caller.
+type Caller struct {
+	Tenant *Tenant
+	// Key and User are ids, and empty where the credential names none.
+	Key, User string
+	// KeyHash and UserHash are the Hash of each id, and zero for an empty one.
+	KeyHash, UserHash uint64
+}
+
+// Hash is the first 8 bytes of the id's SHA-256, big-endian. Stored counters are found by it, so
+// it must never change.
+func Hash(id string) uint64 {
+	digest := sum(id)
+	return binary.BigEndian.Uint64(digest[:])
+}
+
+// sum hashes text without allocating, if it is no longer than a key may be.
+func sum(text string) Digest {
+	if len(text) <= 128 { // Clearing the larger buffer would cost most requests more than it saves.
+		return sha256.Sum256(append(make([]byte, 0, 128), text...))
+	}
+	return sha256.Sum256(append(make([]byte, 0, MaxSecretBytes), text...))
+}
+
+// Subject is the tenant's subject in the audit log, which its keys and overrides share.
+func Subject(id string) string { return "tenant/" + id }

@@ -1,0 +1,217 @@
+package storetest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+)
+
+// Records checks an engine against the promises of records.Store. open returns an empty store,
+// and closes it in the test's cleanup.
+func Records(t *testing.T, open func(*testing.T) records.Store) {
+	for name, check := range map[string]func(*testing.T, records.Store){
+		"agrees with a sorted map":        recordsAgreeWithModel,
+		"a failed update leaves nothing":  recordsRollBack,
+		"values are copied both ways":     recordsCopyValues,
+		"a scan stops when told":          recordsStopScans,
+		"a cancelled call does nothing":   recordsHeedCancellation,
+		"concurrent writers lose nothing": recordsSerialiseWriters,
+	} {
+		t.Run(name, func(t *testing.T) { check(t, open(t)) })
+	}
+}
+
+func updateRecords(t *testing.T, store records.Store, change func(records.Tx) error) {
+	t.Helper()
+	if err := store.Update(t.Context(), []string{"test"}, change); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expectRecords(t *testing.T, store records.Store, want map[string]string) {
+	t.Helper()
+	if err := store.View(t.Context(), func(r records.Reader) error { return compareSpan(r, records.Span{}, want) }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// randomRecordKey draws from few bytes, so that keys are often prefixes of each other, and
+// includes the lowest and highest.
+func randomRecordKey(random *rand.Rand, minLength int) string {
+	const alphabet = "\x00/ab\xff"
+	key := make([]byte, minLength+random.IntN(4))
+	for i := range key {
+		key[i] = alphabet[random.IntN(len(alphabet))]
+	}
+	return string(key)
+}
+
+func recordsAgreeWithModel(t *testing.T, store records.Store) {
+	model := map[string]string{}
+	for round := range uint64(20) {
+		var next map[string]string
+		updateRecords(t, store, func(tx records.Tx) error {
+			random := rand.New(rand.NewPCG(round, 1))
+			next = maps.Clone(model)
+			for range 100 {
+				if err := writeAtRandom(tx, random, next); err != nil {
+					return err
+				}
+				if err := readAtRandom(tx, random, next); err != nil {
+					return fmt.Errorf("seed %d: %w", round, err)
+				}
+			}
+			return nil
+		})
+		model = next
+		expectRecords(t, store, model)
+	}
+}
+
+func writeAtRandom(tx records.Tx, random *rand.Rand, model map[string]string) error {
+	key := randomRecordKey(random, 1)
+	if random.IntN(3) == 0 {
+		delete(model, key)
+		return tx.Delete(key)
+	}
+	model[key] = strings.Repeat(key, 100*random.IntN(3))
+	if model[key] == "" {
+		return tx.Put(key, nil)
+	}
+	return tx.Put(key, []byte(model[key]))
+}
+
+func readAtRandom(r records.Reader, random *rand.Rand, model map[string]string) error {
+	if random.IntN(4) == 0 {
+		span := records.Span{Prefix: randomRecordKey(random, 0), After: randomRecordKey(random, 0), Reverse: random.IntN(2) == 0}
+		if random.IntN(2) == 0 {
+			span.After = span.Prefix + span.After
+		}
+		return compareSpan(r, span, model)
+	}
+	key := randomRecordKey(random, 1)
+	got, err := r.Get(key)
+	if want, present := model[key]; err == nil && (present != (got != nil) || string(got) != want) {
+		return fmt.Errorf("Get(%q) = %q (nil: %t), want %q (present: %t)", key, got, got == nil, want, present)
+	}
+	return err
+}
+
+func compareSpan(r records.Reader, span records.Span, model map[string]string) error {
+	want := slices.DeleteFunc(slices.Sorted(maps.Keys(model)), func(key string) bool {
+		passed := !span.Reverse && key <= span.After || span.Reverse && span.After != "" && key >= span.After
+		return passed || !strings.HasPrefix(key, span.Prefix)
+	})
+	if span.Reverse {
+		slices.Reverse(want)
+	}
+	var got []string
+	err := r.Scan(span, func(key string, value []byte) (bool, error) {
+		if got = append(got, key); string(value) != model[key] {
+			return false, fmt.Errorf("scan gives %q under %q, want %q", value, key, model[key])
+		}
+		return true, nil
+	})
+	if err == nil && !slices.Equal(got, want) {
+		return fmt.Errorf("scan of %#v visits %q, want %q", span, got, want)
+	}
+	return err
+}
+
+var errChangedMyMind = errors.New("changed my mind")
+
+func recordsRollBack(t *testing.T, store records.Store) {
+	updateRecords(t, store, func(tx records.Tx) error { return tx.Put("kept", []byte("1")) })
+	err := store.Update(t.Context(), []string{"test"}, func(tx records.Tx) error {
+		return errors.Join(tx.Delete("kept"), tx.Put("added", []byte("2")),
+			tx.Scan(records.Span{}, func(string, []byte) (bool, error) { return false, errChangedMyMind }))
+	})
+	if !errors.Is(err, errChangedMyMind) || errors.Is(err, records.ErrOutcomeUnknown) {
+		t.Fatalf("Update = %v, want the change's own error and a known outcome", err)
+	}
+	expectRecords(t, store, map[string]string{"kept": "1"})
+}
+
+func recordsCopyValues(t *testing.T, store records.Store) {
+	updateRecords(t, store, func(tx records.Tx) error {
+		put := []byte("value")
+		errPut := tx.Put("key", put)
+		got, errGet := tx.Get("key")
+		clear(put)
+		clear(got)
+		return errors.Join(errPut, errGet)
+	})
+	got, err := records.Read(t.Context(), store, func(r records.Reader) ([]byte, error) { return r.Get("key") })
+	if err != nil || string(got) != "value" {
+		t.Fatalf("Get = %q, %v", got, err)
+	}
+	clear(got)
+	expectRecords(t, store, map[string]string{"key": "value"})
+}
+
+func recordsStopScans(t *testing.T, store records.Store) {
+	updateRecords(t, store, func(tx records.Tx) error { return errors.Join(tx.Put("a", nil), tx.Put("b", nil)) })
+	for _, stop := range []error{nil, errChangedMyMind} {
+		visits := 0
+		err := store.View(t.Context(), func(r records.Reader) error {
+			return r.Scan(records.Span{}, func(string, []byte) (bool, error) { visits++; return stop != nil, stop })
+		})
+		if visits != 1 || !errors.Is(err, stop) {
+			t.Errorf("%d visits and error %v, want 1 and %v", visits, err, stop)
+		}
+	}
+}
+
+func recordsHeedCancellation(t *testing.T, store records.Store) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	errUpdate := store.Update(ctx, []string{"test"}, func(tx records.Tx) error { return tx.Put("key", nil) })
+	errView := store.View(ctx, func(records.Reader) error { return nil })
+	if !errors.Is(errUpdate, context.Canceled) || !errors.Is(errView, context.Canceled) {
+		t.Errorf("Update = %v, View = %v, want both cancelled", errUpdate, errView)
+	}
+	expectRecords(t, store, nil)
+}
+
+// recordsSerialiseWriters has writers advance two counts together, under locks that they name in
+// either order, while readers look for a snapshot in which the counts differ.
+func recordsSerialiseWriters(t *testing.T, store records.Store) {
+	const writers, turns = 6, 10
+	advance := func(tx records.Tx) error {
+		_, errLeft := records.Next(tx, "left")
+		_, errRight := records.Next(tx, "right")
+		return errors.Join(errLeft, errRight)
+	}
+	compare := func(r records.Reader) error {
+		left, _, errLeft := records.Get[int](r, "left")
+		runtime.Gosched()
+		right, _, errRight := records.Get[int](r, "right")
+		if left != right {
+			return fmt.Errorf("one snapshot holds %d and %d", left, right)
+		}
+		return errors.Join(errLeft, errRight)
+	}
+	var group sync.WaitGroup
+	for writer := range writers {
+		locks := [][]string{{"left", "right"}, {"right", "left"}, {"right"}}[writer%3]
+		group.Go(func() {
+			for range turns {
+				if err := errors.Join(store.Update(t.Context(), locks, advance), store.View(t.Context(), compare)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	group.Wait()
+	total := fmt.Sprint(writers * turns)
+	expectRecords(t, store, map[string]string{"left": total, "right": total})
+}
