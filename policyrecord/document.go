@@ -11,16 +11,12 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 // MaxFileBytes bounds a policy file. Tenants beyond it belong in a CSV import.
 const MaxFileBytes = 1 << 20
-
-// maxDepth is far beyond the seven levels that a policy has.
-const maxDepth = 32
 
 func fileProblem(line int, code string, args Args) Problems {
 	return Problems{{Code: code, Line: line, Args: args}}
@@ -33,8 +29,8 @@ func readDocument(data []byte) (ast.Node, Problems) {
 		return nil, problems
 	}
 	tokens := lexer.Tokenize(text)
-	if deep := tooDeep(tokens); deep != nil {
-		return nil, fileProblem(deep.Position.Line, "too_deep", nil)
+	if problems := checkOutline(tokens); problems != nil {
+		return nil, problems
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
@@ -80,29 +76,6 @@ func readText(data []byte) (string, Problems) {
 		}
 	}
 	return text, nil
-}
-
-// tooDeep returns the token at which nesting passes maxDepth. It runs before the parser, whose
-// time and memory grow with the square of the depth.
-func tooDeep(tokens token.Tokens) *token.Token {
-	brackets, run := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType, token.MappingKeyType:
-			run++ // "- - - x" nests without brackets or indentation
-		}
-		if t.Next != nil && t.Next.Position.Line != t.Position.Line {
-			run = 0
-		}
-		if brackets+run > maxDepth {
-			return t
-		}
-	}
-	return nil
 }
 
 // needsQuotes finds the usual cause of a syntax error: a route's braces, or a lone *, in a list

@@ -125,13 +125,3 @@ func (s stack) effective() Effective {
 func (s stack) path(l layer, name string) string {
 	return l.section + "." + string(s.scope) + "." + name
 }
-
-// pathAt is where the given level states one of the limit's fields.
-func (s stack) pathAt(level Level, name string) string {
-	for _, l := range s.layers {
-		if l.level == level {
-			return s.path(l, name)
-		}
-	}
-	return ""
-}

@@ -1,6 +1,7 @@
 package policyrecord
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -30,11 +31,8 @@ func (r *limitReview) visit(class *Class, stacks []stack) room {
 		applying = append(applying, e)
 		intact := !slices.ContainsFunc(s.layers, func(l layer) bool { return !r.found.intact(l.section + "." + string(s.scope)) })
 		r.noteEffects(s, e, intact)
-		if !intact || e.Rate.Units == 0 || r.only != "" && e.RateFrom != r.only && e.BurstFrom != r.only && !r.states(s, "algorithm") {
-			continue
-		}
-		path := r.burstPath(s, e)
-		switch {
+		switch path := r.burstPath(s, e); {
+		case !intact || e.Rate.Units == 0 || path == "":
 		case e.Burst == 0:
 			r.once(path, problem("zero_burst", nil))
 		case e.Burst > e.Rate.maxBurst():
@@ -49,25 +47,18 @@ func (r *limitReview) visit(class *Class, stacks []stack) room {
 	return tightest
 }
 
-func (r *limitReview) states(s stack, name string) bool {
-	return slices.ContainsFunc(s.layers, func(l layer) bool { return l.level == r.only && l.Text(name) != "" })
-}
-
-// burstPath is the setting to change for a burst that does not suit.
+// burstPath is the setting to change for a burst that does not suit; empty if the level under
+// review has no part in it.
 func (r *limitReview) burstPath(s stack, e Effective) string {
-	name := "burst"
-	if e.Algorithm.IsWindow() {
-		name = "rate"
-	}
-	if r.only != "" {
-		return s.pathAt(r.only, name)
-	}
 	for _, l := range slices.Backward(s.layers) {
 		switch {
-		case l.Burst != nil && name == "burst" && l.level == e.BurstFrom:
+		case l.level != cmp.Or(r.only, e.BurstFrom):
+		case l.Burst != nil && !e.Algorithm.IsWindow():
 			return s.path(l, "burst")
-		case l.level == e.BurstFrom:
+		case l.Rate != nil:
 			return s.path(l, "rate")
+		case l.Algorithm != "":
+			return s.path(l, "algorithm")
 		}
 	}
 	return ""

@@ -39,9 +39,14 @@ type Change struct {
 // Diff lists what differs between two policies, whose values are canonical.
 func Diff(before, after policyrecord.Settings) []Change {
 	before, after = before.Clone(), after.Clone()
+	plans := planNames(after)
 	var changes []Change
 	for _, path := range differing(before, after) {
-		c := Change{Path: path, Kind: Changed, Old: before[path], New: after[path], Loosens: loosens(path, before, after)}
+		c := Change{Path: path, Kind: Changed, Old: before[path], New: after[path]}
+		c.Loosens = loosens(path, before, after) || slices.ContainsFunc(plans, func(plan string) bool {
+			heir := inheritor(path, plan)
+			return heir != "" && !has(after, heir) && loosens(heir, before, after)
+		})
 		if !has(before, path) {
 			c.Kind = Added
 		} else if !has(after, path) {
@@ -50,6 +55,26 @@ func Diff(before, after policyrecord.Settings) []Change {
 		changes = append(changes, c)
 	}
 	return changes
+}
+
+func planNames(s policyrecord.Settings) []string {
+	var names []string
+	for path := range s {
+		if name, ok := strings.CutPrefix(path, "plans."); ok && !strings.Contains(name, ".") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// inheritor is the path at which a plan takes on one of a class's limit settings; empty if none
+// does. A class's burst, say, may matter only beside a plan's rate.
+func inheritor(path, plan string) string {
+	class, _ := policyrecord.EntryOf(path)
+	if rest, ok := strings.CutPrefix(path, class+".limits."); ok && strings.HasPrefix(class, "classes.") {
+		return class + ".plans." + plan + "." + rest
+	}
+	return ""
 }
 
 func has(s policyrecord.Settings, path string) bool {
@@ -101,7 +126,7 @@ func setOf(items []string) map[string]bool {
 	return set
 }
 
-// sibling is the path of another field of the same limit.
+// sibling is the path of another field of the same section.
 func sibling(field policyrecord.Field, name string) string {
 	return strings.TrimSuffix(field.Path, field.Name()) + name
 }
@@ -114,7 +139,7 @@ func limited(field policyrecord.Field, s policyrecord.Settings) bool {
 func higher(field policyrecord.Field, before, after policyrecord.Settings) bool {
 	was, is := before.InForce(field.Path).Text, after.InForce(field.Path).Text
 	switch {
-	case was == is:
+	case was == is, after[sibling(field, "action")].Text == string(policyrecord.Reject):
 		return false
 	case was == "" && field.Type == policyrecord.TypeRate && field.Scope == "":
 		// An unstated ceiling is the default one, for any tenant without a rate.

@@ -1,0 +1,197 @@
+package policyrecord
+
+import "slices"
+
+// Each method here states one topic of a record. Keys are relative to the topic, and a topic with
+// nothing to say gets the key "none".
+
+func say(key string, args Args) Statement { return Statement{Key: key, Args: args} }
+
+// about starts a statement on one limit.
+func about(e Effective, key string, args Args) Statement {
+	args["Subject"] = Subject{e.Level, e.Scope}
+	return say(key, args)
+}
+
+func (c caller) has(such func(Effective) bool) bool { return slices.ContainsFunc(c.limits, such) }
+
+// rated lists the limits with a rate that admits something.
+func (c caller) rated() []Effective {
+	return slices.DeleteFunc(slices.Clone(c.limits), func(e Effective) bool { return e.Rate.Units == 0 })
+}
+
+// open reports whether callers with no credential get through.
+func (c caller) open() bool {
+	return c.class.Public || c.class.Mode == Observe && c.deployment.Mode == Observe
+}
+
+func (c caller) mode() []Statement {
+	statements := []Statement{say(string(c.class.Mode), nil)}
+	if c.class.Mode != c.deployment.Mode && c.has(func(e Effective) bool { return e.Level != LevelClass }) {
+		statements = append(statements, say("wider_"+string(c.deployment.Mode), nil))
+	}
+	return statements
+}
+
+func (c caller) metered() []Statement {
+	statements := []Statement{say("credential", nil)}
+	if c.class.Public {
+		statements[0].Key = "public"
+	} else if c.open() {
+		statements[0].Key = "unverified"
+	}
+	for _, e := range c.limits {
+		statements = append(statements, say(string(e.Level)+"_"+string(e.Scope), nil))
+	}
+	if len(c.limits) == 0 {
+		statements = append(statements, say("nobody", nil))
+	}
+	return statements
+}
+
+func (c caller) algorithms() (statements []Statement) {
+	for _, e := range c.rated() {
+		args := Args{}
+		switch e.Algorithm {
+		case FixedWindow:
+			args["Zone"] = c.deployment.Zone.String()
+		case LeakyBucket:
+			args["MaxWait"] = e.MaxWait
+		case TokenBucket, SlidingWindow:
+		}
+		statements = append(statements, about(e, string(e.Algorithm), args))
+	}
+	return statements
+}
+
+func (c caller) bursts() (statements []Statement) {
+	keys := map[Algorithm]string{TokenBucket: "bucket", LeakyBucket: "queue", FixedWindow: "window", SlidingWindow: "window"}
+	for _, e := range c.rated() {
+		statements = append(statements, about(e, keys[e.Algorithm], Args{"Burst": e.Burst}))
+	}
+	return statements
+}
+
+func (c caller) rates() (statements []Statement) {
+	for _, e := range c.limits {
+		switch {
+		case e.HasRate && e.Rate.Units == 0:
+			statements = append(statements, about(e, "zero", Args{}))
+		case e.HasRate:
+			statements = append(statements, about(e, "sustained", Args{"Rate": e.Rate}))
+		}
+	}
+	return statements
+}
+
+func (c caller) concurrency() (statements []Statement) {
+	for _, e := range c.limits {
+		if e.HasConcurrency {
+			statements = append(statements, about(e, "slots", Args{"Slots": e.Concurrency}))
+		}
+	}
+	if statements != nil {
+		statements = append(statements, say("held", nil))
+	}
+	return statements
+}
+
+func (c caller) bounds() []Statement {
+	return []Statement{say("timeout", Args{"Timeout": c.class.Bounds.Timeout})}
+}
+
+func (c caller) unit() []Statement {
+	statements := []Statement{say("requests", nil)}
+	for _, route := range c.class.Routes {
+		if route.Weight > 1 {
+			statements[0].Key = "weights"
+			statements = append(statements, say("route", Args{"Route": route.Match, "Weight": route.Weight}))
+		}
+	}
+	return append(statements, say("refusal", nil))
+}
+
+func (c caller) counters() (statements []Statement) {
+	if len(c.rated()) > 0 {
+		statements = append(statements, say("stored", nil), say("expiry", nil))
+	}
+	if c.has(func(e Effective) bool { return e.HasConcurrency }) {
+		statements = append(statements, say("slots", nil))
+	}
+	for _, e := range c.limits {
+		if e.Counted == PerInstance {
+			statements = append(statements, about(e, "instance", Args{}))
+		}
+	}
+	return statements
+}
+
+func (c caller) outage() []Statement {
+	outage := c.class.Outage
+	statements := []Statement{say("reject", nil)}
+	if outage.Action == Fallback {
+		statements = []Statement{say("fallback", Args{"For": outage.For}), say("own_rate", nil)}
+		if ceiling, capped := c.class.Ceiling(c.limits); capped {
+			statements[1] = say("ceiling", Args{"Ceiling": ceiling})
+		}
+	}
+	if c.class.Mode == Observe {
+		statements = append(statements, say("observed", nil))
+	}
+	if outage.Reason != "" {
+		statements = append(statements, say("reason", Args{"Reason": outage.Reason}))
+	}
+	return statements
+}
+
+// responses lists only the refusals that the class can really give. Keys are their codes.
+func (c caller) responses() (statements []Statement) {
+	own := func(e Effective) bool { return !e.Observed && e.Scope != ScopeDeployment }
+	for _, response := range []struct {
+		code     string
+		possible bool
+	}{
+		{"rate_limited", c.has(func(e Effective) bool { return own(e) && e.HasRate })},
+		{"concurrency_limited", c.has(func(e Effective) bool { return own(e) && e.HasConcurrency })},
+		{"capacity_exhausted", c.has(func(e Effective) bool { return !e.Observed && e.Scope == ScopeDeployment })},
+		{"admission_unavailable", c.class.Mode == Enforce || c.has(func(e Effective) bool { return !e.Observed })},
+		{"unauthenticated", !c.open()},
+		{"forbidden", true},
+		{"bad_request", true},
+		{"upstream", true},
+	} {
+		if response.possible {
+			statements = append(statements, say(response.code, nil))
+		}
+	}
+	return statements
+}
+
+func (c caller) retry() []Statement {
+	return []Statement{say("contract", Args{"Count": c.class.Retry.Attempts, "Deadline": c.class.Retry.Deadline})}
+}
+
+func (c caller) owner() []Statement {
+	if c.class.Owner == "" {
+		return nil
+	}
+	return []Statement{say("named", Args{"Owner": c.class.Owner})}
+}
+
+func (c caller) approximations() (statements []Statement) {
+	for _, e := range c.rated() {
+		switch {
+		case e.Algorithm == FixedWindow:
+			statements = append(statements, about(e, "boundary", Args{"Most": 2 * e.Rate.Units}))
+		case e.Algorithm == SlidingWindow && e.Rate.Units > SlidingSteps:
+			statements = append(statements, about(e, "steps", Args{"Steps": int64(SlidingSteps)}))
+		}
+	}
+	if len(c.rated()) > 0 {
+		statements = append(statements, say("crash", nil))
+		if c.class.Outage.Action == Fallback {
+			statements = append(statements, say("crash_in_outage", nil))
+		}
+	}
+	return statements
+}
