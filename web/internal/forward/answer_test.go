@@ -26,9 +26,10 @@ func TestAnswerIsNotAltered(t *testing.T) {
 			w.WriteHeader(http.StatusFound)
 			write(w, "<html>")
 		})
+		g.before = func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Set-Cookie", "ours=0") }
 		res := g.expect(g.request("GET", "/", nil), 302, "<html>")
 		res.Header.Del("Date")
-		equal(t, "headers", fmt.Sprint(res.Header), "map[Content-Length:[6] Location:[/elsewhere] Set-Cookie:[a=1 b=2]]")
+		equal(t, "headers", fmt.Sprint(res.Header), "map[Content-Length:[6] Location:[/elsewhere] Set-Cookie:[ours=0 a=1 b=2]]")
 		res = g.expect(g.request("GET", "/packed", nil), 302, "<html>")
 		equal(t, "encoding", res.Header.Get("Content-Encoding"), "gzip")
 	})

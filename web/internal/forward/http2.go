@@ -10,6 +10,7 @@ import (
 	"net/http/httptrace"
 	"net/textproto"
 	"net/url"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/net/http2"
@@ -56,6 +57,8 @@ func (s *http2Stream) start(t *trip) error {
 	return nil
 }
 
+// request shares no memory with the trip, because net/http may go on reading a
+// cancelled request after RoundTrip has returned.
 func (s *http2Stream) request(q *request) *http.Request {
 	req := &http.Request{
 		Method: q.method,
@@ -70,7 +73,7 @@ func (s *http2Stream) request(q *request) *http.Request {
 	}
 	req.Header["User-Agent"] = nil // a present key stops net/http from adding its own
 	for _, f := range q.fields {
-		req.Header[f.name] = f.values
+		req.Header[f.name] = slices.Clone(f.values)
 	}
 	if q.takesTrailers {
 		req.Header.Set("Te", "trailers")
@@ -82,7 +85,6 @@ func (s *http2Stream) request(q *request) *http.Request {
 		}
 		req.Trailer = s.trailer
 	}
-	// net/http may read a body after it has returned, so it gets none of the trip's.
 	if q.streamed {
 		req.Body, s.body = io.Pipe()
 	} else if q.length > 0 {

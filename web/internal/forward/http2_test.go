@@ -64,15 +64,8 @@ func TestHTTP2SendsAgainOnlyWhatIsSafe(t *testing.T) {
 				}) == nil
 			}))
 			g.expect(g.request("GET", "/", nil), 200, "")
-			req := g.request(c.method, "/", strings.NewReader(c.body))
-			if c.resent {
-				g.expect(req, 200, "")
-				equal(t, "requests", seen.Load(), 3)
-				return
-			}
-			g.send(req)
-			g.expectFailure(Broken, true)
-			equal(t, "requests", seen.Load(), 2)
+			g.expectResent(g.request(c.method, "/", strings.NewReader(c.body)), c.resent)
+			equal(t, "sent twice", seen.Load() == 3, c.resent)
 		})
 	}
 }

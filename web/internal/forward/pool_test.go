@@ -132,7 +132,7 @@ func TestOnlyAHarmlessRequestIsSentTwice(t *testing.T) {
 				if number == 1 {
 					w.say(c.reply)
 				} else {
-					w.say("HTTP/1.1 204 No Content\n\n")
+					w.say("HTTP/1.1 200 OK\nContent-Length: 0\n\n")
 				}
 			}))
 			g.expect(g.request("GET", "/", nil), 200, "ok")
@@ -141,14 +141,8 @@ func TestOnlyAHarmlessRequestIsSentTwice(t *testing.T) {
 			if c.header != "" {
 				req.Header.Set(c.header, "1")
 			}
-			if c.resent {
-				g.expect(req, 204, "")
-				equal(t, "times sent", seen.Load(), 2)
-				return
-			}
-			g.send(req)
-			g.expectFailure(Broken, true)
-			equal(t, "times sent", seen.Load(), 1)
+			g.expectResent(req, c.resent)
+			equal(t, "sent twice", seen.Load() == 2, c.resent)
 		})
 	}
 }

@@ -72,7 +72,6 @@ type route struct{ front, back protocol }
 var (
 	plain         = route{h1, h1}
 	toHTTP1       = []route{plain, {h1TLS, h1TLS}, {h2c, h1}}
-	toHTTP2       = []route{{h1, h2}, {h2, h2}}
 	fromHTTP1     = []route{plain, {h1TLS, h1TLS}, {h1, h2}}
 	everyRoute    = []route{plain, {h1TLS, h1TLS}, {h2c, h1}, {h1, h2}, {h2, h2}}
 	everyUpstream = []route{plain, {h1, h1TLS}, {h1, h2}}
@@ -298,13 +297,24 @@ func (g *rig) expectEnd(aborted bool) {
 	}
 }
 
-func (g *rig) expectFailure(kind Kind, sent bool) *Failure {
+func (g *rig) expectFailure(kind Kind, sent bool) outcome {
 	g.t.Helper()
 	got := receive(g.t, g.outcomes).failure
 	if got == nil || got.Kind != kind || got.Sent != sent {
 		g.t.Fatalf("got failure %#v (%v); want %v, sent %v", got, got, kind, sent)
 	}
-	return got
+	return outcome{failure: got}
+}
+
+// expectResent sends a request that will meet a mishap, and checks whether it recovers.
+func (g *rig) expectResent(req *http.Request, resent bool) {
+	g.t.Helper()
+	if resent {
+		g.expect(req, 200, "")
+		return
+	}
+	g.send(req)
+	g.expectFailure(Broken, true)
 }
 
 // expectHeld checks that ServeHTTP has not returned. Only time can show an absence.

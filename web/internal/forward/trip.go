@@ -129,7 +129,7 @@ func (t *trip) ask() (*http.Response, *Failure) {
 		}
 		// A new connection cannot be closedOnReuse, so there is one resend at most.
 		need.fresh = need.fresh || fate == closedOnReuse
-		t.swapLeg(nil)
+		_ = t.swapLeg(nil) // the next attempt looks for a reason to give up
 		leg.release(false)
 	}
 }

@@ -134,7 +134,7 @@ func rigForBrokenUpload(t *testing.T, r route) (*rig, brokenUpload) {
 	}), u
 }
 
-func (u brokenUpload) expect(g *rig, r route, kind Kind) *Failure {
+func (u brokenUpload) expect(g *rig, r route, kind Kind) outcome {
 	g.t.Helper()
 	if receive(g.t, u.ended) == nil {
 		g.t.Error("the upstream saw a complete request")
@@ -167,7 +167,7 @@ func TestBodyThatFailsAfterItsLastByteIsNotCompleted(t *testing.T) {
 			r.Body = io.NopCloser(io.MultiReader(r.Body, iotest.ErrReader(errRejected)))
 		}
 		g.sendAndLeave(g.request("PUT", "/", strings.NewReader(strings.Repeat("x", 2*bufferBytes))))
-		equal(t, "the cause is kept", errors.Is(upstream.expect(g, r, BodyFailed), errRejected), true)
+		equal(t, "the cause is kept", errors.Is(upstream.expect(g, r, BodyFailed).failure, errRejected), true)
 	})
 }
 
@@ -189,7 +189,7 @@ func TestStalledUploadIsDropped(t *testing.T) {
 		g.stall = 5 * brief
 		body, _ := openBody(t)
 		g.sendAndLeave(g.request("PUT", "/", body))
-		equal(t, "a deadline is the cause", errors.Is(upstream.expect(g, r, BodyFailed), os.ErrDeadlineExceeded), true)
+		equal(t, "a deadline is the cause", errors.Is(upstream.expect(g, r, BodyFailed).failure, os.ErrDeadlineExceeded), true)
 	})
 }
 
