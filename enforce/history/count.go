@@ -68,14 +68,10 @@ type CountQuery struct {
 	Coarsest time.Duration
 }
 
-// Wants reports whether the query selects rows of this kind and code.
-func (q *CountQuery) Wants(kind Kind, code enforce.Reason) bool {
-	return (q.Kind == "" || q.Kind == kind) && (q.Code == "" || q.Code == code)
-}
-
 func (q *CountQuery) matches(c *Count) bool {
 	return (!q.OneTenant || q.Tenant == c.Tenant) && (q.Class == "" || q.Class == c.Class) &&
-		c.In(q.Set) && q.Wants(c.Kind, c.Code) && !c.Start.Before(q.From) && c.Start.Before(q.To)
+		(q.Kind == "" || q.Kind == c.Kind) && (q.Code == "" || q.Code == c.Code) &&
+		c.In(q.Set) && !c.Start.Before(q.From) && c.Start.Before(q.To)
 }
 
 // Traffic sums requests by what became of them. Admitted includes Observed and Late.
