@@ -20,7 +20,7 @@ func withoutDirectionControls(text string) string {
 	}, text)
 }
 
-// Typed cleans what a person typed or pasted: digits become Latin, direction marks go, and
+// Typed cleans what a person typed or pasted: digits become Latin, invisible marks go, and
 // spaces of any kind become single spaces between words.
 func Typed(text string) string {
 	latin := strings.Map(func(r rune) rune {
@@ -29,6 +29,8 @@ func Typed(text string) string {
 			return r - '٠' + '0'
 		case '۰' <= r && r <= '۹':
 			return r - '۰' + '0'
+		case r == '\u200b', r == '\u2060', r == '\ufeff':
+			return -1
 		}
 		return r
 	}, withoutDirectionControls(text))

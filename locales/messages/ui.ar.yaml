@@ -72,8 +72,9 @@ format.in.days:
   few: بعد {{.Count}} أيام
   many: بعد {{.Count}} يومًا
   other: بعد {{.Count}} يوم
-format.error.unreadable: تعذّرت قراءة الوقت أو التاريخ. يُرجى كتابته مثل ⁦14:05⁩ أو ⁦2027-01-02 14:05⁩.
-format.error.ambiguous: قد يلتبس اليوم بالشهر. يُرجى البدء بالسنة، مثل ⁦2027-01-31⁩.
+# The example dates are isolated, and joined so that no line breaks inside them.
+format.error.unreadable: تعذّرت قراءة الوقت أو التاريخ. يُرجى كتابته مثل ⁦14:05⁩ أو ⁦2027-⁠01-⁠02 14:05⁩.
+format.error.ambiguous: قد يلتبس اليوم بالشهر. يُرجى البدء بالسنة، مثل ⁦2027-⁠01-⁠31⁩.
 format.error.skipped: هذا الوقت غير موجود في هذه المنطقة الزمنية بسبب تقديم الساعة. يُرجى اختيار وقت قبله أو بعده.
 
 ui.product: فلج

@@ -77,7 +77,7 @@ func TestEveryComponent(t *testing.T) {
 	b.wear(phone)
 	b.Click(".menu-button")
 	b.WaitText(".menu:popover-open", p.Text("ui.nav.rejections", nil))
-	b.screenshot("menu.ar.phone")
+	b.screenshot("menu.ar", phone)
 }
 
 // complaints stands in for a test, to show that Check can fail.

@@ -66,12 +66,13 @@ func (b *Browser) Check(name string) {
 		if excess := Eval[int](b, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); excess > 0 {
 			b.t.Errorf("%s, %s: the page is %d pixels wider than the screen", name, l.name, excess)
 		}
-		b.screenshot(name + "." + l.name)
+		b.screenshot(name, l)
 	}
 	b.reportProblems()
 }
 
-func (b *Browser) screenshot(name string) {
+// screenshot makes the window as tall as the page, so that what is fixed to it is drawn in place.
+func (b *Browser) screenshot(name string, l look) {
 	b.t.Helper()
 	folder := os.Getenv("FALAJ_SCREENSHOTS")
 	if folder == "" {
@@ -80,8 +81,10 @@ func (b *Browser) screenshot(name string) {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		b.t.Fatal(err)
 	}
-	picture := run(b, "take a screenshot", chromedp.FullScreenshot(100))
-	if err := os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o600); err != nil {
+	b.wear(look{l.name, l.scheme, l.width, Eval[int64](b, "document.documentElement.scrollHeight")})
+	picture := run(b, "take a screenshot", chromedp.CaptureScreenshot())
+	b.wear(l)
+	if err := os.WriteFile(filepath.Join(folder, name+"."+l.name+".png"), picture, 0o600); err != nil {
 		b.t.Fatal(err)
 	}
 }
