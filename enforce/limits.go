@@ -1,6 +1,14 @@
 package enforce
 
-import "github.com/falaj-gateway/falaj/policyrecord"
+import (
+	"encoding/binary"
+	"net/netip"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
 
 // Limit is an effective limit, prepared for the request path. It is never changed once built.
 type Limit struct {
@@ -10,4 +18,112 @@ type Limit struct {
 	Name string
 	// Ceiling marks the cap that applies only during a fallback.
 	Ceiling bool
+
+	// id is the hash of Name, and part of the key of every stored counter. It names no plan, so a
+	// tenant's use follows it from one plan to the next.
+	id   uint64
+	rule *limit.Rule
+}
+
+func newLimit(name string, effective policyrecord.Effective, zone *time.Location) *Limit {
+	id := tenant.Hash(name)
+	return &Limit{Effective: effective, Name: name, id: id, rule: limit.NewRule(id, effective, zone)}
+}
+
+func limitName(effective policyrecord.Effective) string {
+	switch {
+	case effective.Level != policyrecord.LevelClass:
+		return string(effective.Level) + "." + string(effective.Scope)
+	case effective.Scope == policyrecord.ScopeTenant:
+		return effective.Class
+	}
+	return effective.Class + "." + string(effective.Scope)
+}
+
+// Own says whether the limit is the caller's own, as opposed to the deployment's capacity.
+func (l *Limit) Own() bool { return l.Scope != policyrecord.ScopeDeployment && !l.Ceiling }
+
+// check is the limit as it applies to a caller; false if it does not.
+func (l *Limit) check(request *Request, cost int64) (limit.Check, bool) {
+	check := limit.Check{
+		Item: l.id, Observed: l.Observed, Rule: l.rule, Cost: cost, HasSlots: l.HasConcurrency, Slots: l.Concurrency,
+	}
+	switch l.Scope {
+	case policyrecord.ScopeUser:
+		check.Item ^= request.Caller.UserHash
+		return check, request.Caller.User != ""
+	case policyrecord.ScopeKey:
+		check.Item ^= request.Caller.KeyHash
+		return check, request.Caller.Key != ""
+	case policyrecord.ScopeIP:
+		// People behind one address are not one customer: the owner is the tenant, if there is one.
+		check.Item ^= network(request.Address)
+	case policyrecord.ScopeDeployment:
+		check.Shared = true
+	}
+	if l.Ceiling { // A route too heavy for the default ceiling takes all of it.
+		check.Cost = min(cost, max(1, l.Burst))
+	}
+	return check, true
+}
+
+// network numbers an IPv4 address, or the /64 of an IPv6 one, since its holder has all of that.
+// The result is never zero.
+func network(address netip.Addr) uint64 {
+	bytes := address.As16()
+	if address.Is4() {
+		return 1<<32 | uint64(binary.BigEndian.Uint32(bytes[12:]))
+	}
+	return max(1, binary.BigEndian.Uint64(bytes[:8]))
+}
+
+// limitSet is all that one kind of caller meets in one class.
+type limitSet struct {
+	// own are the class's limits, and outer those of the plan and the deployment.
+	own, outer []*Limit
+	// ceiling is nil if the caller's own rate caps a fallback.
+	ceiling *Limit
+}
+
+// newLimitSet prepares the limits that apply to a verified caller, or to one with no tenant.
+func newLimitSet(policy *policyrecord.Policy, class *policyrecord.Class, applying []policyrecord.Effective, verified bool) *limitSet {
+	set, zone := &limitSet{}, policy.Deployment.Zone
+	var met []policyrecord.Effective
+	for _, effective := range applying {
+		byAddress := effective.Scope == policyrecord.ScopeIP
+		if verified && byAddress && effective.Level == policyrecord.LevelDeployment ||
+			!verified && !byAddress && effective.Scope != policyrecord.ScopeDeployment {
+			continue
+		}
+		met = append(met, effective)
+		if prepared := newLimit(limitName(effective), effective, zone); effective.Level == policyrecord.LevelClass {
+			set.own = append(set.own, prepared)
+		} else {
+			set.outer = append(set.outer, prepared)
+		}
+	}
+	if rate, capped := class.Ceiling(met); capped && class.Mode == policyrecord.Enforce {
+		ceiling := policyrecord.Effective{
+			Level: policyrecord.LevelClass, Class: class.Name, Scope: policyrecord.ScopeTenant,
+			Counted: policyrecord.PerDeployment, RateFrom: policyrecord.LevelClass, BurstFrom: policyrecord.LevelClass,
+			HasRate: true, Rate: rate, Burst: rate.Units, Algorithm: policyrecord.SlidingWindow,
+		}
+		if !verified {
+			ceiling.Scope = policyrecord.ScopeIP
+		}
+		set.ceiling = newLimit(class.Name+".fallback", ceiling, zone)
+		set.ceiling.Ceiling = true
+	}
+	return set
+}
+
+func (s *limitSet) rule(id uint64) *limit.Rule {
+	for _, limits := range [...][]*Limit{s.own, s.outer, {s.ceiling}} {
+		for _, candidate := range limits {
+			if candidate != nil && candidate.id == id {
+				return candidate.rule
+			}
+		}
+	}
+	return nil
 }

@@ -1,1 +1,61 @@
-refusal.request_id: معرّف الطلب
+refusal.request_id: معرّف الطلب، لذكره عند التواصل مع الدعم
+refusal.code: الرمز
+
+refusal.rate_limited.title: تم تجاوز حد معدل الطلبات
+refusal.rate_limited.detail_tenant: استنفد حسابكم الرصيد المتاح لهذا النوع من الطلبات.
+refusal.rate_limited.detail_plan: استنفد حسابكم رصيد الطلبات المتاح في باقته.
+refusal.rate_limited.detail_user: استنفد هذا المستخدم رصيد الطلبات المتاح له.
+refusal.rate_limited.detail_key: استنفد مفتاح API هذا رصيد الطلبات المتاح له.
+refusal.rate_limited.detail_ip: وردت من عنوان شبكتكم طلبات أكثر من المسموح به.
+refusal.rate_limited.detail_zero: ليس لديكم رصيد لهذا النوع من الطلبات، ولن يتغير ذلك بالانتظار.
+refusal.concurrency_limited.title: تم بلوغ حد العمليات المتزامنة
+refusal.concurrency_limited.detail_tenant: بلغ حسابكم الحد الأقصى للطلبات الجارية. يُرجى إعادة المحاولة بعد اكتمال أحدها.
+refusal.concurrency_limited.detail_user: بلغ هذا المستخدم الحد الأقصى للطلبات الجارية. يُرجى إعادة المحاولة بعد اكتمال أحدها.
+refusal.concurrency_limited.detail_key: بلغ مفتاح API هذا الحد الأقصى للطلبات الجارية. يُرجى إعادة المحاولة بعد اكتمال أحدها.
+refusal.concurrency_limited.detail_ip: بلغ عنوان شبكتكم الحد الأقصى للطلبات الجارية. يُرجى إعادة المحاولة بعد اكتمال أحدها.
+refusal.concurrency_limited.detail_zero: هذا النوع من الطلبات غير متاح لكم، ولن يتغير ذلك بالانتظار.
+refusal.capacity_exhausted.title: الخدمة مشغولة مؤقتًا
+refusal.capacity_exhausted.detail: لا تتسع الخدمة لهذا الطلب الآن، ولم يُحتسب من رصيدكم.
+refusal.admission_unavailable.title: الخدمة غير متاحة مؤقتًا
+refusal.admission_unavailable.detail: يمنعنا عطل لدينا من قبول هذا الطلب الآن، ولم يُحتسب من رصيدكم.
+refusal.unauthenticated.title: يلزم مفتاح API صالح
+refusal.unauthenticated.detail: يُرجى إرسال مفتاح API صالح بصيغة Bearer في ترويسة Authorization، أو في ترويسة X-API-Key.
+refusal.tenant_mismatch.title: بيانات الاعتماد تخص حسابًا آخر
+refusal.tenant_mismatch.detail: يُرجى إرسال مفاتيح حساب واحد فقط، وعدم ذكر حساب غيره في ترويسة Falaj-Tenant.
+refusal.tenant_suspended.title: هذا الحساب موقوف
+refusal.tenant_suspended.detail: يُرجى التواصل مع الدعم لإعادة تفعيله.
+refusal.bad_request.title: تعذّر قبول الطلب
+refusal.bad_request.detail: يُرجى إرسال مسار سليم بلا مقاطع نقطية، واستبدال واحد على الأكثر لطريقة الطلب يرد في أوله، ومحتوى مكتمل.
+refusal.upstream_failed.title: لم تستجب الخدمة
+refusal.upstream_failed.detail: تعذّر الوصول إلى الخدمة أو انقطع ردها. قبل تكرار أي تعديل، يُرجى التحقق من أنه لم يُنفَّذ.
+refusal.upstream_timeout.title: تأخر رد الخدمة
+refusal.upstream_timeout.detail: لم ترد الخدمة خلال المهلة، وقد يكون العمل جاريًا. قبل تكرار أي تعديل، يُرجى التحقق من أنه لم يُنفَّذ.
+
+refusal.retry_seconds:
+  zero: يمكن إعادة المحاولة الآن.
+  one: يُرجى إعادة المحاولة بعد ثانية واحدة.
+  two: يُرجى إعادة المحاولة بعد ثانيتين.
+  few: يُرجى إعادة المحاولة بعد {{.Count}} ثوانٍ.
+  many: يُرجى إعادة المحاولة بعد {{.Count}} ثانية.
+  other: يُرجى إعادة المحاولة بعد {{.Count}} ثانية.
+refusal.retry_minutes:
+  zero: يمكن إعادة المحاولة الآن.
+  one: يُرجى إعادة المحاولة بعد دقيقة واحدة.
+  two: يُرجى إعادة المحاولة بعد دقيقتين.
+  few: يُرجى إعادة المحاولة بعد {{.Count}} دقائق.
+  many: يُرجى إعادة المحاولة بعد {{.Count}} دقيقة.
+  other: يُرجى إعادة المحاولة بعد {{.Count}} دقيقة.
+refusal.retry_hours:
+  zero: يمكن إعادة المحاولة الآن.
+  one: يُرجى إعادة المحاولة بعد ساعة واحدة.
+  two: يُرجى إعادة المحاولة بعد ساعتين.
+  few: يُرجى إعادة المحاولة بعد {{.Count}} ساعات.
+  many: يُرجى إعادة المحاولة بعد {{.Count}} ساعة.
+  other: يُرجى إعادة المحاولة بعد {{.Count}} ساعة.
+refusal.retry_days:
+  zero: يمكن إعادة المحاولة الآن.
+  one: يُرجى إعادة المحاولة بعد يوم واحد.
+  two: يُرجى إعادة المحاولة بعد يومين.
+  few: يُرجى إعادة المحاولة بعد {{.Count}} أيام.
+  many: يُرجى إعادة المحاولة بعد {{.Count}} يومًا.
+  other: يُرجى إعادة المحاولة بعد {{.Count}} يوم.

@@ -1,1 +1,45 @@
-refusal.request_id: Request id
+refusal.request_id: Request id, to quote to support
+refusal.code: Code
+
+refusal.rate_limited.title: Rate limit exceeded
+refusal.rate_limited.detail_tenant: Your account has used its allowance for this kind of request.
+refusal.rate_limited.detail_plan: Your account has used the request allowance of its plan.
+refusal.rate_limited.detail_user: This user has used their request allowance.
+refusal.rate_limited.detail_key: This API key has used its request allowance.
+refusal.rate_limited.detail_ip: Too many requests have come from your network address.
+refusal.rate_limited.detail_zero: You have no allowance for this kind of request, and waiting will not change that.
+refusal.concurrency_limited.title: Too many requests at once
+refusal.concurrency_limited.detail_tenant: Your account has as many requests running as it may. Try again when one has finished.
+refusal.concurrency_limited.detail_user: This user has as many requests running as they may. Try again when one has finished.
+refusal.concurrency_limited.detail_key: This API key has as many requests running as it may. Try again when one has finished.
+refusal.concurrency_limited.detail_ip: Your network address has as many requests running as it may. Try again when one has finished.
+refusal.concurrency_limited.detail_zero: You may not run this kind of request, and waiting will not change that.
+refusal.capacity_exhausted.title: The service is busy
+refusal.capacity_exhausted.detail: The service has no capacity for this request right now. It was not counted against your limits.
+refusal.admission_unavailable.title: The service is temporarily unavailable
+refusal.admission_unavailable.detail: A fault on our side keeps us from accepting this request right now. It was not counted against your limits.
+refusal.unauthenticated.title: A valid API key is required
+refusal.unauthenticated.detail: Send a working API key as a bearer token in the Authorization header, or in the X-API-Key header.
+refusal.tenant_mismatch.title: The credential is for another account
+refusal.tenant_mismatch.detail: Send the keys of one account only, and name no other account in the Falaj-Tenant header.
+refusal.tenant_suspended.title: This account is suspended
+refusal.tenant_suspended.detail: Contact support to have it restored.
+refusal.bad_request.title: The request could not be accepted
+refusal.bad_request.detail: Send a well-formed path with no dot segments, at most one method override, placed early, and a complete body.
+refusal.upstream_failed.title: The service did not answer
+refusal.upstream_failed.detail: The service could not be reached, or broke off its answer. Before repeating a change, check whether it was made.
+refusal.upstream_timeout.title: The service took too long
+refusal.upstream_timeout.detail: The service did not answer in time, and may still be working. Before repeating a change, check whether it was made.
+
+refusal.retry_seconds:
+  one: Try again in 1 second.
+  other: Try again in {{.Count}} seconds.
+refusal.retry_minutes:
+  one: Try again in 1 minute.
+  other: Try again in {{.Count}} minutes.
+refusal.retry_hours:
+  one: Try again in 1 hour.
+  other: Try again in {{.Count}} hours.
+refusal.retry_days:
+  one: Try again in 1 day.
+  other: Try again in {{.Count}} days.

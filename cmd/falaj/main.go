@@ -1,0 +1,80 @@
+// Command falaj is the gateway, its console, and the tools around them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/views/phrase"
+)
+
+type commands struct {
+	Demo    demoCommand    `cmd:"" help:"Run a sample API behind the gateway, in a temporary folder."`
+	Serve   serveCommand   `cmd:"" help:"Run the gateway and the console."`
+	Init    initCommand    `cmd:"" help:"Print a commented starter policy file, in observe mode."`
+	Check   checkCommand   `cmd:"" help:"Validate a policy file, offline."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+// exitStatus ends the program with that status, its reason having been printed already.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	// The first signal asks for a clean stop. Once it has come, a second one ends the process.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	parsed := kong.Parse(&commands{},
+		kong.Name("falaj"),
+		kong.Description("An API gateway that makes limits an operating contract."),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.BindSingletonProvider(english),
+	)
+	err := parsed.Run()
+	if status, reported := errors.AsType[exitStatus](err); reported || err == nil {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, describe(err))
+	return 1
+}
+
+func english() (*locales.Printer, error) {
+	catalogue, err := locales.Load()
+	if err != nil {
+		return nil, err
+	}
+	return catalogue.Printer(locales.English), nil
+}
+
+// describe words an error for a terminal: a line for each of a policy's problems, else one sentence.
+func describe(err error) string {
+	printer, loadErr := english()
+	if loadErr != nil {
+		return "falaj: " + errors.Join(err, loadErr).Error()
+	}
+	if problems, ok := errors.AsType[policyrecord.Problems](err); ok {
+		return strings.Join(phrase.Problems(printer, problems), "\n")
+	}
+	if coded, ok := errors.AsType[*records.Error](err); ok {
+		return "falaj: " + printer.Text(coded.MessageKey(), coded.Args)
+	}
+	return "falaj: " + err.Error()
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/views/phrase"
+)
+
+// readPolicyFile returns a file's bytes, or one more than a policy may have.
+func readPolicyFile(path string) (data []byte, err error) {
+	file, err := os.Open(path)
+	if err == nil {
+		defer func() { _ = file.Close() }()
+		data, err = io.ReadAll(io.LimitReader(file, policyrecord.MaxFileBytes+1))
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot read %s (%w): check the path, or make a policy file with: falaj init > policy.yaml", path, failure.Err)
+	}
+	return data, err
+}
+
+func loadPolicy(path string) (*policyrecord.File, error) {
+	data, err := readPolicyFile(path)
+	if err != nil {
+		return nil, err
+	}
+	file, problems := policyrecord.Parse(path, data)
+	return file, problems.Err()
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+type initCommand struct {
+	Upstream string `default:"http://127.0.0.1:9000" placeholder:"URL" help:"The address of your API."`
+}
+
+func (c *initCommand) Run() error {
+	if problems := (policyrecord.Settings{}).Set("deployment.upstream", c.Upstream); problems != nil {
+		return problems
+	}
+	_, err := os.Stdout.Write(policyrecord.Starter(c.Upstream))
+	return err
+}
+
+type checkCommand struct {
+	File    string `arg:"" help:"The policy file, in YAML or JSON."`
+	Records bool   `help:"Also print each class's record: what it promises, from the settings that apply."`
+	JSON    bool   `help:"Report as JSON."`
+}
+
+type checkReport struct {
+	Valid    bool             `json:"valid"`
+	Problems []checkedProblem `json:"problems"`
+	Records  []checkedRecord  `json:"records,omitempty"`
+}
+
+type checkedProblem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Path    string `json:"path,omitempty"`
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+type checkedRecord struct {
+	Class  string         `json:"class"`
+	Topics []phrase.Topic `json:"topics"`
+}
+
+func (c *checkCommand) Run(printer *locales.Printer) error {
+	file, err := loadPolicy(c.File)
+	problems, invalid := errors.AsType[policyrecord.Problems](err)
+	if err != nil && (!invalid || !c.JSON) {
+		return err
+	}
+	report := checkReport{Valid: !invalid, Problems: []checkedProblem{}}
+	for _, p := range problems {
+		report.Problems = append(report.Problems, checkedProblem{p.File, p.Line, p.Path, p.Code, phrase.Problem(printer, p)})
+	}
+	if c.Records && !invalid {
+		for _, name := range file.Policy.ClassNames() {
+			report.Records = append(report.Records, checkedRecord{name, phrase.Record(printer, file.Policy.Record(file.Policy.Classes[name]))})
+		}
+	}
+	if !c.JSON {
+		c.print(report)
+		return nil
+	}
+	if err := printJSON(report); err != nil || !invalid {
+		return err
+	}
+	return exitStatus(1)
+}
+
+func (c *checkCommand) print(report checkReport) {
+	fmt.Printf("%s is valid.\n", c.File)
+	for _, record := range report.Records {
+		fmt.Printf("\n%s\n", record.Class)
+		for _, topic := range record.Topics {
+			fmt.Printf("  %s\n", topic.Label)
+			for _, line := range topic.Lines {
+				fmt.Printf("    %s\n", line)
+			}
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/serve"
+)
+
+type serveCommand struct {
+	Config   string `env:"FALAJ_CONFIG" placeholder:"FILE" help:"The policy file. What changed in it is applied at start, and on SIGHUP."`
+	Upstream string `env:"FALAJ_UPSTREAM" placeholder:"URL" help:"The address of your API. Given alone, it starts a policy that only observes."`
+	Data     string `env:"FALAJ_DATA" default:"./falaj-data" help:"The folder of the store."`
+	Listen   string `env:"FALAJ_LISTEN" default:":8080" help:"The gateway's address."`
+	Admin    string `env:"FALAJ_ADMIN" default:"127.0.0.1:8081" help:"The address of the console, the admin API and the metrics."`
+	TLSCert  string `env:"FALAJ_TLS_CERT" placeholder:"FILE" help:"A PEM certificate chain, read again when it changes."`
+	TLSKey   string `env:"FALAJ_TLS_KEY" placeholder:"FILE" help:"The certificate's PEM key."`
+
+	StoreTimeout time.Duration `env:"FALAJ_STORE_TIMEOUT" default:"200ms" help:"How long a write may take before the store counts as down."`
+	DrainNotice  time.Duration `env:"FALAJ_DRAIN_NOTICE" default:"0s" help:"How long to keep taking requests after SIGTERM, with readiness failing."`
+	DrainTimeout time.Duration `env:"FALAJ_DRAIN_TIMEOUT" default:"25s" help:"How long requests in flight then have to finish."`
+	LogJSON      bool          `env:"FALAJ_LOG_JSON" help:"Write the log as JSON."`
+
+	OIDCIssuer   string `name:"oidc-issuer" env:"FALAJ_OIDC_ISSUER" placeholder:"URL" help:"An OpenID Connect provider for signing in to the console. Its client secret is read from FALAJ_OIDC_CLIENT_SECRET."`
+	OIDCClientID string `name:"oidc-client-id" env:"FALAJ_OIDC_CLIENT_ID" placeholder:"ID" help:"The client id at that provider."`
+	ConsoleURL   string `env:"FALAJ_CONSOLE_URL" placeholder:"URL" help:"The address at which browsers reach the console, to which that provider sends them back."`
+}
+
+func (c *serveCommand) Validate() error {
+	if c.StoreTimeout <= 0 {
+		return errors.New("--store-timeout must be more than zero, such as 200ms")
+	}
+	return nil
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	reload := make(chan os.Signal, 1)
+	signal.Notify(reload, syscall.SIGHUP)
+	signal.Ignore(syscall.SIGPIPE) // A log collector that goes away must not take the gateway with it.
+	options, err := c.options()
+	if err != nil {
+		return err
+	}
+	server, err := serve.Start(context.WithoutCancel(ctx), options)
+	if err != nil {
+		return err
+	}
+	err = c.announce(context.WithoutCancel(ctx), server)
+	for err == nil && ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case err = <-server.Failed:
+		case <-reload:
+			c.reload(ctx, server)
+		}
+	}
+	options.Log.Info("draining")
+	drain, cancel := context.WithTimeout(context.Background(), c.DrainNotice+c.DrainTimeout)
+	defer cancel()
+	return errors.Join(err, server.Stop(drain, c.DrainNotice))
+}
+
+func (c *serveCommand) options() (options serve.Options, err error) {
+	options = serve.Options{Listen: c.Listen, Admin: c.Admin, TLSCert: c.TLSCert, TLSKey: c.TLSKey}
+	options.Data, options.Clock, options.StoreTimeout = c.Data, clockwork.NewRealClock(), c.StoreTimeout
+	options.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	if c.LogJSON {
+		options.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	}
+	// Secrets come from the environment only, since any user of the machine can read a command line.
+	options.AdminToken = os.Getenv("FALAJ_ADMIN_TOKEN")
+	if c.OIDCIssuer != "" || c.OIDCClientID != "" {
+		options.SignOn = &serve.SignOn{
+			Issuer: c.OIDCIssuer, ClientID: c.OIDCClientID, ClientSecret: os.Getenv("FALAJ_OIDC_CLIENT_SECRET"), ConsoleURL: c.ConsoleURL,
+		}
+	}
+	options.Policy, err = c.source()
+	return options, err
+}
+
+func (c *serveCommand) source() (source serve.Source, err error) {
+	if source.Upstream = c.Upstream; c.Upstream != "" {
+		if problems := (policyrecord.Settings{}).Set("deployment.upstream", c.Upstream); problems != nil {
+			problems[0].Path = "--upstream"
+			return source, problems
+		}
+	}
+	if c.Config != "" {
+		source.Name = filepath.Base(c.Config)
+		source.File, err = loadPolicy(c.Config)
+	}
+	return source, err
+}
+
+func (c *serveCommand) announce(ctx context.Context, server *serve.Server) error {
+	setup, err := server.SetupURL(ctx)
+	if err != nil {
+		return err
+	}
+	live := server.Node.Gate.Live()
+	fmt.Printf("Gateway: %s, in front of %s (policy version %d, %s mode)\nConsole: %s\n",
+		server.GatewayURL, live.Policy.Deployment.Upstream, live.Number, live.Policy.Deployment.Mode, server.ConsoleURL)
+	if setup != "" {
+		fmt.Printf("Create the first admin at this link, which works once, for an hour:\n  %s\n", setup)
+	}
+	return nil
+}
+
+func (c *serveCommand) reload(ctx context.Context, server *serve.Server) {
+	source, err := c.source()
+	if err == nil {
+		err = server.Node.Apply(ctx, source)
+	}
+	if err != nil {
+		server.Node.Log.Error("the policy file was not applied, and the live policy stays", "cause", describe(err))
+	}
+}

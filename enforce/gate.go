@@ -1,0 +1,125 @@
+package enforce
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+)
+
+// Gate admits requests under the live policy. It is safe for concurrent use.
+type Gate struct {
+	counters limit.Counters
+	tenants  *tenant.Directory
+	clock    clockwork.Clock
+	live     atomic.Pointer[Version]
+
+	// retuning lets one change at a time move counters, and guards expiry.
+	retuning sync.Mutex
+	// expiry fires when the next override ends.
+	expiry clockwork.Timer
+}
+
+// NewGate returns a gate that enforces a version, and follows changes to the tenants.
+func NewGate(counters limit.Counters, tenants *tenant.Directory, clock clockwork.Clock, live *Version) *Gate {
+	g := &Gate{counters: counters, tenants: tenants, clock: clock}
+	g.Enforce(live)
+	tenants.OnChange(g.retuneTenants)
+	return g
+}
+
+// Live is the version that decides new requests.
+func (g *Gate) Live() *Version { return g.live.Load() }
+
+// Enforce makes a version live. Counters keep what was used, and count under it from now.
+func (g *Gate) Enforce(live *Version) {
+	g.live.Store(live)
+	g.retune(nil)
+}
+
+func (g *Gate) retuneTenants(changed []*tenant.Tenant) {
+	owners := make([]uint64, len(changed))
+	for i, each := range changed {
+		owners[i] = each.Hash
+	}
+	g.retune(owners)
+}
+
+func (g *Gate) retune(owners []uint64) {
+	g.retuning.Lock()
+	defer g.retuning.Unlock()
+	live, now := g.Live(), g.clock.Now()
+	g.counters.Retune(now, owners, func(owner, id uint64) *limit.Rule {
+		return live.rule(g.tenants.ByHash(owner), id, now)
+	})
+	g.watchExpiryLocked(now)
+}
+
+func (g *Gate) watchExpiryLocked(now time.Time) {
+	g.stopExpiryLocked()
+	var next time.Time
+	for _, each := range g.tenants.Expiring() {
+		for _, override := range each.Overrides {
+			if override.Expires.After(now) && (next.IsZero() || override.Expires.Before(next)) {
+				next = override.Expires
+			}
+		}
+	}
+	if !next.IsZero() {
+		g.expiry = g.clock.AfterFunc(next.Sub(now), func() { g.retuneTenants(g.tenants.Expiring()) })
+	}
+}
+
+func (g *Gate) stopExpiryLocked() {
+	if g.expiry != nil {
+		g.expiry.Stop()
+	}
+}
+
+// Close stops the gate's timer.
+func (g *Gate) Close() {
+	g.retuning.Lock()
+	defer g.retuning.Unlock()
+	g.stopExpiryLocked()
+}
+
+// Identify returns the caller that a request's API keys prove; the zero Caller if none does.
+// mismatch is set if they prove different tenants, or one other than the tenant asked for: the
+// upstream might then act for a tenant that was not metered.
+func (g *Gate) Identify(now time.Time, keys []string, askedFor string) (caller tenant.Caller, mismatch bool) {
+	for _, key := range keys {
+		proved, known := g.tenants.Resolve(key, now)
+		switch {
+		case !known:
+		case caller.Tenant == nil:
+			caller = proved
+		case caller.Tenant.Hash != proved.Tenant.Hash:
+			return caller, true
+		}
+	}
+	return caller, caller.Tenant != nil && askedFor != "" && askedFor != caller.Tenant.ID
+}
+
+// Standing returns the numbers of every limit that a caller meets in a class, and takes nothing.
+// Limits by user or key are left out for a caller who has none.
+func (g *Gate) Standing(ctx context.Context, now time.Time, className string, request *Request) ([]Check, error) {
+	var ticket Ticket
+	ticket.begin(request)
+	for _, met := range g.Live().Limits(className, request.Caller.Tenant, now) {
+		ticket.add(met, request, 1)
+	}
+	if err := g.counters.Peek(ctx, now, &ticket.claim); err != nil {
+		return nil, err
+	}
+	return ticket.results(), nil
+}
+
+// ResetAllowance gives a tenant all its rates back.
+func (g *Gate) ResetAllowance(ctx context.Context, now time.Time, of *tenant.Tenant) error {
+	return g.counters.Reset(ctx, now, of.Hash)
+}

@@ -1,0 +1,64 @@
+package enforce
+
+import (
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/policyrecord/route"
+)
+
+// Ticket holds what an admitted request took. The zero value is ready for Admit, and after
+// Finish or Cancel it may be used again. Both do nothing the second time, or after a refusal.
+type Ticket struct {
+	// Timeout is how long the upstream may take to begin its answer.
+	Timeout time.Duration
+
+	// counters is set while the ticket holds anything.
+	counters limit.Counters
+	claim    limit.Claim
+	// checks runs parallel to claim.Checks.
+	checks  []Check
+	matches [route.MaxMatches]Match
+}
+
+// Finish frees the request's slots. What it spent stays spent.
+func (t *Ticket) Finish() {
+	if t.counters != nil {
+		t.counters.Release(&t.claim)
+		t.counters = nil
+	}
+}
+
+// Cancel returns all that the request took, because a later step refused it.
+func (t *Ticket) Cancel(now time.Time) {
+	if t.counters != nil {
+		t.counters.Refund(now, &t.claim)
+	}
+	t.Finish()
+}
+
+func (t *Ticket) begin(request *Request) {
+	t.claim = limit.Claim{Checks: t.claim.Checks[:0]}
+	t.checks = t.checks[:0]
+	if of := request.Caller.Tenant; of != nil {
+		t.claim.Owner, t.claim.Pool = of.Hash, limit.Verified
+	} else {
+		t.claim.Owner, t.claim.Pool = network(request.Address), limit.Anonymous
+	}
+}
+
+func (t *Ticket) add(met *Limit, request *Request, cost int64) {
+	if check, applies := met.check(request, cost); applies {
+		t.claim.Checks = append(t.claim.Checks, check)
+		t.checks = append(t.checks, Check{Limit: met})
+	}
+}
+
+func (t *Ticket) results() []Check {
+	for i := range t.checks {
+		to, from := &t.checks[i], &t.claim.Checks[i].Result
+		to.OverRate, to.OverSlots = from.OverRate, from.OverSlots
+		to.Remaining, to.Busy, to.Wait, to.Reset = from.Remaining, from.Busy, from.Wait, from.Reset
+	}
+	return t.checks
+}

@@ -1,0 +1,183 @@
+package enforce
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/puzpuzpuz/xsync/v4"
+
+	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/policyrecord/route"
+)
+
+// Version is a policy version, prepared for the request path. It is safe for concurrent use.
+type Version struct {
+	Number uint64
+	Policy *policyrecord.Policy
+
+	routes   route.Table[Match]
+	classes  map[string]*class
+	unrouted Match
+	// observesAll is set when neither the deployment nor any class enforces anything.
+	observesAll bool
+	// failures meters an address's failed credentials, at the rate of the deployment's address
+	// limit but on a counter of its own, so that they cost the address's other callers nothing.
+	failures *Limit
+	// classOf finds the class of a class's limit, by the limit's id.
+	classOf    map[uint64]*class
+	overridden *xsync.Map[overrideKey, overriddenSet]
+}
+
+type class struct {
+	*policyrecord.Class
+	// plans has an entry for each plan, and one under "" for tenants with none.
+	plans      map[string]*limitSet
+	unverified *limitSet
+}
+
+type overrideKey struct {
+	tenant uint64
+	class  *class
+}
+
+// overriddenSet is good for as long as its tenant has not been replaced.
+type overriddenSet struct {
+	tenant *tenant.Tenant
+	set    *limitSet
+}
+
+// Match is the class that a request is in, and the route that put it there.
+type Match struct {
+	// Route is empty for a request that matches none.
+	Route  string
+	Weight int64
+	class  *class
+}
+
+// Class is the class that the request is in.
+func (m Match) Class() *policyrecord.Class { return m.class.Class }
+
+// Prepare makes a validated policy ready to decide requests.
+func Prepare(number uint64, policy *policyrecord.Policy) (*Version, error) {
+	v := &Version{
+		Number: number, Policy: policy, observesAll: policy.Deployment.Mode == policyrecord.Observe,
+		classes: map[string]*class{}, classOf: map[uint64]*class{},
+		overridden: xsync.NewMap[overrideKey, overriddenSet](),
+	}
+	for name, stated := range policy.Classes {
+		c := v.prepareClass(stated)
+		v.classes[name] = c
+		v.observesAll = v.observesAll && stated.Mode == policyrecord.Observe
+		for _, statedRoute := range stated.Routes {
+			pattern, err := route.Parse(statedRoute.Match)
+			if err != nil {
+				return nil, fmt.Errorf("class %s: %w", name, err)
+			}
+			v.routes.Add(pattern, Match{Route: statedRoute.Match, Weight: statedRoute.Weight, class: c})
+		}
+	}
+	v.unrouted = Match{Weight: 1, class: v.classes[policyrecord.DefaultClass]}
+	for _, outer := range v.unrouted.class.unverified.outer {
+		if outer.Scope == policyrecord.ScopeIP && outer.HasRate && !outer.Observed {
+			rateOnly := outer.Effective
+			rateOnly.HasConcurrency = false
+			v.failures = newLimit("unverified.ip", rateOnly, policy.Deployment.Zone)
+		}
+	}
+	return v, nil
+}
+
+func (v *Version) prepareClass(stated *policyrecord.Class) *class {
+	policy := v.Policy
+	planless := policy.Applying(stated, "", nil)
+	c := &class{
+		Class:      stated,
+		plans:      map[string]*limitSet{"": newLimitSet(policy, stated, planless, true)},
+		unverified: newLimitSet(policy, stated, planless, false),
+	}
+	for plan := range policy.Plans {
+		c.plans[plan] = newLimitSet(policy, stated, policy.Applying(stated, plan, nil), true)
+	}
+	// An override may add a scope that the class itself does not limit.
+	for _, suffix := range [...]string{"", ".user", ".key", ".ip", ".deployment", ".fallback"} {
+		v.classOf[tenant.Hash(stated.Name+suffix)] = c
+	}
+	return c
+}
+
+// MethodMatters says whether a method override could put a POST to this path in another route.
+func (v *Version) MethodMatters(escapedPath string) bool { return v.routes.MethodMatters(escapedPath) }
+
+// Classify returns the classes that a request may mean, written over into, the likeliest first.
+// An ordinary request has one. An error is a *route.Error, and the caller's fault.
+func (v *Version) Classify(methods []string, escapedPath string, into []Match) ([]Match, error) {
+	var buffer [route.MaxMatches]*route.Entry[Match]
+	entries, err := v.routes.Match(methods, escapedPath, buffer[:0])
+	into = into[:0]
+	if err != nil {
+		return into, err
+	}
+	for _, entry := range entries {
+		match := v.unrouted
+		if entry != nil {
+			match = entry.Value
+		}
+		if i := slices.IndexFunc(into, func(m Match) bool { return m.class == match.class }); i < 0 {
+			into = append(into, match)
+		} else if match.Weight > into[i].Weight {
+			into[i] = match
+		}
+	}
+	return into, nil
+}
+
+// Limits returns every limit that a tenant meets in a class: the class's own, then those across
+// classes. A nil tenant is a caller who proved none. It returns nil for an unknown class.
+func (v *Version) Limits(className string, of *tenant.Tenant, now time.Time) []*Limit {
+	c := v.classes[className]
+	if c == nil {
+		return nil
+	}
+	set := v.limitSet(c, of, now)
+	return slices.Concat(set.own, set.outer)
+}
+
+func (v *Version) limitSet(c *class, of *tenant.Tenant, now time.Time) *limitSet {
+	if of == nil {
+		return c.unverified
+	}
+	for i := range of.Overrides {
+		if override := &of.Overrides[i]; override.Class == c.Name && override.Active(now) {
+			return v.overriddenSet(c, of, override.Limits)
+		}
+	}
+	if set, known := c.plans[of.Plan]; known {
+		return set
+	}
+	return c.plans[""]
+}
+
+func (v *Version) overriddenSet(c *class, of *tenant.Tenant, override policyrecord.Limits) *limitSet {
+	key := overrideKey{of.Hash, c}
+	if cached, _ := v.overridden.Load(key); cached.tenant == of {
+		return cached.set
+	}
+	set := newLimitSet(v.Policy, c.Class, v.Policy.Applying(c.Class, of.Plan, override), true)
+	v.overridden.Store(key, overriddenSet{of, set})
+	return set
+}
+
+// rule returns the rule that a stored counter of a tenant, or of no tenant, is now under.
+func (v *Version) rule(of *tenant.Tenant, id uint64, now time.Time) *limit.Rule {
+	if v.failures != nil && v.failures.id == id {
+		return v.failures.rule
+	}
+	c := v.classOf[id]
+	if c == nil { // a limit across classes, which any class shows
+		c = v.unrouted.class
+	}
+	return v.limitSet(c, of, now).rule(id)
+}

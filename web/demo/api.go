@@ -1,0 +1,42 @@
+package demo
+
+import (
+	"encoding/json"
+	"net/http"
+	"time"
+)
+
+// reportTakes is long enough for parallel reports to run into their concurrency limit.
+const reportTakes = 2 * time.Second
+
+// sampleAPI is a catalogue that knows nothing of limits. It repeats who the gateway says is calling.
+func sampleAPI() http.Handler {
+	mux := http.NewServeMux()
+	answer := func(pattern string, status int, takes time.Duration, body func(*http.Request) any) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			select {
+			case <-time.After(takes):
+			case <-r.Context().Done():
+				return
+			}
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(status)
+			_ = json.NewEncoder(w).Encode(map[string]any{"tenant": r.Header.Get("Falaj-Tenant"), "data": body(r)})
+		})
+	}
+	item := func(id string) map[string]string {
+		return map[string]string{"id": id, "name": "Sample dates, 1 kg", "price": "24.00"}
+	}
+	items := func(*http.Request) any { return []any{item("1"), item("2")} }
+	byID := func(r *http.Request) any { return item(r.PathValue("id")) }
+	done := func(*http.Request) any { return "done" }
+
+	answer("GET /v1/items", http.StatusOK, 0, items)
+	answer("GET /v1/items/{id}", http.StatusOK, 0, byID)
+	answer("POST /v1/items", http.StatusCreated, 0, done)
+	answer("PUT /v1/items/{id}", http.StatusOK, 0, byID)
+	answer("GET /v1/search", http.StatusOK, 0, items)
+	answer("POST /v1/reports", http.StatusOK, reportTakes, done)
+	answer("POST /login", http.StatusOK, 0, done)
+	return mux
+}

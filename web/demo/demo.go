@@ -1,0 +1,99 @@
+// Package demo runs the real gateway in front of a sample API, with made-up tenants and traffic.
+// Everything lives in a temporary folder and on loopback. It is not a supported Go API.
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/serve"
+)
+
+//go:embed policy.yaml
+var policyFile []byte
+
+// Options configures the demo. All are required.
+type Options struct {
+	Listen, Admin string
+	Log           *slog.Logger
+}
+
+// Demo is a running demo.
+type Demo struct {
+	Server *serve.Server
+	// SignInURL signs an admin in to the console, once.
+	SignInURL string
+	// Key belongs to a tenant that has no other traffic, and may call TryURL five times in a row.
+	Key, TryURL string
+
+	folder string
+	api    *http.Server
+}
+
+// Start runs the demo until Stop.
+func Start(ctx context.Context, options Options) (*Demo, error) {
+	d := &Demo{api: &http.Server{Handler: sampleAPI(), ReadHeaderTimeout: time.Minute}}
+	if err := d.start(ctx, options); err != nil {
+		_ = d.Stop() // The first failure is the one to report.
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *Demo) start(ctx context.Context, options Options) (err error) {
+	if d.folder, err = os.MkdirTemp("", "falaj-demo-"); err != nil {
+		return err
+	}
+	apiPort, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	go func() { _ = d.api.Serve(apiPort) }()
+	file, problems := policyrecord.Parse("policy.yaml", policyFile)
+	if problems != nil {
+		return problems
+	}
+	serving := serve.Options{Listen: options.Listen, Admin: options.Admin}
+	serving.Data, serving.Clock, serving.Log = d.folder, clockwork.NewRealClock(), options.Log
+	serving.Policy = serve.Source{File: file, Name: "policy.yaml", Upstream: "http://" + apiPort.Addr().String()}
+	if d.Server, err = serve.Start(ctx, serving); err != nil {
+		return err
+	}
+
+	n, actor := d.Server.Node, records.Actor{Kind: records.ActorSystem, Name: "demo"}
+	profile := tenant.Profile{ID: "try-me", Name: "Sample Trial Account", Plan: "trial"}
+	if _, err := n.Tenants.Create(ctx, actor, profile); err != nil {
+		return err
+	}
+	if _, d.Key, err = n.Tenants.IssueKey(ctx, actor, profile.ID, tenant.KeySpec{Name: "curl"}); err != nil {
+		return err
+	}
+	link, err := n.Access.SignInLink(ctx, actor, "demo", access.Admin)
+	d.SignInURL, d.TryURL = d.Server.ConsoleURL+link.Path, d.Server.GatewayURL+"/v1/items/1"
+	return err
+}
+
+// stopTimeout lets a report in flight finish.
+const stopTimeout = reportTakes + time.Second
+
+// Stop ends the demo and removes its folder.
+func (d *Demo) Stop() (err error) {
+	if d.Server != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+		defer cancel()
+		err = d.Server.Stop(ctx, 0)
+	}
+	return errors.Join(err, d.api.Close(), os.RemoveAll(d.folder))
+}

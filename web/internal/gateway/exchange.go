@@ -1,0 +1,147 @@
+package gateway
+
+import (
+	"bufio"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/web/internal/forward"
+	"github.com/falaj-gateway/falaj/web/internal/identity"
+)
+
+// exchange is one request on its way through, and the ResponseWriter that the next handler gets.
+type exchange struct {
+	http.ResponseWriter
+	*scratch
+	gateway *Gateway
+	request *http.Request
+	origin  identity.Origin
+	arrived time.Time
+	id      string
+	// answered is set once the final status has been chosen.
+	answered bool
+	// values backs the header values that we set, which would otherwise be an allocation each.
+	values     [10]string
+	valuesUsed int
+}
+
+var _ forward.Exchange = (*exchange)(nil)
+
+// set is http.Header.Set for a name already in canonical form.
+func (x *exchange) set(header http.Header, name, value string) {
+	i := x.valuesUsed
+	if i == len(x.values) {
+		header[name] = []string{value}
+		return
+	}
+	x.values[i], x.valuesUsed = value, i+1
+	header[name] = x.values[i : i+1 : i+1]
+}
+
+func first(header http.Header, name string) string {
+	if values := header[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
+func (x *exchange) finish() {
+	x.ticket.Finish()
+	if !x.answered { // net/http will send a 200 for a handler that wrote nothing.
+		x.answer(http.StatusOK)
+	}
+	x.gateway.scratch.Put(x.scratch)
+	x.scratch = nil
+}
+
+// answer adds our headers to the final answer of the next handler, and records what it was.
+func (x *exchange) answer(status int) {
+	x.answered = true
+	header := x.Header()
+	delete(header, reasonHeader) // It marks our refusals alone.
+	x.set(header, requestIDHeader, x.id)
+	if status == http.StatusTooManyRequests {
+		x.endedIn(enforce.UpstreamLimited)
+	}
+	// The upstream's own 429 keeps its own numbers, which are the ones that explain it.
+	if status != http.StatusTooManyRequests || !hasRateHeaders(header) {
+		x.setRateHeaders(header)
+	}
+	exposeToScripts(header)
+	x.gateway.metrics.answered(x.decision.Class, x.gateway.clock.Since(x.arrived)-x.decision.Delay)
+}
+
+// endedIn records that an admitted request did not get its answer after all.
+func (x *exchange) endedIn(reason enforce.Reason) {
+	d := &x.decision
+	d.Reason, d.Cause, d.Wait = reason, nil, 0
+	x.gateway.history.RecordLate(x.arrived, d)
+	x.gateway.metrics.failed(d)
+}
+
+func (x *exchange) WriteHeader(status int) {
+	if !x.answered && (status >= http.StatusOK || status == http.StatusSwitchingProtocols) {
+		x.answer(status)
+	}
+	x.ResponseWriter.WriteHeader(status)
+}
+
+func (x *exchange) Write(data []byte) (int, error) {
+	if !x.answered {
+		x.answer(http.StatusOK)
+	}
+	return x.ResponseWriter.Write(data)
+}
+
+// FlushError is what http.ResponseController calls to flush.
+func (x *exchange) FlushError() error {
+	if !x.answered {
+		x.answer(http.StatusOK)
+	}
+	return http.NewResponseController(x.ResponseWriter).Flush()
+}
+
+// Flush and Hijack serve handlers that look for http.Flusher and http.Hijacker.
+func (x *exchange) Flush() { _ = x.FlushError() }
+
+func (x *exchange) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	if !x.answered {
+		x.answer(http.StatusSwitchingProtocols)
+	}
+	return http.NewResponseController(x.ResponseWriter).Hijack()
+}
+
+func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
+func (x *exchange) Upstream() *url.URL          { return x.asked.Version.Policy.Deployment.Upstream }
+func (x *exchange) Timeout() time.Duration      { return x.ticket.Timeout }
+
+// Fail answers for an upstream that did not.
+func (x *exchange) Fail(failure *forward.Failure) {
+	switch failure.Kind {
+	case forward.Unreachable, forward.Broken:
+		x.logFailure(failure, "the upstream gave no answer; check that it is running, and that deployment.upstream is its address")
+		x.endedIn(enforce.UpstreamFailed)
+	case forward.TimedOut:
+		x.logFailure(failure, "the upstream did not answer in time; find what slows it, or raise the class's bounds.timeout")
+		x.endedIn(enforce.UpstreamTimeout)
+	default:
+		if !failure.Sent { // Once the upstream has seen a byte, it may have done the work.
+			x.ticket.Cancel(x.gateway.clock.Now())
+			x.decision.Checks = nil
+		}
+		x.endedIn(enforce.BadRequest)
+	}
+	x.refuse()
+}
+
+const failureLogSeconds = 10
+
+func (x *exchange) logFailure(failure *forward.Failure, message string) {
+	g, now := x.gateway, x.arrived.Unix()
+	if until := g.quietUntil.Load(); now >= until && g.quietUntil.CompareAndSwap(until, now+failureLogSeconds) {
+		g.log.Error(message, "upstream", x.Upstream().String(), "class", x.decision.Class, "cause", failure.Err, "request_id", x.id)
+	}
+}

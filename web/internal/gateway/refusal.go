@@ -1,0 +1,130 @@
+package gateway
+
+import (
+	"bytes"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/views/refusal"
+)
+
+// discardTimeout bounds how long net/http may spend reading the unwanted body of a refused
+// request, which it does before it sends the answer.
+const discardTimeout = time.Second
+
+// Status is the HTTP status of a refusal.
+func Status(reason enforce.Reason) int {
+	switch reason {
+	case enforce.RateLimited, enforce.ConcurrencyLimited, enforce.UpstreamLimited:
+		return http.StatusTooManyRequests
+	case enforce.Unauthenticated:
+		return http.StatusUnauthorized
+	case enforce.TenantMismatch, enforce.TenantSuspended:
+		return http.StatusForbidden
+	case enforce.BadRequest:
+		return http.StatusBadRequest
+	case enforce.UpstreamFailed:
+		return http.StatusBadGateway
+	case enforce.UpstreamTimeout:
+		return http.StatusGatewayTimeout
+	}
+	return http.StatusServiceUnavailable
+}
+
+// refuse writes the decision as the answer.
+func (x *exchange) refuse() {
+	r, d, header := x.request, &x.decision, x.Header()
+	x.answered = true
+	if r.ContentLength != 0 {
+		x.limitReading(time.Now().Add(discardTimeout))
+	}
+	language := locales.English
+	if tenant := x.asked.Caller.Tenant; tenant != nil && tenant.Language != "" {
+		language = locales.Language(tenant.Language)
+	}
+	language = locales.Choose(first(r.Header, "Accept-Language"), language)
+	words := x.gateway.wording.of(language, d)
+
+	x.set(header, requestIDHeader, x.id)
+	x.set(header, reasonHeader, string(d.Reason))
+	x.set(header, "Cache-Control", "no-store")
+	x.set(header, "Content-Language", string(language))
+	x.setRateHeaders(header)
+	if d.Wait > 0 {
+		x.set(header, "Retry-After", strconv.FormatInt(wholeSeconds(d.Wait), 10))
+	}
+	if d.Reason == enforce.Unauthenticated {
+		x.set(header, "Www-Authenticate", "Bearer")
+	}
+	shareRefusal(header, first(r.Header, "Origin"), x.asked.Version.Policy.Deployment.CORSOrigins)
+
+	if isNavigation(r) {
+		x.set(header, "Content-Type", "text/html; charset=utf-8")
+		x.set(header, "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
+		x.buffer = x.appendPage(x.buffer[:0], language, words)
+	} else {
+		x.set(header, "Content-Type", "application/problem+json")
+		x.buffer = x.appendProblem(x.buffer[:0], words)
+	}
+	x.ResponseWriter.WriteHeader(Status(d.Reason))
+	_, _ = x.ResponseWriter.Write(x.buffer) // A caller who has left needs no answer.
+}
+
+// isNavigation says whether a person will see the answer in a browser's window. Browsers send
+// Sec-Fetch-Mode only to secure origins.
+func isNavigation(r *http.Request) bool {
+	if mode := first(r.Header, "Sec-Fetch-Mode"); mode != "" {
+		return mode == "navigate"
+	}
+	return strings.HasPrefix(first(r.Header, "Accept"), "text/html,application/xhtml+xml")
+}
+
+func (x *exchange) appendPage(buffer []byte, language locales.Language, words *words) []byte {
+	page := bytes.NewBuffer(buffer)
+	_ = refusal.Page(refusal.View{ // Writing to memory fails only if the caller has left.
+		Printer: x.gateway.wording.catalogue.Printer(language),
+		Title:   words.title, Detail: words.detail, Code: string(x.decision.Reason), RequestID: x.id,
+	}).Render(x.request.Context(), page)
+	return page.Bytes()
+}
+
+// appendProblem writes an RFC 9457 problem. Refusals come in floods, so it is put together from
+// parts that are escaped once, or that validation has kept free of anything to escape.
+func (x *exchange) appendProblem(buffer []byte, words *words) []byte {
+	d := &x.decision
+	buffer = append(buffer, `{"type":"`...)
+	if docs := x.asked.Version.Policy.Deployment.DocsURL; docs != "" {
+		buffer = append(append(buffer, x.gateway.wording.escaped(docs)...), '#')
+	} else {
+		buffer = append(buffer, "urn:falaj:"...)
+	}
+	buffer = append(buffer, d.Reason...)
+	buffer = appendParameter(buffer, `","status":`, int64(Status(d.Reason)))
+	buffer = appendMember(buffer, `,"code":"`, string(d.Reason))
+	buffer = append(buffer, words.members...)
+	if d.Cause != nil {
+		buffer = appendMember(buffer, `,"scope":"`, string(d.Cause.Limit.Scope))
+	}
+	buffer = appendMember(buffer, `,"class":"`, d.Class)
+	switch d.Reason {
+	case enforce.RateLimited:
+		buffer = appendParameter(buffer, `,"limit":`, d.Cause.Limit.Rate.Units)
+		buffer = appendParameter(buffer, `,"remaining":`, d.Cause.Remaining)
+	case enforce.ConcurrencyLimited:
+		buffer = appendParameter(buffer, `,"limit":`, d.Cause.Limit.Concurrency)
+		buffer = append(buffer, `,"remaining":0`...)
+	}
+	if d.Wait > 0 {
+		buffer = appendParameter(buffer, `,"retry_after":`, wholeSeconds(d.Wait))
+	}
+	buffer = appendParameter(buffer, `,"policy_version":`, int64(d.Version))
+	return append(appendMember(buffer, `,"request_id":"`, x.id), "}\n"...)
+}
+
+func appendMember(buffer []byte, opening, value string) []byte {
+	return append(append(append(buffer, opening...), value...), '"')
+}

@@ -1,0 +1,214 @@
+// Package node assembles one running instance of Falaj from a clock and a data folder. Every way
+// of running Falaj goes through it, so they all enforce the same code.
+//
+// Invariants:
+//   - A node has a live policy before it can take a request.
+//   - A change to the policy or to a tenant is in force when the call that made it returns.
+//   - Nodes share nothing, metrics included, so one process can run several.
+package node
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/publish"
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/store/bolt"
+	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/internal/gateway"
+)
+
+// Options configures a node. Data, Clock and Log are required.
+type Options struct {
+	// Data is the folder of the node's files. It is created if need be.
+	Data  string
+	Clock clockwork.Clock
+	Log   *slog.Logger
+	// Policy is what the operator gave at start; the store's policy is used if it is empty.
+	Policy Source
+	// StoreTimeout and StoreFault are those of bolt.CounterOptions.
+	StoreTimeout time.Duration
+	StoreFault   func() error
+	// AdminToken and SignOn are those of access.Options.
+	AdminToken string
+	SignOn     *access.SignOnOptions
+}
+
+// Node is the parts of a running instance.
+type Node struct {
+	Clock     clockwork.Clock
+	Log       *slog.Logger
+	Catalogue *locales.Catalogue
+	Metrics   *prometheus.Registry
+	Records   records.Store
+	Publisher *publish.Publisher
+	Tenants   *tenant.Directory
+	Access    *access.Directory
+	History   *history.Recorder
+	Gate      *enforce.Gate
+	Gateway   *gateway.Gateway
+
+	// closers are in the order that their parts were opened.
+	closers []func() error
+}
+
+const (
+	// upkeepEvery is how often the keys' last use is stored.
+	upkeepEvery = time.Minute
+	// closeTimeout bounds each last write that can be given up.
+	closeTimeout = 10 * time.Second
+)
+
+// Open starts a node. If it fails, it leaves nothing open.
+func Open(ctx context.Context, options Options) (*Node, error) {
+	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry()}
+	for _, step := range []func(context.Context, Options) error{n.openRecords, n.openHistory, n.openGate} {
+		if err := step(ctx, options); err != nil {
+			_ = n.Close() // The first failure is the one to report.
+			return nil, err
+		}
+	}
+	n.startUpkeep(ctx)
+	return n, nil
+}
+
+func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
+	if n.Catalogue, err = locales.Load(); err != nil {
+		return err
+	}
+	store, err := bolt.OpenRecords(filepath.Join(options.Data, "records.db"))
+	if err != nil {
+		return err
+	}
+	n.Records, n.closers = store, append(n.closers, store.Close)
+	feed := records.NewFeed(store)
+	if n.Publisher, err = publish.Open(ctx, feed, n.Clock); err != nil {
+		return err
+	}
+	if n.Tenants, err = tenant.Open(ctx, feed, n.Clock, n.Publisher.PolicyIn); err != nil {
+		return err
+	}
+	n.Access, err = access.New(access.Options{
+		Store: store, Clock: n.Clock, Logger: n.Log, AdminToken: options.AdminToken, SignOn: options.SignOn,
+	})
+	if err != nil {
+		return err
+	}
+	return n.Apply(ctx, options.Policy)
+}
+
+func (n *Node) openHistory(ctx context.Context, options Options) error {
+	secret, err := records.Secret(ctx, n.Records, "request-id")
+	if err != nil {
+		return err
+	}
+	store, err := bolt.OpenHistory(filepath.Join(options.Data, "history.db"))
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, store.Close)
+	n.History, err = history.New(ctx, history.Options{Store: store, Clock: n.Clock, Secret: secret, Log: n.Log})
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, withTimeout(n.History.Close))
+	return nil
+}
+
+func (n *Node) openGate(_ context.Context, options Options) error {
+	live := n.Publisher.Live()
+	version, err := enforce.Prepare(live.Number, live.Policy)
+	if err != nil {
+		return err
+	}
+	counters, err := bolt.OpenCounters(filepath.Join(options.Data, "counters.db"), bolt.CounterOptions{
+		Clock: n.Clock, Log: n.Log, Timeout: options.StoreTimeout, Fault: options.StoreFault, OnOutage: n.noteOutage,
+	})
+	if err != nil {
+		return err
+	}
+	n.Gate = enforce.NewGate(counters, n.Tenants, n.Clock, version)
+	n.closers = append(n.closers, func() error {
+		n.Gate.Close()
+		return counters.Close()
+	})
+	n.Publisher.OnChange(n.enforce)
+	n.Gateway = gateway.New(gateway.Options{
+		Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: n.Clock, Log: n.Log, Metrics: n.Metrics,
+	})
+	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_counters", Help: "Counters in memory."},
+		func() float64 { return float64(counters.Len()) })
+	return nil
+}
+
+func (n *Node) enforce(live *publish.Live) {
+	version, err := enforce.Prepare(live.Number, live.Policy)
+	if err != nil {
+		n.Log.Error("a published policy cannot be enforced; the one before stays live", "version", live.Number, "cause", err)
+		return
+	}
+	n.Gate.Enforce(version)
+	n.Log.Info("a new policy version is live", "version", live.Number, "by", live.Actor.Name)
+}
+
+func (n *Node) noteOutage(at time.Time, down bool) {
+	kind := history.OutageEnded
+	if down {
+		kind = history.OutageBegan
+	}
+	n.History.Note(at, kind)
+}
+
+func (n *Node) startUpkeep(ctx context.Context) {
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	ticker := n.Clock.NewTicker(upkeepEvery)
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.Chan():
+				if err := n.Tenants.Flush(ctx); err != nil && ctx.Err() == nil {
+					n.Log.Warn("the keys' last use could not be stored, and is kept for the next try", "cause", err)
+				}
+			}
+		}
+	})
+	n.closers = append(n.closers, withTimeout(func(ctx context.Context) error {
+		stop()
+		running.Wait()
+		ticker.Stop()
+		return n.Tenants.Flush(ctx)
+	}))
+}
+
+func withTimeout(closer func(context.Context) error) func() error {
+	return func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		return closer(ctx)
+	}
+}
+
+// Close stores what is in memory and closes the files. Requests must have ended first.
+func (n *Node) Close() (err error) {
+	for _, closer := range slices.Backward(n.closers) {
+		err = errors.Join(err, closer())
+	}
+	n.closers = nil
+	return err
+}

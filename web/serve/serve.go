@@ -1,0 +1,175 @@
+// Package serve runs a node as a process does: on two ports, in front of an upstream, until it is
+// drained. It serves the falaj command and is not a supported Go API.
+package serve
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/internal/admin"
+	"github.com/falaj-gateway/falaj/web/internal/forward"
+	"github.com/falaj-gateway/falaj/web/internal/node"
+)
+
+// Source and SignOn let the command fill in Options.
+type (
+	Source = node.Source
+	SignOn = access.SignOnOptions
+)
+
+// Options configures a Server.
+type Options struct {
+	node.Options
+	// Listen is the gateway's address, and Admin the console's.
+	Listen, Admin string
+	// TLSCert and TLSKey are optional PEM files, read again when they change. They serve the
+	// gateway, and the admin port too unless that is on loopback.
+	TLSCert, TLSKey string
+}
+
+// The server never closes an idle connection before a load balancer would (60 seconds for most,
+// ten minutes for some), or a request could be sent into a closing one.
+const (
+	idleTimeout       = 11 * time.Minute
+	readHeaderTimeout = 75 * time.Second
+	maxHeaderBytes    = 64 << 10
+	// stallTimeout drops an HTTP/2 connection that has stopped reading, and so frees its slots.
+	stallTimeout = time.Minute
+	// adminTimeout bounds reading a request to the admin port, and writing its answer.
+	adminTimeout = 5 * time.Minute
+)
+
+// Server is a running gateway and console.
+type Server struct {
+	Node *node.Node
+	// GatewayURL and ConsoleURL are where this machine reaches the two ports.
+	GatewayURL, ConsoleURL string
+	// Failed receives the error of a port that stops serving by itself.
+	Failed <-chan error
+
+	gateway, admin *http.Server
+	forwarder      *forward.Forwarder
+	// handling is read-locked by every request. http.Server does not wait for the handlers of
+	// connections that were upgraded or cut.
+	handling sync.RWMutex
+}
+
+// Start opens the ports and the node, and serves until Stop.
+func Start(ctx context.Context, options Options) (_ *Server, err error) {
+	secure, err := loadTLS(options)
+	if err != nil {
+		return nil, err
+	}
+	// The ports come first, so that a start that cannot succeed changes no policy.
+	gatewayPort, err := listen(ctx, options.Listen, "--listen")
+	if err != nil {
+		return nil, err
+	}
+	defer closeOnError(gatewayPort, &err)
+	adminPort, err := listen(ctx, options.Admin, "--admin")
+	if err != nil {
+		return nil, err
+	}
+	defer closeOnError(adminPort, &err)
+	n, err := node.Open(ctx, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	n.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	failed := make(chan error, 2)
+	s := &Server{Node: n, Failed: failed, forwarder: forward.New(forward.Options{Logger: n.Log})}
+	s.gateway = s.newServer(n.Gateway.Wrap(s.forwarder))
+	s.GatewayURL = serveOn(s.gateway, gatewayPort, secure, failed)
+
+	s.admin = s.newServer(admin.Handler(n))
+	s.admin.ReadTimeout, s.admin.WriteTimeout = adminTimeout, adminTimeout
+	if isLoopback(adminPort) {
+		secure = nil
+	} else if secure == nil {
+		n.Log.Warn("the console is reachable from other machines without TLS; give --tls-cert and --tls-key, or put a TLS proxy in front")
+	}
+	s.ConsoleURL = serveOn(s.admin, adminPort, secure, failed)
+	return s, nil
+}
+
+func closeOnError(port net.Listener, err *error) {
+	if *err != nil {
+		_ = port.Close()
+	}
+}
+
+func (s *Server) newServer(handler http.Handler) *http.Server {
+	server := &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			s.handling.RLock()
+			defer s.handling.RUnlock()
+			handler.ServeHTTP(w, r)
+		}),
+		IdleTimeout: idleTimeout, ReadHeaderTimeout: readHeaderTimeout, MaxHeaderBytes: maxHeaderBytes,
+		Protocols: new(http.Protocols), HTTP2: &http.HTTP2Config{WriteByteTimeout: stallTimeout},
+		ErrorLog: slog.NewLogLogger(serverNoise{s.Node.Log.Handler()}, slog.LevelError),
+	}
+	server.Protocols.SetHTTP1(true)
+	server.Protocols.SetHTTP2(true)
+	server.Protocols.SetUnencryptedHTTP2(true)
+	return server
+}
+
+// serveOn starts a server and returns its URL.
+func serveOn(server *http.Server, port net.Listener, secure *tls.Config, failed chan<- error) string {
+	scheme, run := "http", func() error { return server.Serve(port) }
+	if secure != nil {
+		server.TLSConfig = secure.Clone()
+		scheme, run = "https", func() error { return server.ServeTLS(port, "", "") }
+	}
+	go func() {
+		if err := run(); !errors.Is(err, http.ErrServerClosed) {
+			failed <- err
+		}
+	}()
+	return scheme + "://" + localAddress(port)
+}
+
+// Stop drains the server. Readiness fails at once, and requests are still taken for notice, so
+// that load balancers can see it. Those in flight then have until ctx ends, after which streams
+// and upgraded connections are cut. The counters are stored last, exactly.
+func (s *Server) Stop(ctx context.Context, notice time.Duration) error {
+	s.Node.Gateway.Drain()
+	sleep(ctx, s.Node.Clock, notice)
+	for _, server := range []*http.Server{s.gateway, s.admin} {
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close() // Its listener is closed already, which is all that can fail.
+		}
+	}
+	s.forwarder.Close()
+	s.handling.Lock()
+	defer s.handling.Unlock()
+	return s.Node.Close()
+}
+
+func sleep(ctx context.Context, clock clockwork.Clock, d time.Duration) {
+	select {
+	case <-clock.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// SetupURL returns a one-time link that makes the first admin; empty once there is one.
+func (s *Server) SetupURL(ctx context.Context) (string, error) {
+	link, err := s.Node.Access.SetupLink(ctx)
+	if errors.Is(err, access.ErrAlreadySetUp) {
+		return "", nil
+	}
+	return s.ConsoleURL + link.Path, err
+}
