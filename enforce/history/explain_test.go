@@ -87,6 +87,8 @@ func TestExplainOutcomes(t *testing.T) {
 		{"unknown", history.Subject{Tenant: "nobody"}, 0, time.Minute, history.NoTraffic, 0, true},
 		{"busiest of a crowd", history.Subject{Unverified: true, Address: netip.MustParseAddr("192.0.2.1")}, 0, time.Minute, history.FoundRefusals, 100, false},
 		{"dropped from a crowd", history.Subject{Address: dropped}, 0, time.Minute, history.Inconclusive, 0, false},
+		{"with a user too", history.Subject{User: "u", Address: dropped}, 0, time.Minute, history.Inconclusive, 0, false},
+		{"a user beside a crowd of addresses", history.Subject{User: "u"}, 0, time.Minute, history.NoRefusals, 0, true},
 		{"after the crowd", history.Subject{Address: dropped}, time.Minute, 2 * time.Minute, history.NoRefusals, 0, true},
 		{"another's crowd", history.Subject{Tenant: "acme", Address: dropped}, 0, time.Minute, history.NoRefusals, 0, true},
 		{"crash", history.Subject{Tenant: "calm"}, 65 * time.Minute, 66 * time.Minute, history.GapInRecord, 0, false},

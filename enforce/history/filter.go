@@ -2,6 +2,7 @@ package history
 
 import (
 	"net/netip"
+	"slices"
 	"strconv"
 
 	"github.com/falaj-gateway/falaj/enforce"
@@ -44,8 +45,8 @@ type Filter struct {
 
 	// trace selects the late episodes of one tenant, class and route.
 	trace uint64
-	// crowded selects the episodes in which that role's list dropped a name.
-	crowded string
+	// crowded selects the episodes in which the list of any of these roles dropped a name.
+	crowded []string
 }
 
 // Matches reports whether the episode has requests that the filter selects.
@@ -65,13 +66,17 @@ func (f *Filter) Matches(e *Episode) bool {
 func (f *Filter) minutesIn(e *Episode) Minutes {
 	minutes := f.MinutesOf(e.ID.Hour()) & e.Minutes()
 	names := f.names()
+	var dropped Minutes
 	for role, top := range e.tops() {
 		if names[role] != "" {
 			minutes &= top.find(names[role]).Minutes
 		}
-		if f.crowded == roles[role] {
-			minutes &= top.Dropped
+		if slices.Contains(f.crowded, roles[role]) {
+			dropped |= top.Dropped
 		}
+	}
+	if f.crowded != nil {
+		return minutes & dropped
 	}
 	return minutes
 }
@@ -96,7 +101,11 @@ func (f *Filter) Terms() []Term {
 	add("class", f.Class)
 	add("code", string(f.Code))
 	add("kind", string(f.Kind))
-	add("crowded", f.crowded)
+	if len(f.crowded) == 1 {
+		add("crowded", f.crowded[0])
+	} else if f.crowded != nil {
+		add("crowded", "any")
+	}
 	for role, name := range f.names() {
 		add(roles[role], name)
 	}
@@ -115,7 +124,7 @@ func (e *Episode) Terms() []Term {
 			terms = append(terms, Term{roles[role], tally.Name})
 		}
 		if top.Dropped != 0 {
-			terms = append(terms, Term{"crowded", roles[role]})
+			terms = append(terms, Term{"crowded", roles[role]}, Term{"crowded", "any"})
 		}
 	}
 	if e.Kind == Late {

@@ -11,7 +11,8 @@ import (
 )
 
 // Incident joins the episodes of one cause that follow on one another, across routes and hours.
-// It holds what the sentence of an answer needs, and nothing of another tenant's.
+// It holds what the sentence of an answer needs, and nothing of another tenant's. Unverified
+// callers share incidents, so their Addresses are not for a reply to one of them.
 type Incident struct {
 	Cause
 	Party Party

@@ -39,6 +39,7 @@ func TestAgainstAPlainLog(t *testing.T) {
 				m.upset()
 				m.compare()
 			}
+			m.comparePreview()
 		})
 	}
 }
@@ -147,6 +148,23 @@ func (m *model) compare() {
 	if x.Traffic.Refused > truth.Refused || x.Exact && x.Traffic.Refused != truth.Refused || denied && truth.Refused+truth.Late > 0 {
 		m.t.Fatalf("%+v in %v: %s with %+v, exact %v; really %+v", subject, s.Range, x.Outcome, x.Traffic, x.Exact, truth)
 	}
+}
+
+// comparePreview proposes a rate of zero, for which the estimate is exact.
+func (m *model) comparePreview() {
+	limit := rate("reads", 0, time.Minute, 0)
+	p := must(m.Preview(m.ctx, limits(), limits(limit), time.UTC))
+	var want history.Estimate
+	active := map[string]bool{}
+	for _, f := range m.facts {
+		if f.tenant != "" && !f.at.Before(p.From) && (f.kind == history.Admitted || f.kind == history.Refused && f.code == enforce.RateLimited) {
+			active[f.tenant] = true
+			if want.Requests++; f.class == limit.Class {
+				want.Proposed++
+			}
+		}
+	}
+	same(m.t, "preview", []any{p.Estimate, p.Active}, []any{want, len(active)})
 }
 
 func (m *model) compareTotals(s history.Selection, want history.Traffic) {

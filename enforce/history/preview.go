@@ -13,7 +13,8 @@ import (
 
 // LimitsFunc returns every limit that a tenant's requests in a class meet under some policy. The
 // tenant is empty for unverified callers, and the tenant or the class may no longer exist. Preview
-// calls it once for each pair with traffic, and keeps nothing of the result.
+// calls it once for each pair with traffic, and keeps nothing of the result, so tenants of one
+// plan can share a slice.
 type LimitsFunc func(tenant, class string) []policyrecord.Effective
 
 // BlindSpot names a part of a change that a preview cannot estimate.
@@ -75,77 +76,73 @@ func (r *Recorder) Preview(ctx context.Context, live, proposed LimitsFunc, zone 
 	return query(ctx, r, drainCounts, func(v *view) (Preview, error) {
 		span := v.resolve(Range{From: later(v.now.Add(-day), v.stored.Pruned.Detail)})
 		_, offset := v.now.In(cmp.Or(zone, time.UTC)).Zone()
-		replay := newReplay(live, proposed, int64(offset/60))
+		replay := &replay{live: live, proposed: proposed, offsetMinutes: int64(offset / 60)}
 		if err := v.demand(span, replay.add); err != nil {
 			return Preview{}, err
 		}
-		preview := replay.result()
+		replay.finishTenant()
+		preview := replay.preview
+		slices.Sort(preview.BlindSpots)
 		gaps, err := v.gaps(span)
 		preview.Range, preview.Gaps = span, gaps
 		return preview, err
 	})
 }
 
-// demand visits, oldest first, the requests that met the tenants' rates. It reads an hour at a
-// time, so that it holds only an hour's refusals while it merges them with the admissions.
+// demand visits the requests that met the tenants' rates: one tenant after another, and each
+// tenant's oldest first.
 func (v *view) demand(span Range, visit func(*Count)) error {
-	var others []Count
-	for from := span.From; from.Before(span.To); from = from.Add(time.Hour) {
-		hour := Range{From: from, To: earlier(from.Add(time.Hour), span.To)}
-		admitted := CountQuery{Set: Admissions, Range: hour, Coarsest: time.Minute}
-		refused := CountQuery{Set: Refusals, Kind: Refused, Code: enforce.RateLimited, Range: hour, Coarsest: time.Minute}
-		others = others[:0]
-		keep := func(c *Count) { others = append(others, *c) }
-		if err := v.reader.Counts(refused, keep); err != nil {
-			return err
-		}
-		stored := len(others)
-		v.unwritten(refused, keep)
-		v.unwritten(admitted, keep)
-		if len(others) > stored {
-			slices.SortFunc(others, func(a, b Count) int { return a.Start.Compare(b.Start) })
-		}
-		next := 0
-		catchUp := func(to time.Time) {
-			for ; next < len(others) && others[next].Start.Before(to); next++ {
-				visit(&others[next])
-			}
-		}
-		err := v.reader.Counts(admitted, func(c *Count) {
-			catchUp(c.Start)
-			visit(c)
-		})
-		if err != nil {
-			return err
-		}
-		catchUp(hour.To)
+	queries := []CountQuery{
+		{Set: Admissions, Range: span, Coarsest: time.Minute},
+		{Set: Refusals, Kind: Refused, Code: enforce.RateLimited, Range: span, Coarsest: time.Minute},
 	}
-	return nil
+	unwritten := map[string][]*Count{}
+	for _, q := range queries {
+		v.unwritten(q, func(c *Count) { unwritten[c.Tenant] = append(unwritten[c.Tenant], c) })
+	}
+	var waiting []*Count
+	catchUp := func(to time.Time) {
+		for ; len(waiting) > 0 && waiting[0].Start.Before(to); waiting = waiting[1:] {
+			visit(waiting[0])
+		}
+	}
+	begin := func(tenant string) {
+		catchUp(span.To)
+		waiting = unwritten[tenant]
+		delete(unwritten, tenant)
+		slices.SortStableFunc(waiting, func(a, b *Count) int { return a.Start.Compare(b.Start) })
+	}
+	tenant, begun := "", false
+	err := v.reader.CountsByTenant(queries, func(c *Count) {
+		if !begun || c.Tenant != tenant {
+			tenant, begun = c.Tenant, true
+			begin(tenant)
+		}
+		catchUp(c.Start)
+		visit(c)
+	})
+	for tenant := range unwritten {
+		begin(tenant)
+	}
+	catchUp(span.To)
+	return err
 }
 
-func (r *replay) result() Preview {
-	var preview Preview
-	for _, t := range r.tenants {
-		if t.Tenant == "" {
-			continue
-		}
-		preview.Active++
-		preview.Requests += t.Requests
-		preview.Live += t.Live
-		preview.Proposed += t.Proposed
-		preview.Observed += t.Observed
-		switch {
-		case t.Proposed > t.Live:
-			preview.Worse++
-		case t.Proposed < t.Live:
-			preview.Better++
-		}
-		if t.Live+t.Proposed+t.Observed > 0 {
-			preview.Tenants = keepBest(preview.Tenants, t.Impact, PreviewTenants, byHarm)
-		}
+func (p *Preview) add(impact Impact) {
+	p.Active++
+	p.Requests += impact.Requests
+	p.Live += impact.Live
+	p.Proposed += impact.Proposed
+	p.Observed += impact.Observed
+	switch {
+	case impact.Proposed > impact.Live:
+		p.Worse++
+	case impact.Proposed < impact.Live:
+		p.Better++
 	}
-	preview.BlindSpots = slices.Sorted(slices.Values(r.blindSpots))
-	return preview
+	if impact.Live+impact.Proposed+impact.Observed > 0 {
+		p.Tenants = keepBest(p.Tenants, impact, PreviewTenants, byHarm)
+	}
 }
 
 func byHarm(a, b Impact) int {

@@ -89,16 +89,15 @@ func (f *Filter) see(e *Episode) Rejection {
 
 // crowded reports whether a list may have dropped someone whom the filter names.
 func (v *view) crowded(filter Filter) (bool, error) {
-	names := filter.names()
-	filter.Subject = Subject{Tenant: filter.Tenant, Unverified: filter.Unverified}
-	for role, name := range names {
-		if name == "" {
-			continue
-		}
-		filter.crowded = roles[role]
-		if found, err := v.episodes(&filter, anyEpisode, 1); len(found) > 0 || err != nil {
-			return true, err
+	for role, name := range filter.names() {
+		if name != "" {
+			filter.crowded = append(filter.crowded, roles[role])
 		}
 	}
-	return false, nil
+	if filter.crowded == nil {
+		return false, nil
+	}
+	filter.Subject = Subject{Tenant: filter.Tenant, Unverified: filter.Unverified}
+	found, err := v.episodes(&filter, anyEpisode, 1)
+	return len(found) > 0, err
 }

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -13,55 +12,58 @@ import (
 type replay struct {
 	live, proposed LimitsFunc
 	offsetMinutes  int64
-	tenants        map[string]*replayTenant
-	blindSpots     []BlindSpot
-	liveLimits     []policyrecord.Effective
+	preview        Preview
+
+	// The rest concerns the tenant being replayed.
+	impact Impact
+	// refusedMinute is the last minute counted in impact.Minutes.
+	refusedMinute              int64
+	classes                    []string
+	liveLimits                 []policyrecord.Effective
+	liveMeters, proposedMeters []meter
 }
 
-type replayTenant struct {
-	Impact
-	// refusedMinute is the last minute counted in Impact.Minutes.
-	refusedMinute  int64
-	classes        []string
-	live, proposed []meter
-}
-
-func newReplay(live, proposed LimitsFunc, offsetMinutes int64) *replay {
-	return &replay{live: live, proposed: proposed, offsetMinutes: offsetMinutes, tenants: map[string]*replayTenant{}}
-}
-
+// add takes one tenant's counts after another's, each tenant's oldest first.
 func (r *replay) add(c *Count) {
-	t := r.tenants[c.Tenant]
-	if t == nil {
-		t = &replayTenant{Impact: Impact{Tenant: c.Tenant}}
-		r.tenants[c.Tenant] = t
+	if c.Tenant != r.impact.Tenant {
+		r.finishTenant()
+		r.impact.Tenant = c.Tenant
 	}
-	minute := c.Start.Unix()/60 + r.offsetMinutes
-	if !slices.Contains(t.classes, c.Class) {
-		t.classes = append(t.classes, c.Class)
+	if !slices.Contains(r.classes, c.Class) {
+		r.classes = append(r.classes, c.Class)
 		r.liveLimits = append(r.liveLimits[:0], r.live(c.Tenant, c.Class)...)
 		proposed := r.proposed(c.Tenant, c.Class)
-		t.live, t.proposed = addMeters(t.live, r.liveLimits), addMeters(t.proposed, proposed)
+		r.liveMeters, r.proposedMeters = addMeters(r.liveMeters, r.liveLimits), addMeters(r.proposedMeters, proposed)
 		r.findBlindSpots(r.liveLimits, proposed)
 		r.findBlindSpots(proposed, r.liveLimits)
 	}
-	live, _ := spend(t.live, minute, c)
-	proposed, observed := spend(t.proposed, minute, c)
-	t.Requests += c.Requests
-	t.Live += live
-	t.Proposed += proposed
-	t.Observed += observed
-	if proposed+observed > 0 && t.refusedMinute != minute {
-		t.refusedMinute = minute
-		t.Minutes++
+	minute := c.Start.Unix()/60 + r.offsetMinutes
+	live, _ := spend(r.liveMeters, minute, c)
+	proposed, observed := spend(r.proposedMeters, minute, c)
+	r.impact.Requests += c.Requests
+	r.impact.Live += live
+	r.impact.Proposed += proposed
+	r.impact.Observed += observed
+	if proposed+observed > 0 && r.refusedMinute != minute {
+		r.refusedMinute = minute
+		r.impact.Minutes++
 	}
+}
+
+// finishTenant leaves out unverified callers, who meet no tenant's rate.
+func (r *replay) finishTenant() {
+	if r.impact.Tenant != "" {
+		r.preview.add(r.impact)
+	}
+	r.impact, r.refusedMinute = Impact{}, 0
+	r.classes, r.liveMeters, r.proposedMeters = r.classes[:0], r.liveMeters[:0], r.proposedMeters[:0]
 }
 
 // findBlindSpots looks at the limits that one policy has and the other has not.
 func (r *replay) findBlindSpots(limits, others []policyrecord.Effective) {
 	note := func(blind bool, spot BlindSpot) {
-		if blind && !slices.Contains(r.blindSpots, spot) {
-			r.blindSpots = append(r.blindSpots, spot)
+		if blind && !slices.Contains(r.preview.BlindSpots, spot) {
+			r.preview.BlindSpots = append(r.preview.BlindSpots, spot)
 		}
 	}
 	for i := range limits {
@@ -144,13 +146,13 @@ func (m *meter) advance(minute int64) {
 
 // spend takes a minute's requests from the meters of their class, all or nothing as the gate does.
 func spend(meters []meter, minute int64, c *Count) (refused, observed int64) {
-	weight := float64(c.Units) / float64(c.Requests)
-	admitted, unremarked := float64(c.Requests), float64(c.Requests)
+	weight, perUnit := float64(c.Units)/float64(c.Requests), float64(c.Requests)/float64(c.Units)
+	admitted, unremarked := c.Requests, c.Requests
 	for i := range meters {
 		if m := &meters[i]; m.class == "" || m.class == c.Class {
 			m.advance(minute)
 			// The small term keeps rounding from costing a whole request.
-			fit := max(math.Floor(m.room/weight+1e-6), 0)
+			fit := max(int64(m.room*perUnit+1e-6), 0)
 			if unremarked = min(unremarked, fit); !m.observed {
 				admitted = min(admitted, fit)
 			}
@@ -159,11 +161,11 @@ func spend(meters []meter, minute int64, c *Count) (refused, observed int64) {
 	// What is only observed spends no limit.
 	for i := range meters {
 		if m := &meters[i]; m.class == "" || m.class == c.Class {
-			m.room -= unremarked * weight
+			m.room -= float64(unremarked) * weight
 			if m.sliding && unremarked > 0 {
-				m.spent = append(m.spent, use{minute, unremarked * weight})
+				m.spent = append(m.spent, use{minute, float64(unremarked) * weight})
 			}
 		}
 	}
-	return c.Requests - int64(admitted), int64(admitted - unremarked)
+	return c.Requests - admitted, admitted - unremarked
 }

@@ -155,33 +155,33 @@ func countBlockFor(cursor *bbolt.Cursor, row countKey) (key, value []byte, last 
 	return nil, nil, true
 }
 
-// countScan selects rows. A class, kind or code of zero matches every row.
+// countScan selects the rows of a span of tenants. A class, kind or code of zero matches every row.
 type countScan struct {
-	oneTenant bool
-	countKey
+	firstTenant, lastTenant uint32
+	class, kind, code       uint32
 }
 
-func (s *countScan) run(bucket *bbolt.Bucket, from, to epochMinute, visit func(*countRow)) {
+func (s countScan) run(bucket *bbolt.Bucket, from, to epochMinute, visit func(*countRow)) {
 	cursor := bucket.Cursor()
 	var seekKey []byte
 	seek := func(start epochMinute) (key, value []byte) {
-		seekKey = countKey{start: start, tenant: s.tenant}.appendTo(seekKey[:0])
+		seekKey = countKey{start: start, tenant: s.firstTenant}.appendTo(seekKey[:0])
 		return cursor.Seek(seekKey)
 	}
 	block := new(countBlock)
 	for key, value := seek(from); key != nil && epochMinuteIn(key) < to; {
-		lastTenant := binary.BigEndian.Uint32(key[4:])
-		if s.oneTenant && lastTenant < s.tenant {
+		lastInBlock := binary.BigEndian.Uint32(key[4:])
+		if lastInBlock < s.firstTenant {
 			key, value = seek(epochMinuteIn(key))
 			continue
 		}
-		for *block = openCountBlock(key, value); block.next() && (!s.oneTenant || block.tenant <= s.tenant); {
-			if (!s.oneTenant || block.tenant == s.tenant) && (s.class == 0 || s.class == block.class) &&
+		for *block = openCountBlock(key, value); block.next() && block.tenant <= s.lastTenant; {
+			if block.tenant >= s.firstTenant && (s.class == 0 || s.class == block.class) &&
 				(s.kind == 0 || s.kind == block.kind) && (s.code == 0 || s.code == block.code) {
 				visit(&block.countRow)
 			}
 		}
-		if s.oneTenant && lastTenant > s.tenant {
+		if lastInBlock > s.lastTenant {
 			key, value = seek(block.start + 1)
 		} else {
 			key, value = cursor.Next()

@@ -3,12 +3,12 @@ package bolt
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
 	"go.etcd.io/bbolt"
 
-	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
 )
 
@@ -117,7 +117,7 @@ func (h *History) RollUp(ctx context.Context, before time.Time) (worked bool, er
 
 func rollUpRows(source *bbolt.Bucket, start epochMinute, table countTable) (rows []countRow) {
 	places := map[countKey]int{}
-	new(countScan).run(source, start, start+table.grain, func(row *countRow) {
+	countScan{lastTenant: math.MaxUint32}.run(source, start, start+table.grain, func(row *countRow) {
 		key := row.countKey
 		key.start = start
 		place, known := places[key]
@@ -137,60 +137,4 @@ func rollUpRows(source *bbolt.Bucket, start epochMinute, table countTable) (rows
 		})
 	}
 	return sumCountRows(rows)
-}
-
-// scanCounts covers the query's range with the coarsest rows that fit in it.
-func (t *historyTx) scanCounts(q history.CountQuery, visit func(*countRow)) error {
-	anyUnknown := false
-	number := func(text string) uint32 {
-		number, known := t.names.find(text)
-		anyUnknown = anyUnknown || !known
-		return number
-	}
-	scan := countScan{oneTenant: q.OneTenant, countKey: countKey{class: number(q.Class), kind: number(string(q.Kind)), code: number(string(q.Code))}}
-	if q.OneTenant {
-		scan.tenant = number(q.Tenant)
-	}
-	var cover func(table countTable, from, to epochMinute)
-	cover = func(table countTable, from, to epochMinute) {
-		bucket := t.bucket(table.bucketName())
-		first, end := from.ceil(table.grain), min(to.floor(table.grain), rolledUpTo(bucket))
-		switch {
-		case table.grain == 1:
-			scan.run(bucket, from, to, visit)
-		case first >= end || time.Duration(table.grain)*time.Minute > q.Coarsest:
-			cover(table.finer(), from, to)
-		default:
-			cover(table.finer(), from, first)
-			scan.run(bucket, first, end, visit)
-			cover(table.finer(), end, to)
-		}
-	}
-	if !anyUnknown {
-		cover(countTable{q.Set, dayMinutes}, epochMinuteOf(q.From), epochMinuteOf(q.To))
-	}
-	return t.ctx.Err()
-}
-
-// Counts implements history.Reader.
-func (t *historyTx) Counts(q history.CountQuery, visit func(*history.Count)) error {
-	var c history.Count
-	return t.scanCounts(q, func(row *countRow) {
-		c.Start, c.Tenant, c.Class, c.Spender = row.start.time(), t.texts[row.tenant], t.texts[row.class], row.spender
-		c.Kind, c.Code = history.Kind(t.texts[row.kind]), enforce.Reason(t.texts[row.code])
-		c.Requests, c.Units = row.requests, row.units
-		visit(&c)
-	})
-}
-
-// RequestsByTenant implements history.Reader.
-func (t *historyTx) RequestsByTenant(q history.CountQuery, visit func(tenant string, requests int64)) error {
-	sums := make([]int64, len(t.texts))
-	err := t.scanCounts(q, func(row *countRow) { sums[row.tenant] += row.requests })
-	for number, requests := range sums {
-		if requests > 0 {
-			visit(t.texts[number], requests)
-		}
-	}
-	return err
 }

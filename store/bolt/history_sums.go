@@ -1,0 +1,118 @@
+package bolt
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/history"
+)
+
+// scanCounts covers the query's range with the coarsest rows that fit in it. Unless the query
+// names a tenant, it reads those numbered from firstTenant to lastTenant.
+func (t *historyTx) scanCounts(q history.CountQuery, firstTenant, lastTenant uint32, visit func(*countRow)) {
+	anyUnknown := false
+	number := func(text string) uint32 {
+		number, known := t.names.find(text)
+		anyUnknown = anyUnknown || !known
+		return number
+	}
+	scan := countScan{firstTenant, lastTenant, number(q.Class), number(string(q.Kind)), number(string(q.Code))}
+	if q.OneTenant {
+		scan.firstTenant = number(q.Tenant)
+		scan.lastTenant = scan.firstTenant
+	}
+	var cover func(table countTable, from, to epochMinute)
+	cover = func(table countTable, from, to epochMinute) {
+		bucket := t.bucket(table.bucketName())
+		first, end := from.ceil(table.grain), min(to.floor(table.grain), rolledUpTo(bucket))
+		switch {
+		case table.grain == 1:
+			scan.run(bucket, from, to, visit)
+		case first >= end || time.Duration(table.grain)*time.Minute > q.Coarsest:
+			cover(table.finer(), from, to)
+		default:
+			cover(table.finer(), from, first)
+			scan.run(bucket, first, end, visit)
+			cover(table.finer(), end, to)
+		}
+	}
+	if !anyUnknown {
+		cover(countTable{q.Set, dayMinutes}, epochMinuteOf(q.From), epochMinuteOf(q.To))
+	}
+}
+
+// naming turns a visitor of counts into one of rows.
+func (t *historyTx) naming(visit func(*history.Count)) func(*countRow) {
+	var c history.Count
+	return func(row *countRow) {
+		c.Start, c.Tenant, c.Class, c.Spender = row.start.time(), t.texts[row.tenant], t.texts[row.class], row.spender
+		c.Kind, c.Code = history.Kind(t.texts[row.kind]), enforce.Reason(t.texts[row.code])
+		c.Requests, c.Units = row.requests, row.units
+		visit(&c)
+	}
+}
+
+// Counts implements history.Reader.
+func (t *historyTx) Counts(q history.CountQuery, visit func(*history.Count)) error {
+	t.scanCounts(q, 0, math.MaxUint32, t.naming(visit))
+	return t.ctx.Err()
+}
+
+// RequestsByTenant implements history.Reader.
+func (t *historyTx) RequestsByTenant(q history.CountQuery, visit func(tenant string, requests int64)) error {
+	sums := make([]int64, len(t.texts))
+	t.scanCounts(q, 0, math.MaxUint32, func(row *countRow) { sums[row.tenant] += row.requests })
+	for number, requests := range sums {
+		if requests > 0 {
+			visit(t.texts[number], requests)
+		}
+	}
+	return t.ctx.Err()
+}
+
+// regroupedRows bounds the rows that CountsByTenant holds, unless one tenant has more.
+const regroupedRows = 1 << 20
+
+// tenantRow is a countRow in half the space, and without a pointer for the collector to follow.
+type tenantRow struct {
+	start             epochMinute
+	class, kind, code uint32
+	requests, units   int64
+}
+
+// CountsByTenant implements history.Reader. Rows are stored by time, so it counts each tenant's,
+// and then sorts them into place for as many tenants at a time as fit.
+func (t *historyTx) CountsByTenant(queries []history.CountQuery, visit func(*history.Count)) error {
+	places := make([]int, len(t.texts))
+	for _, q := range queries {
+		t.scanCounts(q, 0, math.MaxUint32, func(row *countRow) { places[row.tenant]++ })
+	}
+	var rows []tenantRow
+	named, row := t.naming(visit), new(countRow)
+	for first, end := 0, 0; first < len(places) && t.ctx.Err() == nil; first = end {
+		total := 0
+		for ; end < len(places) && (total == 0 || total+places[end] <= regroupedRows); end++ {
+			places[end], total = total, total+places[end]
+		}
+		rows = slices.Grow(rows[:0], total)[:total]
+		for _, q := range queries {
+			t.scanCounts(q, uint32(first), uint32(end-1), func(row *countRow) {
+				rows[places[row.tenant]] = tenantRow{row.start, row.class, row.kind, row.code, row.requests, row.units}
+				places[row.tenant]++
+			})
+		}
+		for tenant, from := first, 0; tenant < end; tenant, from = tenant+1, places[tenant] {
+			own := rows[from:places[tenant]]
+			slices.SortStableFunc(own, func(a, b tenantRow) int { return cmp.Compare(a.start, b.start) })
+			for _, r := range own {
+				row.start, row.tenant, row.class, row.kind, row.code = r.start, uint32(tenant), r.class, r.kind, r.code
+				row.requests, row.units = r.requests, r.units
+				named(row)
+			}
+		}
+	}
+	return t.ctx.Err()
+}
