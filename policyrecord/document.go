@@ -11,6 +11,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -32,27 +33,41 @@ func readDocument(data []byte) (ast.Node, Problems) {
 	if problems := checkOutline(tokens); problems != nil {
 		return nil, problems
 	}
+	if second := secondDocument(tokens); second != nil {
+		return nil, fileProblem(second.Position.Line, "several_documents", nil)
+	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		return nil, syntaxProblem(text, err)
 	}
-	var body ast.Node
 	for _, doc := range file.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
+		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
+			return doc.Body, nil
 		}
-		if body != nil {
-			return nil, fileProblem(lineOf(doc.Body), "several_documents", nil)
-		}
-		body = doc.Body
 	}
-	if body == nil {
-		return nil, fileProblem(1, "empty_file", nil)
-	}
-	return body, nil
+	return nil, fileProblem(1, "empty_file", nil)
 }
 
-var tabIndent = regexp.MustCompile(`^ *\t\s*[^\s#]`)
+// secondDocument returns the first token of a second document. It looks at tokens because the
+// parser drops whatever follows an empty document.
+func secondDocument(tokens token.Tokens) *token.Token {
+	var begun, ended bool
+	directiveLine := 0
+	for _, t := range tokens {
+		switch {
+		case t.Type == token.DirectiveType:
+			directiveLine = t.Position.Line
+		case t.Type == token.CommentType || t.Position.Line == directiveLine:
+		case t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType:
+			ended = begun
+		case ended:
+			return t
+		default:
+			begun = true
+		}
+	}
+	return nil
+}
 
 // readText decodes a file as editors save it.
 func readText(data []byte) (string, Problems) {
@@ -67,15 +82,18 @@ func readText(data []byte) (string, Problems) {
 	if json.Valid([]byte(text)) {
 		text = strings.ReplaceAll(text, "\t", " ") // JSON may indent with tabs; YAML may not
 	}
-	for i, line := range strings.Split(text, "\n") {
-		if !utf8.ValidString(line) || strings.ContainsAny(line, "\x00\ufffd") {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
 			return "", fileProblem(i+1, "not_utf8", nil)
 		}
-		if tabIndent.MatchString(line) {
+		if content := strings.TrimLeft(line, " \t"); content == "" || content[0] == '#' {
+			lines[i] = strings.ReplaceAll(line, "\t", " ")
+		} else if strings.TrimLeft(line, " ") != content {
 			return "", fileProblem(i+1, "tab_indent", nil)
 		}
 	}
-	return text, nil
+	return strings.Join(lines, "\n"), nil
 }
 
 // needsQuotes finds the usual cause of a syntax error: a route's braces, or a lone *, in a list

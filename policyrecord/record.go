@@ -40,6 +40,8 @@ type caller struct {
 	deployment *Deployment
 	class      *Class
 	limits     []Effective
+	// enforcing is set if the deployment or any class enforces.
+	enforcing bool
 }
 
 // Record returns the record of one of the policy's classes.
@@ -55,9 +57,13 @@ func (p *Policy) Record(class *Class) Record {
 		{"owner", caller.owner}, {"approximations", caller.approximations},
 	}
 	plans := append([]string{""}, p.PlanNames()...)
+	enforcing := p.Deployment.Mode == Enforce
+	for _, other := range p.Classes {
+		enforcing = enforcing || other.Mode == Enforce
+	}
 	callers := make([]caller, len(plans))
 	for i, plan := range plans {
-		callers[i] = caller{&p.Deployment, class, p.Applying(class, plan, nil)}
+		callers[i] = caller{&p.Deployment, class, p.Applying(class, plan, nil), enforcing}
 	}
 	record := Record{Class: class.Name}
 	for _, t := range topics {

@@ -128,15 +128,20 @@ func (c caller) counters() (statements []Statement) {
 
 func (c caller) outage() []Statement {
 	outage := c.class.Outage
-	statements := []Statement{say("reject", nil)}
-	if outage.Action == Fallback {
+	var statements []Statement
+	switch {
+	case c.class.Mode == Observe:
+		statements = []Statement{say("observed", nil)}
+	case outage.Action == Reject:
+		statements = []Statement{say("reject", nil)}
+	default:
 		statements = []Statement{say("fallback", Args{"For": outage.For}), say("own_rate", nil)}
 		if ceiling, capped := c.class.Ceiling(c.limits); capped {
 			statements[1] = say("ceiling", Args{"Ceiling": ceiling})
 		}
-	}
-	if c.class.Mode == Observe {
-		statements = append(statements, say("observed", nil))
+		if ceiling, _ := c.class.Ceiling(nil); c.class.Public {
+			statements = append(statements, say("public", Args{"Ceiling": ceiling}))
+		}
 	}
 	if outage.Reason != "" {
 		statements = append(statements, say("reason", Args{"Reason": outage.Reason}))
@@ -144,20 +149,22 @@ func (c caller) outage() []Statement {
 	return statements
 }
 
-// responses lists only the refusals that the class can really give. Keys are their codes.
+// responses lists only the refusals that the class can really give.
 func (c caller) responses() (statements []Statement) {
 	own := func(e Effective) bool { return !e.Observed && e.Scope != ScopeDeployment }
+	shared := c.has(func(e Effective) bool { return !e.Observed && e.Scope == ScopeDeployment })
 	for _, response := range []struct {
 		code     string
 		possible bool
 	}{
 		{"rate_limited", c.has(func(e Effective) bool { return own(e) && e.HasRate })},
 		{"concurrency_limited", c.has(func(e Effective) bool { return own(e) && e.HasConcurrency })},
-		{"capacity_exhausted", c.has(func(e Effective) bool { return !e.Observed && e.Scope == ScopeDeployment })},
-		{"admission_unavailable", c.class.Mode == Enforce || c.has(func(e Effective) bool { return !e.Observed })},
+		{"capacity_exhausted", shared},
+		{"no_room", c.has(own)},
+		{"admission_unavailable", c.class.Mode == Enforce},
 		{"unauthenticated", !c.open()},
 		{"forbidden", true},
-		{"bad_request", true},
+		{"bad_request", c.enforcing},
 		{"upstream", true},
 	} {
 		if response.possible {
@@ -189,7 +196,9 @@ func (c caller) approximations() (statements []Statement) {
 	}
 	if len(c.rated()) > 0 {
 		statements = append(statements, say("crash", nil))
-		if c.class.Outage.Action == Fallback {
+		if c.class.Mode == Observe {
+			statements = append(statements, say("crash_observed", nil))
+		} else if c.class.Outage.Action == Fallback {
 			statements = append(statements, say("crash_in_outage", nil))
 		}
 	}

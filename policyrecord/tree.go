@@ -1,6 +1,8 @@
 package policyrecord
 
 import (
+	"regexp"
+
 	"github.com/goccy/go-yaml/ast"
 )
 
@@ -56,7 +58,7 @@ func (r *resolver) resolve(n ast.Node) *node {
 	line := lineOf(n)
 	switch n := n.(type) {
 	case *ast.NullNode:
-		return &node{line: line}
+		return &node{line: line, text: n.Token.Value} // as a key, null is a name like any other
 	case *ast.AnchorNode:
 		value := r.resolve(n.Value) // named only afterwards, so that no anchor contains itself
 		r.anchors[n.Name.GetToken().Value] = value
@@ -111,6 +113,7 @@ func (r *resolver) resolveSection(line int, pairs []*ast.MappingValueNode) *node
 			}
 		case pair.Key.IsMergeKey():
 			merged = append(merged, value)
+		case value.kind == nothing && resolved.rejoin(key):
 		case repeated:
 			r.refuse(keyLine, problem("duplicate_key", Args{"Name": quoted(key.text), "First": int64(first)}))
 		default:
@@ -133,4 +136,24 @@ func (r *resolver) resolveSection(line int, pairs []*ast.MappingValueNode) *node
 		}
 	}
 	return resolved
+}
+
+var cutNumber = regexp.MustCompile(`^\p{Nd}[\p{Nd},]*,\p{Nd}`)
+
+// rejoin mends {rate: 1,000/h}, which YAML cuts at the comma into a value and a key without one.
+// It reports whether key was such a remainder of the section's last value.
+func (n *node) rejoin(key *node) bool {
+	if len(n.members) == 0 {
+		return false
+	}
+	last := &n.members[len(n.members)-1]
+	if last.value.kind != scalar || last.line != key.line || len(last.value.text) > maxQuotedRunes {
+		return false
+	}
+	whole := last.value.text + "," + key.text
+	if len(cutNumber.FindString(whole)) <= len(last.value.text) {
+		return false
+	}
+	last.value = &node{kind: scalar, line: key.line, text: whole}
+	return true
 }

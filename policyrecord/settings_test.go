@@ -1,0 +1,176 @@
+package policyrecord
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestValuesAsPeopleTypeThem(t *testing.T) {
+	const limit = "classes.a.limits.tenant."
+	for path, cases := range map[string]map[string]string{
+		limit + "rate": {
+			"600 / minute": "600/min", "١٠٠/min": "100/min", "۱۰۰ / دقيقة": "100/min", "1,000/h": "1000/h", "١٬٠٠٠/ساعة": "1000/h",
+			"3/10min": "3/10min", "3 per 10 Minutes": "3/10min", "10r/s": "10/s", "5/60s": "5/min", "5/24h": "5/day", "1/week": "1/7day",
+			"\u200f0/s\u200e": "0/s", "1/0.5s": "1/500ms", "1000000000/31d": "1000000000/31day",
+			"1,5/s": "!ambiguous_number", "1.000/h": "!ambiguous_number", "1،000/h": "!ambiguous_number", "0,500/s": "!ambiguous_number",
+			"1.5/s": "!bad_rate", "-1/s": "!bad_rate", "5/month": "!bad_rate", "5/M": "!bad_rate", "5/": "!bad_rate", "/s": "!bad_rate",
+			"5/0s": "!out_of_range", "1000000001/s": "!out_of_range",
+		},
+		limit + "burst":     {"050": "50", "1 000": "1000", "1_000": "1000", "50.0": "50", "1e3": "!bad_count", "0x10": "!bad_count"},
+		limit + "algorithm": {"Token Bucket": "token_bucket", "sliding-window": "sliding_window"},
+		"classes.a.outage.for": {
+			"15m": "15m", "15min": "15m", "١٥ دقيقة": "15m", "1h 30m": "90m", "١٫٥h": "90m", "60s": "1m", "48h": "2d",
+			"1,5h": "!ambiguous_number", "0s": "!out_of_range", "99999999999999999999h": "!out_of_range",
+		},
+		"classes.a.public": {"Yes": "true", "off": "false", "maybe": "!bad_choice"},
+		"classes.a.routes": {
+			"get /a\r\n\r\n/b  weight = ٥\n/c weight=1": "GET /a\n/b weight=5\n/c", "/a weight=x\nb": "!bad_count route.no_slash",
+		},
+		"deployment.upstream": {
+			"HTTPS://API.Example.com/v1/": "https://api.example.com/v1", "http://[::1]:80": "http://[::1]:80",
+			"http://a:99999": "!bad_url", "ftp://a": "!bad_url", "http://": "!bad_url", "http://token@a": "!url_password",
+		},
+		"deployment.trusted_proxies": {
+			"10.1.2.3/8, 10.0.0.0/8 ::1/128": "10.0.0.0/8\n::1", "::ffff:10.0.0.1": "10.0.0.1", "::ffff:10.0.0.0/104": "10.0.0.0/8",
+			"10.0.0.1:80": "!bad_network",
+		},
+		"deployment.cors_origins": {
+			"https://App.example.com:443/, *": "https://app.example.com\n*", "http://a:443": "http://a:443",
+			"https://مثال.example": "https://xn--mgbh0fb.example", "app.example.com": "!bad_origin",
+		},
+		"deployment.timezone": {"utc": "UTC", "Asia/Dubai": "Asia/Dubai", "localtime": "!bad_zone", "+03:00": "!bad_zone"},
+		"deployment.limits":   {"x": "!not_a_setting"},
+		"tenants.a.name":      {"x": "!not_a_setting"},
+		"classes.a.spend":     {"x": "!not_built"},
+		"classes.a b.owner":   {"x": "!bad_name"},
+	} {
+		for typed, want := range cases {
+			s := Settings{}
+			problems := s.Set(path, typed)
+			got := s[path].String()
+			if problems != nil {
+				got += "!" + codes(problems)
+			}
+			equal(t, path+" = "+typed, got, want)
+		}
+	}
+}
+
+func TestEveryDefaultAndChoiceIsCanonical(t *testing.T) {
+	for _, field := range Fields() {
+		for _, text := range append([]string{field.Default}, field.Allowed...) {
+			if value, problems := field.Parse(text); field.Built && (problems != nil || value.Text != text) {
+				t.Errorf("%s: %q reads as %q, %v", field.Path, text, value, problems)
+			}
+		}
+	}
+}
+
+func TestFormsListTheirOwnFields(t *testing.T) {
+	equal(t, "plan entry", len(FieldsUnder("classes.a.plans.pro")), len(CallerScopes())*len(LimitFields()))
+	var paths []string
+	for _, field := range FieldsUnder("classes.a") {
+		if field.Scope == "" {
+			paths = append(paths, strings.TrimPrefix(field.Path, "classes.a."))
+		}
+	}
+	equal(t, "class", strings.Join(paths, " "),
+		"owner routes mode public bounds.timeout outage.action outage.ceiling outage.for outage.reason retry.attempts retry.deadline")
+}
+
+func TestEditingSettings(t *testing.T) {
+	s := mustParse(t, fixture(t, "full.yaml")).Settings
+	s.Remove("plans.pro")
+	s.Remove("classes.report")
+	equal(t, "set", codes(append(s.Set("classes.reads.owner", " "), s.Set("plans.new", "")...)), "")
+	policy, problems := Build(s)
+	if problems != nil {
+		t.Fatal(problems)
+	}
+	equal(t, "plans", policy.PlanNames(), []string{"free", "new", "trial"})
+	equal(t, "classes", len(policy.Classes), 5)
+	equal(t, "reads", []any{policy.Classes["reads"].Owner, len(policy.Classes["reads"].Plans)}, []any{"", 0})
+
+	s["deployment.cors_origins"].List[0] = "changed"
+	equal(t, "built policy", policy.Deployment.CORSOrigins, []string{"https://app.example.com"})
+}
+
+func TestBuildTrustsNothing(t *testing.T) {
+	_, problems := Build(Settings{
+		"deployment.mode":                      {Text: "loud"},
+		"classes.a.colour":                     {Text: "red"},
+		"classes.default.limits.tenant.rate":   {List: []string{"1/s", "2/s"}},
+		"classes.default.limits.tenant.burst":  {Text: "5"},
+		"classes.default.limits.user.max_wait": {Text: "5 s"},
+	})
+	equal(t, "problems", codes(problems), "bad_choice unknown_field bad_rate required needs_leaky_bucket")
+}
+
+func TestExportsParseBackEqual(t *testing.T) {
+	pieces := []string{
+		"a", "أ", " ", ":", ": ", " #", "-", "- ", `"`, "'", `\`, "{", "}", "[", ",", "*", "&", "!", "|", ">", "%", "@", "`", "<<", "?",
+		"null", "true", "~", "007", "1e3", "1/s", "5m", "/", "---", "...", "😀", "\u200d", "\u202e", "\ufffd", "\U000e0041",
+	}
+	names := []string{"null", "true", "007", "1e3", "0x1F", "a-b", "routes", "plans", "5m", "Y"}
+	const seed = 1
+	random := rand.New(rand.NewPCG(seed, seed))
+	full := mustParse(t, fixture(t, "full.yaml")).Settings
+	for range 200 {
+		var text strings.Builder
+		for range 1 + random.IntN(4) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		s, name := full.Clone(), names[random.IntN(len(names))]
+		for path, typed := range map[string]string{
+			"classes." + name + ".owner": text.String(), "plans." + name: "", "deployment.cors_origins": "*",
+			"classes.reads.plans." + name + ".key.rate": "9/s",
+		} {
+			equal(t, path, s.Set(path, typed), nil)
+		}
+		_ = s.Set("classes.default.routes", "/z"+text.String()) // those that are routes at all
+		equal(t, "YAML", mustParse(t, string(s.YAML())).Settings, s)
+		equal(t, "JSON", mustParse(t, string(s.JSON())).Settings, s)
+	}
+}
+
+// Stored versions and tenant records hold these exact forms.
+func TestStoredForms(t *testing.T) {
+	const storedSettings = `{"classes.a":"","classes.a.routes":["GET /a weight=2"],"deployment.upstream":"http://127.0.0.1:9000"}`
+	const storedLimits = `{"tenant":{"rate":"3/10min","burst":0,"algorithm":"leaky_bucket","max_wait":"1500ms","concurrency":4,"counted":"instance"}}`
+	settings := mustParse(t, minimal+"classes: {a: {routes: [{match: get /a, weight: 2}]}}").Settings
+	limits := Limits{ScopeTenant: {
+		Rate: &Rate{3, 10 * time.Minute}, Burst: new(int64(0)), Algorithm: LeakyBucket,
+		MaxWait: new(1500 * time.Millisecond), Concurrency: new(int64(4)), Counted: PerInstance,
+	}}
+	checkStored(t, settings, storedSettings)
+	checkStored(t, limits, storedLimits)
+	checkStored(t, Rate{600, time.Minute}, `"600/min"`)
+	for _, wrong := range []string{`{"brust":5}`, `{"rate":"5"}`, `{"burst":1.5}`, `{"burst":[1]}`, `5`} {
+		if err := json.Unmarshal([]byte(wrong), new(Limit)); err == nil {
+			t.Errorf("%s was read as a limit", wrong)
+		}
+	}
+}
+
+func checkStored[T any](t *testing.T, value T, stored string) {
+	t.Helper()
+	written, err := json.Marshal(value)
+	var read T
+	if err != nil || json.Unmarshal([]byte(stored), &read) != nil {
+		t.Fatalf("%s: %v", stored, err)
+	}
+	equal(t, "written", string(written), stored)
+	equal(t, "read", read, value)
+}
+
+func TestValidID(t *testing.T) {
+	for id, want := range map[string]bool{
+		"acme": true, "auth0|5f7c@x.io": true, strings.Repeat("a", MaxIDBytes): true, strings.Repeat("a", MaxIDBytes+1): false,
+		"": false, "a b": false, "a/b": false, "{a}": false, "a\n": false, "a\x7f": false, "أكمي": false,
+	} {
+		equal(t, id, ValidID(id), want)
+	}
+}
