@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -120,10 +121,8 @@ func explain(path string, err error) error {
 	case errors.Is(err, ErrDamaged):
 		return fileError{path + " " + damage{err}.advice(), err}
 	}
-	cause := err
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		cause = failure.Err
-	}
+	// The system's own words come last. bbolt flattens some errors, so they cannot be unwrapped.
+	cause := strings.TrimSpace(err.Error()[strings.LastIndex(err.Error(), ":")+1:])
 	return fileError{fmt.Sprintf("%s cannot be written (%v): give this user a writable file and folder "+
 		"on a disk with free space, or choose another folder with --data", path, cause), err}
 }

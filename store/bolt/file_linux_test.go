@@ -3,6 +3,8 @@ package bolt_test
 import (
 	"errors"
 	"os"
+	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -33,4 +35,51 @@ func TestFileCutShortWhileOpen(t *testing.T) {
 	if err := store.Close(); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// withoutFileWrites runs use while the kernel refuses this process every write to a file.
+func withoutFileWrites(t *testing.T, use func()) {
+	t.Helper()
+	var usual syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Max: usual.Max}); err != nil {
+		t.Fatal(err)
+	}
+	use()
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRecordsWorkAgainAfterFailedCommit(t *testing.T) {
+	path := fileHolding(t, sampleFile(t))
+	store := openRecordsAt(t, path)
+	put := func(tx records.Tx) error { return tx.Put("key", []byte("value")) }
+	var failed, idle error
+	withoutFileWrites(t, func() {
+		failed = store.Update(t.Context(), nil, put)
+		idle = store.Update(t.Context(), nil, func(records.Tx) error { return nil })
+	})
+	if !errors.Is(failed, records.ErrOutcomeUnknown) || idle != nil {
+		t.Fatalf("a write gave %v and an empty update %v; want an unknown outcome and success", failed, idle)
+	}
+	expectSentence(t, failed, path, "free space")
+	if err := store.Update(t.Context(), nil, put); err != nil {
+		t.Fatal(err)
+	}
+	expectSample(t, store)
+}
+
+func TestFileFailedCreationLeavesNothing(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "records.db")
+	var failed error
+	withoutFileWrites(t, func() { _, failed = bolt.OpenRecords(path) })
+	expectSentence(t, failed, path, "free space")
+	if left, err := os.ReadDir(folder); err != nil || len(left) > 0 {
+		t.Fatalf("the folder holds %v, error %v", left, err)
+	}
+	openRecordsAt(t, path)
 }

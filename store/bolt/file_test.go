@@ -225,3 +225,26 @@ func TestFileUnwritable(t *testing.T) {
 		expectSentence(t, err, path, "a writable file and folder")
 	}
 }
+
+// bbolt writes a list of 65,535 free pages or more in another way.
+func TestFileWithManyFreePages(t *testing.T) {
+	const pageBytes, pages = 1024, 66_000
+	path := filepath.Join(t.TempDir(), "records.db")
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{PageSize: pageBytes, NoSync: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, format := range [][]byte{make([]byte, pages*pageBytes), []byte("1")} {
+		err = errors.Join(err, db.Update(func(tx *bbolt.Tx) error {
+			bucket, err := tx.CreateBucketIfNotExists([]byte("falaj"))
+			if err != nil {
+				return err
+			}
+			return bucket.Put([]byte("format"), format)
+		}))
+	}
+	if err := errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	openRecordsAt(t, path)
+}
