@@ -57,6 +57,9 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	switch d.Reason {
 	case Admitted:
 		g.take(ctx, now, request, matches, ticket, &d)
+		if trial := g.Trial(); trial != nil && d.Reason != AdmissionUnavailable {
+			trial.shadow(now, request, ticket, d.Reason == Admitted)
+		}
 	case Unauthenticated:
 		g.meterFailure(ctx, now, request, ticket, &d)
 	}

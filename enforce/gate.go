@@ -18,6 +18,7 @@ type Gate struct {
 	tenants  *tenant.Directory
 	clock    clockwork.Clock
 	live     atomic.Pointer[Version]
+	trial    atomic.Pointer[Trial]
 
 	// retuning lets one change at a time move counters, and guards expiry.
 	retuning sync.Mutex

@@ -19,6 +19,10 @@ type Ticket struct {
 	// checks runs parallel to claim.Checks.
 	checks  []Check
 	matches [route.MaxMatches]Match
+
+	// shadow is the request's claim in a trial. It may hold slots while trial is set.
+	shadow *Ticket
+	trial  *Trial
 }
 
 // Finish frees the request's slots. What it spent stays spent.
@@ -26,6 +30,14 @@ func (t *Ticket) Finish() {
 	if t.counters != nil {
 		t.counters.Release(&t.claim)
 		t.counters = nil
+	}
+	t.finishTrial()
+}
+
+func (t *Ticket) finishTrial() {
+	if t.trial != nil {
+		t.trial.table.Release(&t.shadow.claim)
+		t.trial = nil
 	}
 }
 

@@ -107,6 +107,7 @@ func (p *Publisher) PublishDraft(ctx context.Context, actor records.Actor, id, r
 func draftKey(id uint64) string { return records.Numbered(draftPrefix, id) }
 
 func (d Draft) audit(c *records.Change, action string) error {
+	c.Announce(trialKey)
 	return c.Audit(action, Subject, map[string]string{"draft": strconv.FormatUint(d.ID, 10), "note": d.Note})
 }
 

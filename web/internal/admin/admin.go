@@ -3,13 +3,10 @@ package admin
 
 import (
 	"net/http"
-	"net/netip"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/falaj-gateway/falaj/web/internal/console"
-	"github.com/falaj-gateway/falaj/web/internal/identity"
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
 
@@ -20,15 +17,6 @@ func Handler(n *node.Node) http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	mux.HandleFunc("GET /readyz", n.Gateway.Ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(n.Metrics, promhttp.HandlerOpts{}))
-	mux.Handle("/", console.New(console.Options{
-		Clock: n.Clock, Logger: n.Log, Catalogue: n.Catalogue, Records: n.Records, Access: n.Access,
-		Deployment: func() (string, *time.Location) {
-			deployment := n.Gate.Live().Policy.Deployment
-			return deployment.Name, deployment.Zone
-		},
-		ClientAddress: func(r *http.Request) netip.Addr {
-			return identity.OriginOf(r, n.Gate.Live().Policy.Deployment.TrustedProxies).Client
-		},
-	}))
+	mux.Handle("/", console.New(n))
 	return mux
 }

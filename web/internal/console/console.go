@@ -11,50 +11,24 @@
 package console
 
 import (
-	"context"
-	"log/slog"
 	"net/http"
-	"net/netip"
-	"time"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
-	"github.com/falaj-gateway/falaj/enforce/records"
-	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/views/ui"
-	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/internal/node"
 )
 
-// Options is what the console shows and calls. All are required unless they say otherwise.
-type Options struct {
-	Clock     clockwork.Clock
-	Logger    *slog.Logger
-	Catalogue *locales.Catalogue
-	Records   records.Store
-	Access    *access.Directory
-	// Deployment gives the live policy's name, and the zone in which times are shown.
-	Deployment func() (name string, zone *time.Location)
-	// Banners, if set, gives the notices at the top of every signed-in page. It is called once
-	// for each such page, with a context that has the page's ui.Frame.
-	Banners func(context.Context, *locales.Printer) []ui.Banner
-	// ClientAddress, if set, finds the caller behind trusted proxies. The default is the peer.
-	ClientAddress func(*http.Request) netip.Addr
-}
-
 type console struct {
-	Options
+	*node.Node
 	echo        *echo.Echo
 	crossOrigin *http.CrossOriginProtection
 }
 
 // New returns the console, to be served at the root of the admin port.
-func New(options Options) http.Handler {
-	c := &console{Options: options, echo: echo.New(), crossOrigin: http.NewCrossOriginProtection()}
-	if c.ClientAddress == nil {
-		c.ClientAddress = peerAddress
-	}
+func New(n *node.Node) http.Handler {
+	c := &console{Node: n, echo: echo.New(), crossOrigin: http.NewCrossOriginProtection()}
 	c.echo.HTTPErrorHandler = c.showError
 	c.echo.Use(securityHeaders, middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: withStack}))
 	c.echo.GET(ui.AssetPrefix+"*", echo.WrapHandler(http.HandlerFunc(ui.ServeAsset)))
@@ -62,9 +36,4 @@ func New(options Options) http.Handler {
 		c.echo.Add(r.method, r.path, c.guarded(r))
 	}
 	return c.echo
-}
-
-func peerAddress(r *http.Request) netip.Addr {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // Callers on a Unix socket share the zero address.
-	return peer.Addr()
 }

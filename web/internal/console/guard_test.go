@@ -12,8 +12,6 @@ import (
 	"testing"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
-	"github.com/falaj-gateway/falaj/locales"
-	"github.com/falaj-gateway/falaj/views/ui"
 )
 
 // The rules are restated here, so that a slip in the table cannot agree with itself.
@@ -28,7 +26,7 @@ func TestEveryRouteAsAnonymousAndAsSupport(t *testing.T) {
 	s := newSite(t)
 	s.as("admin", admin)
 	listed := map[string]bool{}
-	for _, r := range (&console{Options: s.Options}).routes() {
+	for _, r := range (&console{Node: s.Node}).routes() {
 		path := pathParameter.ReplaceAllString(r.path, "x")
 		if listed[r.method+path] {
 			t.Errorf("%s %s is listed twice", r.method, r.path)
@@ -64,7 +62,7 @@ func TestAnotherSiteCannotPost(t *testing.T) {
 	c := s.as("admin", admin)
 	for _, header := range []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"http://127.0.0.1:1"}}} {
 		c.header = header
-		for _, r := range (&console{Options: s.Options}).routes() {
+		for _, r := range (&console{Node: s.Node}).routes() {
 			if r.method == http.MethodPost {
 				c.post(pathParameter.ReplaceAllString(r.path, "x"), "name", "intruder", "role", "admin").is(http.StatusForbidden, "another site")
 			}
@@ -86,7 +84,7 @@ func TestCookies(t *testing.T) {
 	var names []string
 	for _, origin := range []string{"http://localhost:8081", "http://localhost:9081", "https://falaj.example.com"} {
 		answer := httptest.NewRecorder()
-		New(s.Options).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, strings.Replace(s.signInURL("admin", admin, "/"), s.URL, origin, 1), nil))
+		New(s.Node).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, strings.Replace(s.signInURL("admin", admin, "/"), s.URL, origin, 1), nil))
 		cookie := must(http.ParseSetCookie(answer.Header().Get("Set-Cookie")))
 		if !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || cookie.Secure != strings.HasPrefix(origin, "https") {
 			t.Errorf("%s sets %s", origin, cookie)
@@ -137,14 +135,14 @@ func TestFaultsRevealNothing(t *testing.T) {
 }
 
 func TestAnOutageCanBeSeen(t *testing.T) {
-	s := newSite(t, func(s *site) {
-		s.Banners = func(context.Context, *locales.Printer) []ui.Banner { return []ui.Banner{{Text: "The store is down."}} }
-	})
+	s := newSite(t)
+	s.DiskFails.Store(true)
+	s.Call(s.AddTenant("acme", ""), http.MethodGet, "/v1/items/1")
 	s.addUser("admin", admin)
 	s.disk.full.Store(true)
 	c := s.visitor()
-	c.get("/sign-in").is(http.StatusOK).lacks("The store is down.")
+	c.get("/sign-in").is(http.StatusOK).lacks("The counter store has been down")
 	c.post("/sign-in", "name", "admin", "password", goodPassword).goesTo("/")
-	c.get("/audit").is(http.StatusOK, "The store is down.")
+	c.get("/audit").is(http.StatusOK, "The counter store has been down")
 	c.post("/access", "name", "typed-with-care", "role", "support").is(http.StatusServiceUnavailable, "did not confirm", `value="typed-with-care"`).lacks("/join/")
 }

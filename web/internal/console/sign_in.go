@@ -11,6 +11,7 @@ import (
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/views/ui"
 	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/internal/identity"
 )
 
 // signOnLifetime is how long someone may take at the provider.
@@ -28,7 +29,9 @@ func (c *console) signInRoutes() []route {
 	}
 }
 
-func (v *visit) address() netip.Addr { return v.console.ClientAddress(v.request) }
+func (v *visit) address() netip.Addr {
+	return identity.OriginOf(v.request, v.console.Gate.Live().Policy.Deployment.TrustedProxies).Client
+}
 
 // carryNext adds to a path the page that the visitor asked for before signing in.
 func (v *visit) carryNext(path string) string {

@@ -54,7 +54,7 @@ func siteWithProvider(t *testing.T) (*site, *provider) {
 	t.Cleanup(p.Close)
 	discovery.SetIssuer(p.URL)
 	s := newSite(t, func(s *site) {
-		s.Access = must(access.New(access.Options{Store: s.Records, Clock: s.Clock, Logger: s.Logger,
+		s.Access = must(access.New(access.Options{Store: s.Records, Clock: s.Clock, Logger: s.Log,
 			SignOn: &access.SignOnOptions{Issuer: p.URL, ClientID: "falaj", ClientSecret: "shared", ConsoleURL: s.URL + "/"}}))
 	})
 	must(s.Access.Invite(t.Context(), operator, "desk@example.com", admin))

@@ -4,33 +4,29 @@ import (
 	"context"
 	"html"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
-	_ "time/tzdata"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/locales"
-	"github.com/falaj-gateway/falaj/store/bolt"
 	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/internal/nodetest"
 )
 
 const goodPassword = "date palms by the channel"
 
-// site is a console on a real records file, served on loopback.
+// site is a console on a real node, served on loopback.
 type site struct {
 	t *testing.T
-	Options
+	*nodetest.Rig
 	URL   string
 	clock *clockwork.FakeClock
 	disk  *disk
@@ -58,25 +54,23 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// newSite starts a console with no users. Each adjust may change the options first; URL is known by then.
+// newSite starts a console with no users, on nodetest.Policy. Each adjust may change the node first; URL is known by then.
 func newSite(t *testing.T, adjust ...func(*site)) *site {
 	t.Helper()
-	store := must(bolt.OpenRecords(filepath.Join(t.TempDir(), "records.db")))
-	t.Cleanup(func() { _ = store.Close() })
+	return newSiteWith(t, nodetest.Policy, adjust...)
+}
+
+func newSiteWith(t *testing.T, policy string, adjust ...func(*site)) *site {
+	t.Helper()
+	rig := nodetest.Open(t, policy)
 	server := httptest.NewUnstartedServer(nil)
 	t.Cleanup(server.Close)
-	zone := must(time.LoadLocation("Asia/Riyadh"))
-	s := &site{t: t, URL: "http://" + server.Listener.Addr().String(), disk: &disk{Store: store}}
-	s.clock = clockwork.NewFakeClockAt(time.Date(2027, 1, 2, 14, 5, 0, 0, zone))
-	s.Options = Options{
-		Clock: s.clock, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)), Catalogue: must(locales.Load()), Records: s.disk,
-		Deployment: func() (string, *time.Location) { return "sa-riyadh", zone },
-	}
-	s.Access = must(access.New(access.Options{Store: s.disk, Clock: s.clock, Logger: s.Logger}))
+	s := &site{t: t, Rig: rig, URL: "http://" + server.Listener.Addr().String(), clock: rig.Time, disk: &disk{Store: rig.Records}}
+	s.Access = must(access.New(access.Options{Store: s.disk, Clock: s.clock, Logger: s.Log}))
 	for _, change := range adjust {
 		change(s)
 	}
-	server.Config.Handler = New(s.Options)
+	server.Config.Handler = New(s.Node)
 	server.Start()
 	return s
 }

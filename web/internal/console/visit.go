@@ -37,7 +37,8 @@ type visit struct {
 
 // visit returns a usable, anonymous visit even with an error, so that the error can be shown.
 func (c *console) visit(e echo.Context) (*visit, error) {
-	name, zone := c.Deployment()
+	deployment := c.Gate.Live().Policy.Deployment
+	name, zone := deployment.Name, deployment.Zone
 	v := &visit{ctx: e.Request().Context(), request: e.Request(), now: c.Clock.Now().In(zone), deployment: name, console: c, echo: e}
 	v.printer = c.Catalogue.Printer(v.chooseLanguage())
 	secret := v.cookie(sessionCookie)
@@ -120,8 +121,8 @@ func (v *visit) text(key string, args locales.Args) string {
 func (v *visit) render(status int, page templ.Component) error {
 	frame := v.frame()
 	frame.Flash = v.takeFlash()
-	if v.signedIn() && v.console.Banners != nil {
-		frame.Banners = v.console.Banners(ui.WithFrame(v.ctx, frame), v.printer)
+	if v.signedIn() {
+		frame.Banners = v.banners()
 	}
 	return v.write(status, frame, page)
 }

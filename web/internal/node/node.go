@@ -61,12 +61,15 @@ type Node struct {
 	Gate      *enforce.Gate
 	Gateway   *gateway.Gateway
 
+	feed *records.Feed
+	// tried is the trial that the gate was last given. Only the feed's hook uses it.
+	tried publish.Trial
 	// closers are in the order that their parts were opened.
 	closers []func() error
 }
 
 const (
-	// upkeepEvery is how often the keys' last use is stored.
+	// upkeepEvery is how often the keys' last use is stored, and a trial tidied.
 	upkeepEvery = time.Minute
 	// closeTimeout bounds each last write that can be given up.
 	closeTimeout = 10 * time.Second
@@ -94,11 +97,11 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	n.Records, n.closers = store, append(n.closers, store.Close)
-	feed := records.NewFeed(store)
-	if n.Publisher, err = publish.Open(ctx, feed, n.Clock); err != nil {
+	n.feed = records.NewFeed(store)
+	if n.Publisher, err = publish.Open(ctx, n.feed, n.Clock); err != nil {
 		return err
 	}
-	if n.Tenants, err = tenant.Open(ctx, feed, n.Clock, n.Publisher.PolicyIn); err != nil {
+	if n.Tenants, err = tenant.Open(ctx, n.feed, n.Clock, n.Publisher.PolicyIn); err != nil {
 		return err
 	}
 	n.Access, err = access.New(access.Options{
@@ -128,7 +131,7 @@ func (n *Node) openHistory(ctx context.Context, options Options) error {
 	return nil
 }
 
-func (n *Node) openGate(_ context.Context, options Options) error {
+func (n *Node) openGate(ctx context.Context, options Options) error {
 	live := n.Publisher.Live()
 	version, err := enforce.Prepare(live.Number, live.Policy)
 	if err != nil {
@@ -151,7 +154,25 @@ func (n *Node) openGate(_ context.Context, options Options) error {
 	})
 	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_counters", Help: "Counters in memory."},
 		func() float64 { return float64(counters.Len()) })
-	return nil
+	return n.Publisher.FollowTrial(ctx, n.try)
+}
+
+// try keeps a trial's tally for as long as neither its draft nor the live policy changes.
+func (n *Node) try(wanted *publish.Trial) {
+	if wanted == nil {
+		n.tried = publish.Trial{}
+		n.Gate.Try(nil)
+		return
+	}
+	if wanted.Draft == n.tried.Draft && wanted.Revision == n.tried.Revision && wanted.Against == n.tried.Against {
+		return
+	}
+	trial, err := enforce.NewTrial(wanted.Draft, wanted.Revision, wanted.Policy, n.Clock.Now())
+	if err != nil {
+		n.Log.Error("a draft cannot be tried", "draft", wanted.Draft, "cause", err)
+	}
+	n.tried = *wanted
+	n.Gate.Try(trial)
 }
 
 func (n *Node) enforce(live *publish.Live) {
@@ -182,6 +203,9 @@ func (n *Node) startUpkeep(ctx context.Context) {
 			case <-ctx.Done():
 				return
 			case <-ticker.Chan():
+				if trial := n.Gate.Trial(); trial != nil {
+					trial.Tidy(n.Clock.Now())
+				}
 				if err := n.Tenants.Flush(ctx); err != nil && ctx.Err() == nil {
 					n.Log.Warn("the keys' last use could not be stored, and is kept for the next try", "cause", err)
 				}
