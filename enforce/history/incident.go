@@ -105,8 +105,8 @@ func newIncident(filter *Filter, episodes []*Episode) Incident {
 		}
 	}
 	incident.First, incident.Last = during.From, during.To
-	incident.Routes = leaders(routes, TopSize)
-	incident.Keys, incident.Users, incident.Addresses = leaders(refused[0], TopSize), leaders(refused[1], TopSize), leaders(refused[2], TopSize)
+	incident.Routes = leaders(routes)
+	incident.Keys, incident.Users, incident.Addresses = leaders(refused[0]), leaders(refused[1]), leaders(refused[2])
 	return incident
 }
 
@@ -144,7 +144,7 @@ func (v *view) complete(incident *Incident) error {
 	spent := map[Kind]map[string]int64{SpentByKey: {}, SpentByUser: {}}
 	q := CountQuery{Set: Spenders, OneTenant: true, Tenant: incident.Tenant, Class: limit.Class, Range: span, Coarsest: day}
 	err = v.counts(q, func(c *Count) { spent[c.Kind][c.Spender] += c.Units })
-	incident.Spenders = &Spending{Range: span, Keys: leaders(spent[SpentByKey], TopSize), Users: leaders(spent[SpentByUser], TopSize)}
+	incident.Spenders = &Spending{Range: span, Keys: leaders(spent[SpentByKey]), Users: leaders(spent[SpentByUser])}
 	return err
 }
 

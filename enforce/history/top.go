@@ -94,14 +94,14 @@ func byCount(a, b Tally) int {
 	return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Name, b.Name))
 }
 
-// leaders returns the names with the highest counts, highest first.
-func leaders(counts map[string]int64, limit int) []Tally {
+// leaders returns the TopSize names with the highest counts, highest first.
+func leaders(counts map[string]int64) []Tally {
 	var tallies []Tally
 	for name, count := range counts {
 		tallies = append(tallies, Tally{Name: name, Count: count})
 	}
 	slices.SortFunc(tallies, byCount)
-	return tallies[:min(len(tallies), limit)]
+	return tallies[:min(len(tallies), TopSize)]
 }
 
 func clip(name string) string { return name[:min(len(name), maxNameBytes)] }
