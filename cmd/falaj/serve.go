@@ -109,7 +109,7 @@ func (c *serveCommand) announce(ctx context.Context, server *serve.Server) error
 	}
 	live := server.Node.Gate.Live()
 	fmt.Printf("Gateway: %s, in front of %s (policy version %d, %s mode)\nConsole: %s\n",
-		server.GatewayURL, live.Policy.Deployment.Upstream, live.Number, live.Policy.Deployment.Mode, server.ConsoleURL)
+		server.Node.GatewayURL, live.Policy.Deployment.Upstream, live.Number, live.Policy.Deployment.Mode, server.ConsoleURL)
 	if setup != "" {
 		fmt.Printf("Create the first admin at this link, which works once, for an hour:\n  %s\n", setup)
 	}

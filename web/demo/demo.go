@@ -81,7 +81,7 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	link, err := n.Access.SignInLink(ctx, actor, "demo", access.Admin)
-	d.SignInURL, d.TryURL = d.Server.ConsoleURL+link.Path, d.Server.GatewayURL+"/v1/items/1"
+	d.SignInURL, d.TryURL = d.Server.ConsoleURL+link.Path, n.GatewayURL+"/v1/items/1"
 	return err
 }
 

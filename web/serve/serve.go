@@ -52,8 +52,8 @@ const (
 // Server is a running gateway and console.
 type Server struct {
 	Node *node.Node
-	// GatewayURL and ConsoleURL are where this machine reaches the two ports.
-	GatewayURL, ConsoleURL string
+	// ConsoleURL is where this machine reaches the admin port.
+	ConsoleURL string
 	// Failed receives the error of a port that stops serving by itself.
 	Failed <-chan error
 
@@ -90,7 +90,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	failed := make(chan error, 2)
 	s := &Server{Node: n, Failed: failed, forwarder: forward.New(forward.Options{Logger: n.Log})}
 	s.gateway = s.newServer(n.Gateway.Wrap(s.forwarder))
-	s.GatewayURL = serveOn(s.gateway, gatewayPort, secure, failed)
+	n.GatewayURL = serveOn(s.gateway, gatewayPort, secure, failed)
 
 	s.admin = s.newServer(admin.Handler(n))
 	s.admin.ReadTimeout, s.admin.WriteTimeout = adminTimeout, adminTimeout

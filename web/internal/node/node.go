@@ -60,6 +60,9 @@ type Node struct {
 	History   *history.Recorder
 	Gate      *enforce.Gate
 	Gateway   *gateway.Gateway
+	// GatewayURL is where this machine reaches the gateway. Whoever serves it sets this before
+	// the first request; it may stay empty.
+	GatewayURL string
 
 	feed *records.Feed
 	// tried is the trial that the gate was last given. Only the feed's hook uses it.
