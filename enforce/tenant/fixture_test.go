@@ -95,9 +95,9 @@ func (f *fixture) load(entries []policyrecord.TenantEntry) {
 	}))
 }
 
-func (f *fixture) issue(id string) (tenant.Key, string) {
+func (f *fixture) issueToAcme() (tenant.Key, string) {
 	f.t.Helper()
-	key, secret, err := f.IssueKey(f.t.Context(), admin, id, tenant.KeySpec{Name: "backend"})
+	key, secret, err := f.IssueKey(f.t.Context(), admin, "acme", tenant.KeySpec{Name: "backend"})
 	f.ok(err)
 	return key, secret
 }

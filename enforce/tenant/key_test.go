@@ -60,7 +60,7 @@ func TestIssuedKeyResolvesAndIsNotStored(t *testing.T) {
 
 func TestFindingAllocatesNothing(t *testing.T) {
 	f := withTenants(t, "acme")
-	_, secret := f.issue("acme")
+	_, secret := f.issueToAcme()
 	long, now := strings.Repeat("x", tenant.MaxSecretBytes), f.clock.Now()
 	allocations := testing.AllocsPerRun(100, func() {
 		now = now.Add(time.Minute)
@@ -106,7 +106,7 @@ func TestImportedKeyBelongsToOneTenantAndStaysRevoked(t *testing.T) {
 
 func TestRotationOverlaps(t *testing.T) {
 	f := withTenants(t, "acme")
-	old, oldSecret := f.issue("acme")
+	old, oldSecret := f.issueToAcme()
 	_, _, err := f.RotateKey(t.Context(), admin, "acme", old.ID, -time.Hour)
 	f.refused(err, "key_overlap")
 	next, nextSecret, err := f.RotateKey(t.Context(), admin, "acme", old.ID, time.Hour)
@@ -157,9 +157,9 @@ func TestKeysAreBounded(t *testing.T) {
 
 func TestLastUseSurvivesRevocationAndRestart(t *testing.T) {
 	f := withTenants(t, "acme")
-	kept, keptSecret := f.issue("acme")
-	leaked, leakedSecret := f.issue("acme")
-	idle, _ := f.issue("acme")
+	kept, keptSecret := f.issueToAcme()
+	leaked, leakedSecret := f.issueToAcme()
+	idle, _ := f.issueToAcme()
 	start := f.clock.Now()
 	f.Resolve(keptSecret, start.Add(10*time.Second))
 	f.ok(f.Flush(t.Context()))
@@ -183,7 +183,7 @@ func TestLastUseSurvivesRevocationAndRestart(t *testing.T) {
 
 func TestWorkingKeyIsNeverMissingDuringChanges(t *testing.T) {
 	f := withTenants(t, "acme")
-	_, secret := f.issue("acme")
+	_, secret := f.issueToAcme()
 	ctx, stop := context.WithCancel(t.Context())
 	var readers sync.WaitGroup
 	defer readers.Wait()
@@ -198,7 +198,7 @@ func TestWorkingKeyIsNeverMissingDuringChanges(t *testing.T) {
 		}
 	})
 	for i := range 30 {
-		passing, passingSecret := f.issue("acme")
+		passing, passingSecret := f.issueToAcme()
 		f.put(tenant.Profile{ID: fmt.Sprint("t", i)})
 		f.ok(f.RevokeKey(t.Context(), admin, "acme", passing.ID))
 		f.expectOwner(passingSecret, "")
@@ -207,7 +207,7 @@ func TestWorkingKeyIsNeverMissingDuringChanges(t *testing.T) {
 
 func TestAnotherInstanceHearsOnlyOfWhatChanged(t *testing.T) {
 	f := withTenants(t, "acme", "idle")
-	key, secret := f.issue("acme")
+	key, secret := f.issueToAcme()
 	feed := records.NewFeed(f.store)
 	replica := f.follow(feed)
 	var heard []string

@@ -21,7 +21,7 @@ func TestOverrideExpiresAndIsClearedADayLater(t *testing.T) {
 	}
 	f.ok(f.SetOverride(t.Context(), admin, "other", tenant.Override{Class: "reads", Limits: burstOf(5)}))
 	f.reopen()
-	f.issue("acme")
+	f.issueToAcme()
 	acme := f.Tenant("acme")
 	if expiring := f.Expiring(); len(expiring) != 1 || expiring[0] != acme || acme.Overrides[0].Reason != "Sale" {
 		t.Fatalf("Expiring = %v, with overrides %+v", expiring, acme.Overrides)

@@ -24,7 +24,7 @@ func TestProfileAndSuspensionLast(t *testing.T) {
 	if err != nil || !created || first.ID != "acme" || first.Name != "شركة أكمي" || first.Language != "ar" {
 		t.Fatalf("Put = %+v, %t, %v", first, created, err)
 	}
-	_, secret := f.issue("acme")
+	_, secret := f.issueToAcme()
 	for range 2 { // The second time changes nothing.
 		f.put(tenant.Profile{ID: "acme", Name: "Acme", Plan: "pro"})
 		f.ok(f.Suspend(t.Context(), admin, "acme", "Unpaid invoice"))

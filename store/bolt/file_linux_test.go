@@ -3,6 +3,7 @@ package bolt_test
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -37,6 +38,22 @@ func TestFileCutShortWhileOpen(t *testing.T) {
 	}
 }
 
+// inOwnProcess reports whether the test has a process to itself. If not, it runs the test in one:
+// a limit on writes would also stop go test from writing its own log.
+func inOwnProcess(t *testing.T) bool {
+	t.Helper()
+	const mark = "FALAJ_TEST_OWN_PROCESS"
+	if os.Getenv(mark) != "" {
+		return true
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), mark+"=1")
+	if output, err := child.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return false
+}
+
 // withoutFileWrites runs use while the kernel refuses this process every write to a file.
 func withoutFileWrites(t *testing.T, use func()) {
 	t.Helper()
@@ -54,6 +71,9 @@ func withoutFileWrites(t *testing.T, use func()) {
 }
 
 func TestRecordsWorkAgainAfterFailedCommit(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
 	path := fileHolding(t, sampleFile(t))
 	store := openRecordsAt(t, path)
 	put := func(tx records.Tx) error { return tx.Put("key", []byte("value")) }
@@ -73,6 +93,9 @@ func TestRecordsWorkAgainAfterFailedCommit(t *testing.T) {
 }
 
 func TestFileFailedCreationLeavesNothing(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
 	folder := t.TempDir()
 	path := filepath.Join(folder, "records.db")
 	var failed error

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"maps"
+	"os"
 	"slices"
 
 	"go.etcd.io/bbolt"
@@ -15,7 +17,12 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
-const recordsBucket = "records"
+const (
+	recordsBucket = "records"
+	// recordsFill is how full a page is left when it splits. Most records are appended, and
+	// bbolt's one half would leave their pages half empty for good.
+	recordsFill = 0.85
+)
 
 // Records is a records.Store in one file. Updates run one at a time, whichever locks they name.
 type Records struct {
@@ -49,6 +56,9 @@ func loadRecords(tx *bbolt.Tx) error {
 	if err != nil {
 		return err
 	}
+	if err := readAhead(tx); err != nil {
+		return err
+	}
 	var previous []byte
 	return bucket.ForEach(func(key, sealed []byte) error {
 		if bytes.Compare(key, previous) <= 0 {
@@ -58,6 +68,17 @@ func loadRecords(tx *bbolt.Tx) error {
 		_, err := unsealRecord(key, sealed)
 		return err
 	})
+}
+
+// readAhead brings the file into the system's cache in one pass. bbolt turns read-ahead off, so
+// after a reboot a walk would otherwise wait for the disk at every page.
+func readAhead(tx *bbolt.Tx) error {
+	file, err := os.Open(tx.DB().Path())
+	if err != nil {
+		return err
+	}
+	_, err = io.CopyN(io.Discard, file, tx.Size())
+	return errors.Join(err, file.Close())
 }
 
 // Close waits for running transactions and releases the file.
@@ -91,6 +112,7 @@ func (r *Records) Update(ctx context.Context, _ []string, change func(records.Tx
 	committing := false
 	err := guardedUpdate(r.db, func(tx *bbolt.Tx) error {
 		writer := &recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pending: map[string][]byte{}}
+		writer.bucket.FillPercent = recordsFill
 		if err := change(writer); err != nil {
 			return err
 		}

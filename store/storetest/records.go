@@ -1,3 +1,4 @@
+// Package storetest holds the conformance suites that every storage engine must pass.
 package storetest
 
 import (
