@@ -6,6 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/falaj-gateway/falaj/web/internal/api"
 	"github.com/falaj-gateway/falaj/web/internal/console"
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
@@ -17,6 +18,7 @@ func Handler(n *node.Node) http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	mux.HandleFunc("GET /readyz", n.Gateway.Ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(n.Metrics, promhttp.HandlerOpts{}))
+	mux.Handle("/api/", api.New(n))
 	mux.Handle("/", console.New(n))
 	return mux
 }

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+)
+
+const (
+	tokenVariable = "FALAJ_ADMIN_TOKEN"
+	remoteTimeout = 2 * time.Minute
+	// maxAnswerBytes is far above the difference between any two policies.
+	maxAnswerBytes = 64 << 20
+)
+
+// remote is embedded in each command that calls a running server, and gives it these flags.
+type remote struct {
+	URL  string `env:"FALAJ_URL" default:"http://127.0.0.1:8081" help:"The server's admin address. Its token is read from FALAJ_ADMIN_TOKEN."`
+	JSON bool   `help:"Report as JSON."`
+}
+
+// remoteCall is one call of the admin API.
+type remoteCall struct {
+	// method is GET if empty. path follows /api/v1, and is escaped.
+	method, path string
+	query        url.Values
+	body         []byte
+	// language is "ar", or empty for English.
+	language string
+	// file names the policy file that body holds, for the lines of its problems.
+	file string
+}
+
+// report makes a call and has show print its answer. With --json it prints the answer itself.
+func report[Answer any](ctx context.Context, r *remote, call remoteCall, show func(Answer)) error {
+	data, err := r.send(ctx, call)
+	if err != nil {
+		return err
+	}
+	var answer Answer
+	if json.Unmarshal(data, &answer) != nil {
+		return r.errNotFalaj()
+	}
+	if r.JSON {
+		return printJSON(json.RawMessage(data))
+	}
+	show(answer)
+	return nil
+}
+
+// send returns the body of a call that succeeded. It prints the problem of one that was refused.
+func (r *remote) send(ctx context.Context, call remoteCall) ([]byte, error) {
+	request, err := r.request(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	// Following a redirect would turn a POST into a GET, whose success would pass for the change's.
+	client := http.Client{Timeout: remoteTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, r.errUnreachable(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	switch {
+	case err != nil:
+		return nil, r.errUnreachable(err)
+	case response.Header.Get("Falaj-Request-Id") != "":
+		return nil, fmt.Errorf("%s is the gateway's address: give the admin address, where the console is, with --url", r.URL)
+	case response.Header.Get("Falaj-Api") == "":
+		return nil, fmt.Errorf("%w (it answered %d)", r.errNotFalaj(), response.StatusCode)
+	case response.StatusCode == http.StatusUnauthorized:
+		return nil, fmt.Errorf("%s does not accept the token in %s: make one in the console under Access, "+
+			"or use the one that the server was started with", r.URL, tokenVariable)
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return nil, r.printProblem(data, call.file)
+	}
+	return data, nil
+}
+
+// base is the admin address with a scheme, and without the API's own prefix.
+func (r *remote) base() (string, error) {
+	base := strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(r.URL), "/"), "/api/v1")
+	if !strings.Contains(base, "://") {
+		base = "http://" + base
+	}
+	parsed, err := url.Parse(base)
+	if err != nil || parsed.Host == "" || parsed.User != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || strings.ContainsAny(base, "?#") {
+		return "", errors.New("--url is not a server's address: give one such as http://127.0.0.1:8081")
+	}
+	return base, nil
+}
+
+func (r *remote) request(ctx context.Context, call remoteCall) (*http.Request, error) {
+	base, err := r.base()
+	if err != nil {
+		return nil, err
+	}
+	token := strings.TrimSpace(os.Getenv(tokenVariable))
+	if token == "" || strings.ContainsFunc(token, unicode.IsControl) {
+		return nil, fmt.Errorf("%s holds no token: set it to one made in the console under Access, "+
+			"or to the one that the server was started with", tokenVariable)
+	}
+	request, err := http.NewRequestWithContext(ctx, call.method, base+"/api/v1"+call.path, bytes.NewReader(call.body))
+	if err != nil {
+		return nil, err
+	}
+	request.URL.RawQuery = call.query.Encode()
+	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Accept-Language", call.language)
+	return request, nil
+}
+
+func (r *remote) errNotFalaj() error {
+	return fmt.Errorf("%s is not Falaj's admin API: give the address of the console with --url", r.URL)
+}
+
+func (r *remote) errUnreachable(err error) error {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("the certificate of %s is not trusted (%w): use the name that it was issued for, "+
+			"or name its authority's file in SSL_CERT_FILE", r.URL, untrusted.Err)
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return fmt.Errorf("no answer from %s (%w): start the server with falaj serve, or give its admin address with --url", r.URL, err)
+}
+
+// printProblem prints a refusal: each of a policy's problems as "file:line: cause", else one sentence.
+func (r *remote) printProblem(data []byte, file string) error {
+	var refusal struct {
+		Detail   string
+		Problems []checkedProblem
+	}
+	switch {
+	case json.Unmarshal(data, &refusal) != nil:
+		return r.errNotFalaj()
+	case r.JSON:
+		return errors.Join(printJSON(json.RawMessage(data)), exitStatus(1))
+	case len(refusal.Problems) == 0:
+		return errors.New(refusal.Detail)
+	}
+	for _, p := range refusal.Problems {
+		place := "falaj"
+		if file != "" && p.Line > 0 {
+			place = fmt.Sprintf("%s:%d", file, p.Line)
+		} else if file != "" {
+			place = file
+		}
+		if p.Path != "" {
+			place += ": " + p.Path
+		}
+		fmt.Fprintf(os.Stderr, "%s: %s\n", place, p.Message)
+	}
+	return exitStatus(1)
+}

@@ -1,0 +1,61 @@
+package api
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/identity"
+)
+
+func (a *api) statusCalls() {
+	answer(a, operation("GET /status", support, "get-status", "The live policy version, and what needs attention"), a.getStatus)
+}
+
+type statusView struct {
+	Time             time.Time   `json:"time"`
+	Deployment       string      `json:"deployment"`
+	Mode             string      `json:"mode" enum:"enforce,observe"`
+	PolicyVersion    uint64      `json:"policy_version"`
+	Tenants          int         `json:"tenants"`
+	Outage           *outageView `json:"outage,omitempty" doc:"Present while the counter store is down."`
+	UntrustedProxies []string    `json:"untrusted_proxies" nullable:"false" doc:"Private peers whose forwarding headers are ignored."`
+	TrustLine        string      `json:"trust_line,omitempty" doc:"The line under deployment that would trust them."`
+}
+
+type outageView struct {
+	Since   time.Time         `json:"since"`
+	Classes []classOutageView `json:"classes" nullable:"false"`
+}
+
+type classOutageView struct {
+	Class         string    `json:"class"`
+	Action        string    `json:"action" enum:"fallback,reject" doc:"What the class is doing now."`
+	FallbackUntil time.Time `json:"fallback_until,omitzero"`
+}
+
+func (a *api) getStatus(c *call, _ *struct{}) (statusView, error) {
+	live := a.Gate.Live()
+	deployment := live.Policy.Deployment
+	peers := a.Gateway.Proxies.List(deployment.TrustedProxies)
+	status := statusView{
+		Time: c.now.UTC(), Deployment: deployment.Name, Mode: string(deployment.Mode), PolicyVersion: live.Number,
+		Tenants: a.Tenants.Len(), UntrustedProxies: each(peers, netip.Addr.String),
+	}
+	if len(peers) > 0 {
+		status.TrustLine = identity.TrustLine(deployment.TrustedProxies, peers...)
+	}
+	if outage := a.Gate.Outage(c.now); outage != nil {
+		status.Outage = &outageView{Since: outage.Since.UTC(), Classes: each(outage.Classes, viewClassOutage)}
+	}
+	return status, nil
+}
+
+func viewClassOutage(state enforce.ClassOutage) classOutageView {
+	action := policyrecord.Fallback
+	if state.FallbackUntil.IsZero() {
+		action = policyrecord.Reject
+	}
+	return classOutageView{state.Class, string(action), state.FallbackUntil.UTC()}
+}
