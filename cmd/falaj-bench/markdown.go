@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+)
+
+func (r *report) writeMarkdown(w io.Writer) {
+	var versions []string
+	for _, name := range slices.Sorted(maps.Keys(r.Machine.Versions)) {
+		versions = append(versions, name+" "+r.Machine.Versions[name])
+	}
+	fmt.Fprintf(w, "- Machine: %s (%s)\n- Versions: %s\n- Tenants: %d; rounds: %d of %d s, interleaved; figures are medians\n",
+		r.Machine.Hardware, r.Machine.Platform, strings.Join(versions, ", "), r.Tenants, r.Rounds, r.Seconds)
+	for _, failure := range r.Failures {
+		fmt.Fprintf(w, "- **Failed:** %s\n", oneLine(failure))
+	}
+	tables := []table{r.decisionTable(), r.memoryTable()}
+	for _, each := range workloads {
+		tables = append(tables, r.proxyTable(each))
+	}
+	for _, t := range append(tables, r.targetTable()) {
+		t.write(w)
+	}
+}
+
+func (r *report) decisionTable() table {
+	t := table{
+		title: "A decision",
+		note: "Reading the clock, admitting under tenant, key and deployment limits, and finishing, on one goroutine " +
+			"over bbolt. Commits run beside it, and their allocations are counted.",
+		columns: []string{"Algorithm", "ns", "Allocations", "ns, key verified", "Allocations, key verified"},
+	}
+	for _, d := range r.Decisions {
+		t.add("%s\t%.0f\t%.4f\t%.0f\t%.4f", d.Algorithm, d.Decided.Nanos, d.Decided.Allocations, d.Verified.Nanos, d.Verified.Allocations)
+	}
+	return t
+}
+
+func (r *report) memoryTable() table {
+	t := table{
+		title:   "Counters",
+		note:    "Live heap and file size for each counter, used once unless stated, and the time to load them all after a clean stop.",
+		columns: []string{"Algorithm", "Counters", "Heap bytes", "File bytes", "Reopen, ms"},
+	}
+	for _, m := range r.Memory {
+		t.add("%s\t%d\t%.1f\t%.1f\t%.0f", m.label(), m.Counters, m.HeapBytes, m.FileBytes, m.ReopenMillis)
+	}
+	return t
+}
+
+func (r *report) proxyTable(w workload) table {
+	t := table{
+		title: "Requests " + w.name,
+		note: fmt.Sprintf("%d connections and a %d-byte upstream reply. The proxy has one core. wrk, the upstream and Redis share "+
+			"another, which can cap the throughput. CPU and memory are the proxy's plus its Redis's.", connections, len(w.reply)),
+		columns: []string{"Proxy", "CPU µs a request", "Range", "× Falaj's", "Requests a second", "Resident MB"},
+	}
+	byCPU := func(a, b proxyFigures) int { return cmp.Compare(a.CPUMicros, b.CPUMicros) }
+	for _, p := range r.Proxies {
+		switch {
+		case p.Workload != w.name:
+		case p.Missing != "":
+			t.add("%s\tmissing: %s\t\t\t\t", p.Title, oneLine(p.Missing))
+		case p.Failed != "":
+			t.add("%s\tfailed, as stated above\t\t\t\t", p.Title)
+		default:
+			ratio := ""
+			if times, known := r.timesFalaj(p); known {
+				ratio = fmt.Sprintf("%.2f", times)
+			}
+			t.add("%s\t%.1f\t%.1f–%.1f\t%s\t%.0f\t%.0f", p.Title, p.Median.CPUMicros, slices.MinFunc(p.Rounds, byCPU).CPUMicros,
+				slices.MaxFunc(p.Rounds, byCPU).CPUMicros, ratio, p.Median.PerSecond, p.Median.ResidentBytes/1e6)
+		}
+	}
+	return t
+}
+
+func (r *report) targetTable() table {
+	t := table{
+		title: "Targets", note: "The ratio is the measured figure over the target.",
+		columns: []string{"What", "Target", "Measured", "Ratio", "Result"},
+	}
+	for _, each := range r.Targets {
+		bound, result := "at most", "**missed**"
+		if each.AtLeast {
+			bound = "at least"
+		}
+		if each.Met {
+			result = "met"
+		}
+		if goal := fmt.Sprintf("%s %g %s", bound, each.Goal, each.Unit); each.Measured == nil {
+			t.add("%s\t%s\t\t\tnot measured", each.What, goal)
+		} else {
+			t.add("%s\t%s\t%.4g\t%.2f\t%s", each.What, goal, *each.Measured, *each.Ratio, result)
+		}
+	}
+	return t
+}
+
+type table struct {
+	title, note string
+	columns     []string
+	// rows have tabs between their cells.
+	rows []string
+}
+
+func (t *table) add(format string, args ...any) {
+	t.rows = append(t.rows, fmt.Sprintf(format, args...))
+}
+
+// write leaves out a table with no rows.
+func (t *table) write(w io.Writer) {
+	if len(t.rows) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\n## %s\n\n%s\n\n| %s |\n|---|%s\n",
+		t.title, t.note, strings.Join(t.columns, " | "), strings.Repeat("---:|", len(t.columns)-1))
+	for _, row := range t.rows {
+		fmt.Fprintf(w, "| %s |\n", strings.ReplaceAll(row, "\t", " | "))
+	}
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+)
+
+// peers count requests by the Authorization header, which none of them verifies. They keep no
+// access log, and reuse their upstream connections.
+var peers = []contender{
+	{name: "nginx", title: "nginx limit_req", needs: []program{nginx}, command: nginxLimitReq},
+	{name: "haproxy", title: "HAProxy stick table", needs: []program{haproxy}, command: haproxyStickTable},
+	{name: "nginx-redis", title: "nginx + Lua + Redis", needs: []program{nginx, redisServer}, redis: true, command: nginxLua},
+	{name: "traefik", title: "Traefik", needs: []program{traefik}, command: traefikSetup{}.command},
+	{name: "traefik-fast", title: "Traefik, fastProxy", needs: []program{traefik}, command: traefikSetup{fast: true}.command},
+	{
+		name: "traefik-redis", title: "Traefik, fastProxy + Redis", needs: []program{traefik, redisServer}, redis: true,
+		command: traefikSetup{fast: true, redis: true}.command,
+	},
+}
+
+func upstreamCommand(r *rig) []string {
+	return nginxSetup{
+		name: "upstream", listen: r.upstream,
+		location: fmt.Sprintf("default_type application/json; return 200 '%s';", r.workload.reply),
+	}.command(r)
+}
+
+func redisCommand(r *rig) []string {
+	host, port, _ := net.SplitHostPort(r.redis)
+	return []string{redisServer.path, "--bind", host, "--port", port, "--dir", r.dir, "--save", ""}
+}
+
+// nginxSetup holds the directives of each block of a configuration.
+type nginxSetup struct{ name, listen, main, http, location string }
+
+func (s nginxSetup) command(r *rig) []string {
+	return []string{nginx.path, "-e", "stderr", "-p", r.dir, "-c", r.write(s.name+".conf", `
+%[3]s
+daemon off;
+master_process off;
+pid %[1]s.pid;
+error_log stderr crit;
+events { worker_connections 4096; }
+http {
+  access_log off;
+  keepalive_requests 1000000000;
+  client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; scgi_temp_path temp; uwsgi_temp_path temp;
+  %[4]s
+  server {
+    listen %[2]s backlog=4096;
+    location / { %[5]s }
+  }
+}
+`, s.name, s.listen, s.main, s.http, s.location)}
+}
+
+// proxy completes the setup with forwarding to the rig's upstream.
+func (s nginxSetup) proxy(r *rig) []string {
+	s.name, s.listen = "proxy", r.listen
+	s.http += fmt.Sprintf("upstream api { server %s; keepalive 256; keepalive_requests 1000000000; }", r.upstream)
+	s.location += `
+      proxy_pass http://api;
+      proxy_http_version 1.1;
+      proxy_set_header Connection "";
+      proxy_set_header X-Forwarded-For $remote_addr;`
+	return s.command(r)
+}
+
+func nginxLimitReq(_ context.Context, r *rig) ([]string, error) {
+	rate, burst := "1000000r/s", "burst=1000000 nodelay"
+	if r.workload.refused {
+		rate, burst = "1r/m", ""
+	}
+	return nginxSetup{
+		http:     fmt.Sprintf("limit_req_status 429; limit_req_zone $http_authorization zone=keys:%dk rate=%s;", 16<<10+r.tenants/4, rate),
+		location: fmt.Sprintf("limit_req zone=keys %s;", burst),
+	}.proxy(r), nil
+}
+
+var nginxModulesPath = regexp.MustCompile(`--modules-path=(\S+)`)
+
+// nginxLua does the least that a Lua gateway with shared counters can: one script call a request.
+func nginxLua(ctx context.Context, r *rig) ([]string, error) {
+	built, err := exec.CommandContext(ctx, nginx.path, "-V").CombinedOutput()
+	if err != nil {
+		return nil, err
+	}
+	var setup nginxSetup
+	modules := nginxModulesPath.FindSubmatch(built)
+	if modules == nil {
+		return nil, fmt.Errorf("an nginx with a folder of modules %w", errNotInstalled)
+	}
+	for _, module := range []string{"ndk_http_module.so", "ngx_http_lua_module.so"} {
+		path := filepath.Join(string(modules[1]), module)
+		if _, err := os.Stat(path); err != nil {
+			return nil, fmt.Errorf("nginx's %s %w", module, errNotInstalled)
+		}
+		setup.main += fmt.Sprintf("load_module %q;", path)
+	}
+	host, port, _ := net.SplitHostPort(r.redis)
+	setup.http = `init_by_lua_block { require "nginx.redis" }`
+	setup.location = fmt.Sprintf(`access_by_lua_block {
+        local store = require("nginx.redis"):new()
+        assert(store:connect(%q, %s))
+        local used = assert(store:eval(
+          "local used = redis.call('INCR', KEYS[1]); if used == 1 then redis.call('EXPIRE', KEYS[1], 3600) end; return used",
+          1, ngx.var.http_authorization))
+        store:set_keepalive(60000, 256)
+        local left = %d - used
+        ngx.header["X-RateLimit-Remaining"] = math.max(left, 0)
+        if left < 0 then return ngx.exit(429) end
+      }`, host, port, r.workload.perHour())
+	return setup.proxy(r), nil
+}
+
+func haproxyStickTable(_ context.Context, r *rig) ([]string, error) {
+	return []string{haproxy.path, "-db", "-f", r.write("haproxy.cfg", `
+global
+  nbthread 1
+  maxconn 2000
+listen api
+  bind %s
+  mode http
+  timeout connect 5s
+  timeout client 30s
+  timeout server 30s
+  option forwardfor
+  http-reuse always
+  stick-table type string len 64 size %d expire 1h store http_req_rate(1h)
+  http-request track-sc0 req.hdr(Authorization)
+  http-request deny deny_status 429 if { sc_http_req_rate(0) gt %d }
+  server api %s
+`, r.listen, 10*r.tenants, r.workload.perHour(), r.upstream)}, nil
+}
+
+type traefikSetup struct{ fast, redis bool }
+
+func (s traefikSetup) command(_ context.Context, r *rig) ([]string, error) {
+	var store, experimental string
+	if s.redis {
+		store = fmt.Sprintf("redis: {endpoints: [%q], poolSize: 128}", r.redis)
+	}
+	if s.fast {
+		experimental = "experimental: {fastProxy: {debug: false}}"
+	}
+	routes := r.write("routes.yml", `
+http:
+  routers:
+    api: {rule: 'PathPrefix("/")', middlewares: [limit], service: api}
+  services:
+    api: {loadBalancer: {servers: [{url: "http://%s"}]}}
+  middlewares:
+    limit:
+      rateLimit:
+        sourceCriterion: {requestHeaderName: Authorization}
+        period: 1h
+        average: %[2]d
+        burst: %[2]d
+        %s
+`, r.upstream, r.workload.perHour(), store)
+	return []string{traefik.path, "--configFile", r.write("traefik.yml", `
+global: {checkNewVersion: false, sendAnonymousUsage: false}
+log: {level: ERROR}
+entryPoints: {api: {address: %q}}
+providers: {file: {filename: %q, watch: false}}
+%s
+`, r.listen, routes, experimental)}, nil
+}
