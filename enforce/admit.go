@@ -31,6 +31,7 @@ type Request struct {
 
 // Admit decides a request. If it is admitted, ticket holds its slots until Finish or Cancel.
 func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticket *Ticket) (d Decision) {
+	request.Version = g.knowing(request.Caller.Tenant, request.Version)
 	version, caller := request.Version, &request.Caller
 	d.Version, d.Address, d.User, d.Key = version.Number, request.Address, caller.User, caller.Key
 	if caller.Tenant != nil {

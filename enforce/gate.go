@@ -18,6 +18,8 @@ type Gate struct {
 	tenants  *tenant.Directory
 	clock    clockwork.Clock
 	live     atomic.Pointer[Version]
+	// previous is the version before the live one.
+	previous atomic.Pointer[Version]
 	trial    atomic.Pointer[Trial]
 
 	// retuning lets one change at a time move counters, and guards expiry.
@@ -39,8 +41,23 @@ func (g *Gate) Live() *Version { return g.live.Load() }
 
 // Enforce makes a version live. Counters keep what was used, and count under it from now.
 func (g *Gate) Enforce(live *Version) {
+	g.previous.Store(g.Live())
 	g.live.Store(live)
 	g.retune(nil)
+}
+
+// knowing returns version, or the neighbour of it that has a tenant's plan. One change can replace
+// a plan and move its tenants, and the two do not reach memory at the same instant.
+func (g *Gate) knowing(of *tenant.Tenant, version *Version) *Version {
+	if of == nil || of.Plan == "" || version.Policy.Plans[of.Plan] != nil {
+		return version
+	}
+	for _, other := range [...]*Version{g.Live(), g.previous.Load()} {
+		if other != nil && other.Policy.Plans[of.Plan] != nil {
+			return other
+		}
+	}
+	return version
 }
 
 func (g *Gate) retuneTenants(changed []*tenant.Tenant) {
@@ -56,7 +73,8 @@ func (g *Gate) retune(owners []uint64) {
 	defer g.retuning.Unlock()
 	live, now := g.Live(), g.clock.Now()
 	g.counters.Retune(now, owners, func(owner, id uint64) *limit.Rule {
-		return live.rule(g.tenants.ByHash(owner), id, now)
+		of := g.tenants.ByHash(owner)
+		return g.knowing(of, live).rule(of, id, now)
 	})
 	g.watchExpiryLocked(now)
 }

@@ -107,13 +107,9 @@ func (j *journal) replay(tx *bbolt.Tx) error {
 	})
 }
 
-func (j *journal) update(change func(*bbolt.Tx) error) error {
-	return guard(func() error { return j.db.Update(change) })
-}
-
 // probe commits nothing, which still writes and syncs the file.
 func (j *journal) probe() error {
-	return j.update(func(*bbolt.Tx) error { return nil })
+	return guardedUpdate(j.db, func(*bbolt.Tx) error { return nil })
 }
 
 // write commits what changed, with a share of any compaction, and says whether more remains.
@@ -125,7 +121,7 @@ func (j *journal) write() (unfinished bool, err error) {
 	j.table.Collect(&j.batch, queuedPerCommit)
 	var writtenBytes int
 	var deletedAll bool
-	err = j.update(func(tx *bbolt.Tx) (err error) {
+	err = guardedUpdate(j.db, func(tx *bbolt.Tx) (err error) {
 		chunks := tx.Bucket([]byte(journalBucket))
 		if j.phase == deleting {
 			if deletedAll, err = j.deleteOld(chunks); err != nil {

@@ -151,7 +151,8 @@ func (h *History) View(ctx context.Context, read func(history.Reader) error) err
 
 // update commits what change wrote, unless it returns errNothingWritten.
 func (h *History) update(ctx context.Context, change func(*historyTx) error) (wrote bool, err error) {
-	err = h.transact(ctx, h.db.Update, func(t *historyTx) error {
+	update := func(change func(*bbolt.Tx) error) error { return guardedUpdate(h.db, change) }
+	err = h.transact(ctx, update, func(t *historyTx) error {
 		if err := change(t); err != nil {
 			return err
 		}

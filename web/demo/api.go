@@ -9,6 +9,9 @@ import (
 // reportTakes is long enough for parallel reports to run into their concurrency limit.
 const reportTakes = 2 * time.Second
 
+// busyPath stands for a call that the API's own supplier throttles.
+const busyPath = "/v1/shipping/quote"
+
 // sampleAPI is a catalogue that knows nothing of limits. It repeats who the gateway says is calling.
 func sampleAPI() http.Handler {
 	mux := http.NewServeMux()
@@ -38,5 +41,7 @@ func sampleAPI() http.Handler {
 	answer("GET /v1/search", http.StatusOK, 0, items)
 	answer("POST /v1/reports", http.StatusOK, reportTakes, done)
 	answer("POST /login", http.StatusOK, 0, done)
+	answer("GET /v1/invoices/{id}", http.StatusOK, 0, done) // in no class
+	answer("GET "+busyPath, http.StatusTooManyRequests, 0, func(*http.Request) any { return "the courier is busy" })
 	return mux
 }

@@ -10,12 +10,11 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/falaj-gateway/falaj/enforce/records"
-	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/access"
 	"github.com/falaj-gateway/falaj/web/serve"
@@ -38,8 +37,10 @@ type Demo struct {
 	// Key belongs to a tenant that has no other traffic, and may call TryURL five times in a row.
 	Key, TryURL string
 
-	folder string
-	api    *http.Server
+	folder      string
+	api         *http.Server
+	traffic     sync.WaitGroup
+	stopTraffic context.CancelFunc
 }
 
 // Start runs the demo until Stop.
@@ -66,22 +67,20 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 		return problems
 	}
 	serving := serve.Options{Listen: options.Listen, Admin: options.Admin}
-	serving.Data, serving.Clock, serving.Log = d.folder, clockwork.NewRealClock(), options.Log
+	serving.Data, serving.Clock, serving.Log, serving.Scratch = d.folder, clockwork.NewRealClock(), options.Log, true
 	serving.Policy = serve.Source{File: file, Name: "policy.yaml", Upstream: "http://" + apiPort.Addr().String()}
+	cast, err := playPast(ctx, serving.Options)
+	if err != nil {
+		return err
+	}
 	if d.Server, err = serve.Start(ctx, serving); err != nil {
 		return err
 	}
-
-	n, actor := d.Server.Node, records.Actor{Kind: records.ActorSystem, Name: "demo"}
-	profile := tenant.Profile{ID: "try-me", Name: "Sample Trial Account", Plan: "trial"}
-	if _, err := n.Tenants.Create(ctx, actor, profile); err != nil {
-		return err
-	}
-	if _, d.Key, err = n.Tenants.IssueKey(ctx, actor, profile.ID, tenant.KeySpec{Name: "curl"}); err != nil {
-		return err
-	}
-	link, err := n.Access.SignInLink(ctx, actor, "demo", access.Admin)
-	d.SignInURL, d.TryURL = d.Server.ConsoleURL+link.Path, n.GatewayURL+"/v1/items/1"
+	n := d.Server.Node
+	ctx, d.stopTraffic = context.WithCancel(ctx)
+	d.traffic.Go(func() { playLive(ctx, n, cast) })
+	link, err := n.Access.SignInLink(ctx, setUpBy(), adminName, access.Admin)
+	d.SignInURL, d.TryURL, d.Key = d.Server.ConsoleURL+link.Path, n.GatewayURL+"/v1/items/1", cast.visitorKey
 	return err
 }
 
@@ -91,6 +90,8 @@ const stopTimeout = reportTakes + time.Second
 // Stop ends the demo and removes its folder.
 func (d *Demo) Stop() (err error) {
 	if d.Server != nil {
+		d.stopTraffic()
+		d.traffic.Wait()
 		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 		defer cancel()
 		err = d.Server.Stop(ctx, 0)

@@ -4,6 +4,7 @@ deployment:
   timezone: Asia/Riyadh
   currency: SAR
   upstream: http://127.0.0.1:9000
+  trusted_proxies: [127.0.0.1] # The made-up callers all reach the gateway from here.
   limits:
     deployment: {rate: 2000/s, concurrency: 500}
     ip: {rate: 20/s, burst: 40}
@@ -12,7 +13,7 @@ plans:
   trial:
     limits: {tenant: {rate: 1000/h}}
   pro:
-    limits: {tenant: {rate: 50000/h}}
+    limits: {tenant: {rate: 10000/h}}
 
 classes:
   reads:
@@ -23,7 +24,7 @@ classes:
     limits:
       tenant: {rate: 5/min}
     plans:
-      pro: {tenant: {rate: 600/min, burst: 50}}
+      pro: {tenant: {rate: 60/min, burst: 20}}
     outage: {action: fallback, for: 15m, reason: Cached reads are cheap.}
   writes:
     owner: platform@example.com

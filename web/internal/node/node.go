@@ -42,6 +42,8 @@ type Options struct {
 	// StoreTimeout and StoreFault are those of bolt.CounterOptions.
 	StoreTimeout time.Duration
 	StoreFault   func() error
+	// Scratch skips syncing the files, for a node whose data need not outlive a power cut.
+	Scratch bool
 	// AdminToken and SignOn are those of access.Options.
 	AdminToken string
 	SignOn     *access.SignOnOptions
@@ -99,6 +101,7 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
+	store.SkipSync(options.Scratch)
 	n.Records, n.closers = store, append(n.closers, store.Close)
 	n.feed = records.NewFeed(store)
 	if n.Publisher, err = publish.Open(ctx, n.feed, n.Clock); err != nil {
@@ -125,6 +128,7 @@ func (n *Node) openHistory(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	store.SkipSync(options.Scratch)
 	n.closers = append(n.closers, store.Close)
 	n.History, err = history.New(ctx, history.Options{Store: store, Clock: n.Clock, Secret: secret, Log: n.Log})
 	if err != nil {
@@ -146,6 +150,7 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	counters.SkipSync(options.Scratch)
 	n.Gate = enforce.NewGate(counters, n.Tenants, n.Clock, version)
 	n.closers = append(n.closers, func() error {
 		n.Gate.Close()

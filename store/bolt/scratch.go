@@ -1,0 +1,11 @@
+package bolt
+
+// SkipSync trades safety from a power cut for speed, in a file that will be thrown away. Call it
+// before the first change.
+func (r *Records) SkipSync(skip bool) { r.db.NoSync = skip }
+
+// SkipSync is as for Records.
+func (h *History) SkipSync(skip bool) { h.db.NoSync = skip }
+
+// SkipSync is as for Records.
+func (c *Counters) SkipSync(skip bool) { c.committer.journal.db.NoSync = skip }

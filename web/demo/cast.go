@@ -1,0 +1,84 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/internal/node"
+)
+
+const adminName = "demo-admin"
+
+func setUpBy() records.Actor { return records.Actor{Kind: records.ActorSystem, Name: "demo"} }
+func admin() records.Actor   { return records.Actor{Kind: records.ActorUser, Name: adminName} }
+
+// The tenants that the script gives a part. Every name says that it is a sample.
+const (
+	importer  = "sample-dates"
+	reporter  = "sample-clinic"
+	outgrown  = "sample-bookshop"
+	shipper   = "sample-logistics"
+	overdue   = "sample-rentals"
+	stranger  = "" // has no key
+	visitorID = "try-me"
+)
+
+func profiles() []tenant.Profile {
+	return []tenant.Profile{
+		{ID: importer, Name: "مؤسسة التمور التجريبية", Plan: "pro", Language: "ar"},
+		{ID: reporter, Name: "مستشفى الواحة التجريبي", Plan: "pro", Language: "ar"},
+		{ID: shipper, Name: "Sample Gulf Logistics", Plan: "pro"},
+		{ID: "sample-coffee", Name: "شركة القهوة التجريبية", Plan: "pro", Language: "ar"},
+		{ID: "sample-airline", Name: "Sample Air Cargo", Plan: "pro"},
+		{ID: outgrown, Name: "مكتبة الأمثلة التجريبية", Plan: "trial", Language: "ar"},
+		{ID: "sample-school", Name: "أكاديمية النموذج التجريبية", Plan: "trial", Language: "ar"},
+		{ID: "sample-studio", Name: "Sample Design Studio", Plan: "trial"},
+		{ID: overdue, Name: "Sample Car Rentals", Plan: "trial"},
+	}
+}
+
+// caller is one of a tenant's programs.
+type caller struct {
+	key     string
+	address netip.Addr
+}
+
+// cast is everyone who calls. A tenant's first caller is its backend; the others are its users.
+type cast struct {
+	ids        []string
+	callers    map[string][]caller
+	visitorKey string
+}
+
+func newCast(ctx context.Context, n *node.Node) (*cast, error) {
+	// The addresses are from the ranges reserved for documentation.
+	c := &cast{callers: map[string][]caller{stranger: {{address: netip.MustParseAddr("198.51.100.66")}}}}
+	keys := []tenant.KeySpec{{Name: "backend"}, {Name: "web", User: "user-1"}, {Name: "mobile", User: "user-2"}}
+	for i, profile := range profiles() {
+		if _, err := n.Tenants.Create(ctx, admin(), profile); err != nil {
+			return nil, err
+		}
+		c.ids = append(c.ids, profile.ID)
+		for j, spec := range keys {
+			_, secret, err := n.Tenants.IssueKey(ctx, admin(), profile.ID, spec)
+			if err != nil {
+				return nil, err
+			}
+			address := netip.MustParseAddr(fmt.Sprintf("203.0.113.%d", 10*(i+1)+j))
+			c.callers[profile.ID] = append(c.callers[profile.ID], caller{secret, address})
+		}
+	}
+	_, err := n.Tenants.Create(ctx, setUpBy(), tenant.Profile{ID: visitorID, Name: "Sample Trial Account", Plan: "trial"})
+	if err != nil {
+		return nil, err
+	}
+	_, c.visitorKey, err = n.Tenants.IssueKey(ctx, setUpBy(), visitorID, tenant.KeySpec{Name: "curl"})
+	_, inviteErr := n.Access.Invite(ctx, admin(), "demo-support", access.Support)
+	_, _, tokenErr := n.Access.IssueToken(ctx, admin(), "sample-ci", access.Admin)
+	return c, errors.Join(err, inviteErr, tokenErr)
+}

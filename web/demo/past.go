@@ -1,0 +1,167 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/publish"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/node"
+)
+
+const (
+	day  = 24 * time.Hour
+	week = 7 * day
+)
+
+// past plays the script through a real gate on a clock of its own, so that the console's history
+// is what the gate decided, not figures written into it.
+type past struct {
+	*node.Node
+	clock     *clockwork.FakeClock
+	cast      *cast
+	diskFails atomic.Bool
+	ticket    enforce.Ticket
+	running   []runningReport
+}
+
+type runningReport struct {
+	ticket *enforce.Ticket
+	until  time.Time
+}
+
+// playPast fills the data folder with the week that ends now.
+func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
+	end := options.Clock.Now()
+	lastMinute := end.Truncate(time.Minute)
+	p := &past{clock: clockwork.NewFakeClockAt(lastMinute.Add(-week))}
+	options.Clock, options.Log, options.StoreTimeout = p.clock, slog.New(slog.DiscardHandler), time.Minute
+	options.StoreFault = func() error {
+		if p.diskFails.Load() {
+			return errors.New("a sample disk failure")
+		}
+		return nil
+	}
+	if p.Node, err = node.Open(ctx, options); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, p.Close()) }()
+	if p.cast, err = newCast(ctx, p.Node); err != nil {
+		return nil, err
+	}
+	happenings := p.happenings()
+	for ago := week; ago >= 0; ago -= time.Minute {
+		start := lastMinute.Add(-ago)
+		if happening := happenings[ago]; happening != nil || ago%(2*time.Hour) == 0 {
+			p.clock.Advance(start.Sub(p.clock.Now()))
+			if err = p.History.Flush(ctx); err == nil && happening != nil {
+				err = happening(ctx)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		for _, each := range p.cast.minute(start) {
+			if each.at.Before(end) {
+				p.play(ctx, each)
+			}
+		}
+	}
+	p.clock.Advance(end.Sub(p.clock.Now()))
+	return p.cast, p.History.Tidy(ctx)
+}
+
+func (p *past) play(ctx context.Context, c call) {
+	p.running = slices.DeleteFunc(p.running, func(report runningReport) bool {
+		if report.until.After(c.at) {
+			return false
+		}
+		report.ticket.Finish()
+		return true
+	})
+	request := enforce.Request{Version: p.Gate.Live(), Methods: []string{c.method}, Path: c.path, Address: c.address}
+	request.Caller, _ = p.Gate.Identify(c.at, []string{c.key}, "")
+	ticket := &p.ticket
+	if c.path == "/v1/reports" {
+		ticket = new(enforce.Ticket)
+		p.running = append(p.running, runningReport{ticket, c.at.Add(reportTakes)})
+	}
+	decision := p.Gate.Admit(ctx, c.at, &request, ticket)
+	p.History.Record(c.at, &decision)
+	if c.path == busyPath && decision.Reason == enforce.Admitted {
+		decision.Reason = enforce.UpstreamLimited
+		p.History.RecordLate(c.at, &decision)
+	}
+	p.ticket.Finish()
+}
+
+// happenings is what the admin and the disk did, by how long ago.
+func (p *past) happenings() map[time.Duration]func(context.Context) error {
+	const proRate, searchRate = "classes.reads.plans.pro.tenant.rate", "classes.search.limits.tenant.rate"
+	return map[time.Duration]func(context.Context) error{
+		5*day + 3*time.Hour: func(ctx context.Context) error {
+			return p.publish(ctx, proRate, "90/min", "Catalogue imports kept running into the limit.")
+		},
+		3*day + 20*time.Minute: func(context.Context) error { return p.setDisk(true) },
+		3*day + 8*time.Minute:  func(context.Context) error { return p.setDisk(false) },
+		2 * day: func(ctx context.Context) error {
+			return p.Tenants.SetOverride(ctx, admin(), reporter, tenant.Override{
+				Class: "reports", Reason: "Year-end reporting.", Expires: p.clock.Now().Add(week),
+				Limits: policyrecord.Limits{policyrecord.ScopeTenant: {Concurrency: new(int64(4))}},
+			})
+		},
+		20 * time.Hour: func(ctx context.Context) error {
+			return p.publish(ctx, searchRate, "30/min", "Observing a looser search limit.")
+		},
+		9 * time.Hour: func(ctx context.Context) error {
+			return p.Tenants.Suspend(ctx, admin(), overdue, "The trial has ended.")
+		},
+		2 * time.Hour: func(ctx context.Context) error {
+			edit, err := p.edit("classes.reads.limits.tenant.rate", "10/min", "Give trial accounts more room.")
+			if err != nil {
+				return err
+			}
+			draft, err := p.Publisher.SaveDraft(ctx, admin(), publish.Draft{Base: edit.Base, Settings: edit.Settings, Note: edit.Note})
+			if err != nil {
+				return err
+			}
+			return p.Publisher.StartTrial(ctx, admin(), draft.ID)
+		},
+	}
+}
+
+func (p *past) edit(path, value, note string) (publish.Edit, error) {
+	live := p.Publisher.Live()
+	edit := publish.Edit{Base: live.Number, Settings: live.Settings.Clone(), Note: note}
+	return edit, edit.Settings.Set(path, value).Err()
+}
+
+func (p *past) publish(ctx context.Context, path, value, note string) error {
+	edit, err := p.edit(path, value, note)
+	if err == nil {
+		_, err = p.Publisher.Publish(ctx, admin(), edit)
+	}
+	return err
+}
+
+// setDisk breaks or mends the counters' disk, and waits for the store, which runs in real time,
+// to notice.
+func (p *past) setDisk(fails bool) error {
+	p.diskFails.Store(fails)
+	p.Gate.Enforce(p.Gate.Live()) // makes the store write
+	for range 5000 {
+		if down := p.Gate.Outage(p.clock.Now()) != nil; down == fails {
+			return nil
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+	return errors.New("the sample outage did not take place")
+}
