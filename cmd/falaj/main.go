@@ -19,11 +19,16 @@ import (
 )
 
 type commands struct {
-	Demo    demoCommand    `cmd:"" help:"Run a sample API behind the gateway, in a temporary folder."`
-	Serve   serveCommand   `cmd:"" help:"Run the gateway and the console."`
-	Init    initCommand    `cmd:"" help:"Print a commented starter policy file, in observe mode."`
-	Check   checkCommand   `cmd:"" help:"Validate a policy file, offline."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Demo     demoCommand     `cmd:"" help:"Run a sample API behind the gateway, in a temporary folder."`
+	Serve    serveCommand    `cmd:"" help:"Run the gateway and the console."`
+	Init     initCommand     `cmd:"" help:"Print a commented starter policy file, in observe mode."`
+	Check    checkCommand    `cmd:"" help:"Validate a policy file, offline."`
+	Diff     diffCommand     `cmd:"" help:"Show what applying a policy file would change on a running server."`
+	Apply    applyCommand    `cmd:"" help:"Apply to a running server what has changed in a policy file."`
+	Rollback rollbackCommand `cmd:"" help:"Restore the policy version before the live one."`
+	Export   exportCommand   `cmd:"" help:"Print a running server's policy as a policy file."`
+	User     userCommand     `cmd:"" help:"Manage the console's users."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 
 // exitStatus ends the program with that status, its reason having been printed already.

@@ -39,3 +39,9 @@ error.body_required: This call needs a body, and the one sent is empty.
 error.request_invalid: Nothing was changed. Correct what is listed under problems, and send the request again.
 error.policy_invalid: The settings cannot be used, so nothing was changed. Correct what is listed under problems.
 error.internal: The call failed, and the cause is in the server's log. Try again in a moment.
+error.digests_forbidden: The tenants of the policy file hold key digests, which the support role does not see. Use an admin token, or leave the tenants out (falaj export --no-tenants).
+error.if_match_invalid: If-Match takes one ETag, as GET /policy gives it, such as "12".
+error.tenants_with_edits: "This body changes tenants, and would also undo changes made elsewhere, so nothing was changed. Send it first without its tenants, or keep those changes with POST /policy/apply. They are: {{.Fields}}"
+error.draft_tenants: A draft holds no tenants. Remove that section, and change tenants with their own calls.
+error.no_such_class: The live policy has no class {{.Class}}. Check its name in the list of classes.
+error.key_or_sha256: Give exactly one of key and sha256.

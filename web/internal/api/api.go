@@ -30,6 +30,15 @@ type api struct {
 // registerAll lists every group of calls.
 func (a *api) registerAll() {
 	a.statusCalls()
+	a.policyCalls()
+	a.versionCalls()
+	a.draftCalls()
+	a.classCalls()
+	a.tenantCalls()
+	a.overrideCalls()
+	a.keyCalls()
+	a.accessCalls()
+	a.auditCalls()
 }
 
 // New returns the handler for everything under /api/.

@@ -139,7 +139,7 @@ func (r *rig) call(route, body string, headers ...string) reply {
 // read asks the gateway for GET /items, of the class reads, with an API key.
 func (r *rig) read(key string) reply {
 	r.t.Helper()
-	return r.send(r.GatewayURL, "GET /items", "", "X-API-Key", key)
+	return r.send(r.Node.GatewayURL, "GET /items", "", "X-API-Key", key)
 }
 
 // want checks the status, and then paths and their values in turn, as get writes them.
