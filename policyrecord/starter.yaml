@@ -14,7 +14,7 @@ deployment:
   # Load balancers whose X-Forwarded-For can be believed.
   # trusted_proxies: [10.0.0.0/8]
 
-  # Web pages that may read a refusal.
+  # Web pages that call with cookies and need to read a refusal.
   # cors_origins: ["https://app.example.com"]
 
   limits:
