@@ -1,0 +1,175 @@
+package console
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/falaj-gateway/falaj/enforce/publish"
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/views/page"
+	"github.com/falaj-gateway/falaj/views/ui"
+	"github.com/falaj-gateway/falaj/web/internal/review"
+)
+
+// editRecord shows a record's form, and takes it to its review, to a draft or to publication.
+func (c *console) editRecord(v *visit, section string) error {
+	f, err := c.openPolicyForm(v, section)
+	if err != nil {
+		return err
+	}
+	f.read()
+	merged := review.Merge(f.base, f.Typed, f.current, policyChoices(f.Form.Values, f.revision))
+	f.Conflicts = policyConflicts(merged, f.revision, f.author)
+	if !f.submitted() {
+		return f.show(http.StatusOK)
+	}
+	if _, problems := policyrecord.Build(f.Typed); problems != nil || f.Form.Failed() {
+		f.Conflicts = page.PolicyConflicts{} // Values that cannot be read are not worth choosing between.
+		return f.refuse(problems)
+	}
+	switch {
+	case !merged.Settled():
+		return f.show(http.StatusConflict)
+	case merged.Settings.Equal(f.current):
+		f.Deleting, f.Unchanged = false, true
+		return f.show(http.StatusOK)
+	case f.Draft != 0:
+		f.draft.Settings = merged.Settings
+		if err := c.saveDraft(v, f.draft); err != nil {
+			return f.refuse(err)
+		}
+		return nil
+	}
+	return c.concludeEdit(f, publish.Edit{Base: f.revision, Settings: merged.Settings, Note: f.Form.Values.Get("note")})
+}
+
+// concludeEdit does what the review's button asks, or shows the review.
+func (c *console) concludeEdit(f *policyForm, edit publish.Edit) error {
+	v := f.v
+	var failed error
+	switch f.Form.Values.Get("do") {
+	case "publish":
+		result, err := c.Publisher.Publish(v.ctx, v.actor(), edit)
+		if failed = err; err == nil && f.Deleting {
+			return v.published("/policy", result)
+		} else if err == nil {
+			return v.published(f.Record.URL(), result)
+		}
+	case "draft":
+		if failed = c.saveDraft(v, publish.Draft{Base: edit.Base, Settings: edit.Settings, Note: edit.Note}); failed == nil {
+			return nil
+		}
+	}
+	edit.Note = "" // A note that is refused must not keep the review from being shown with it.
+	reviewed, err := review.Edit(v.ctx, c.Node, v.actor(), edit)
+	if err != nil {
+		return f.refuse(err)
+	}
+	carried := maps.Clone(f.Form.Values)
+	for _, own := range []string{"do", "note"} {
+		carried.Del(own)
+	}
+	show := func(form ui.Form) templ.Component {
+		return page.PolicyEditReview(f.URL, carried, form, c.policyReview(reviewed))
+	}
+	if failed != nil {
+		return v.refuse(failed, policyNoteField(), show)
+	}
+	return v.render(http.StatusOK, show(f.Form))
+}
+
+func policyNoteField() fieldsByCode { return fieldsByCode{"reason_invalid": "note"} }
+
+func (v *visit) published(next string, result publish.Result) error {
+	if !result.Published() {
+		return v.redirect(next, v.text("editor.review.same", nil))
+	}
+	return v.redirect(next, v.text("editor.published", locales.Args{"Number": result.Number}))
+}
+
+// policyChoices reads how conflicts were settled. Choices that were made before the other side
+// changed again count for nothing, so that nobody overwrites a value that they have not seen.
+func policyChoices(values url.Values, revision uint64) map[string]review.Side {
+	if values.Get("seen") != strconv.FormatUint(revision, 10) {
+		return nil
+	}
+	choices := map[string]review.Side{}
+	for name := range values {
+		if path, found := strings.CutPrefix(name, page.PolicyChoicePrefix); found {
+			choices[path] = review.Side(values.Get(name))
+		}
+	}
+	return choices
+}
+
+func policyConflicts(merged review.Merged, revision uint64, author records.Actor) page.PolicyConflicts {
+	shown := page.PolicyConflicts{Mine: merged.Mine, Theirs: merged.Theirs, Seen: revision, By: actorView(author), Chosen: map[string]string{}}
+	for _, conflict := range merged.Conflicts {
+		shown.Paths = append(shown.Paths, conflict.Path)
+		shown.Chosen[conflict.Path] = string(conflict.Chosen)
+	}
+	return shown
+}
+
+// policyListedTenants is how many tenants a review names. The API lists more.
+const policyListedTenants = 10
+
+func (c *console) policyReview(reviewed review.Review) page.PolicyReview {
+	estimate := reviewed.Impact
+	impact := page.PolicyImpact{
+		From: estimate.From, To: estimate.To, Requests: estimate.Requests, Live: estimate.Live, Proposed: estimate.Proposed,
+		Observed: estimate.Observed, Keyless: estimate.Keyless, Worse: int64(estimate.Worse), Better: int64(estimate.Better),
+	}
+	for _, row := range estimate.Tenants[:min(len(estimate.Tenants), policyListedTenants)] {
+		impact.Tenants = append(impact.Tenants, page.PolicyImpactRow{
+			Tenant: c.policyTenant(row.Tenant), Requests: row.Requests, Live: row.Live, Proposed: row.Proposed, Observed: row.Observed,
+		})
+	}
+	for _, spot := range estimate.BlindSpots {
+		impact.Caveats = append(impact.Caveats, "editor.impact.blind."+string(spot))
+	}
+	if len(estimate.Gaps) > 0 {
+		impact.Caveats = append(impact.Caveats, "editor.impact.gaps")
+	}
+	diff := page.PolicyDiff{Before: reviewed.Before, After: reviewed.After, Changes: reviewed.Changes}
+	return page.PolicyReview{PolicyDiff: diff, Impact: impact}
+}
+
+func (c *console) policyTenant(id string) page.PolicyTenant {
+	if of := c.Tenants.Tenant(id); of != nil {
+		return page.PolicyTenant{ID: id, Name: of.Name}
+	}
+	return page.PolicyTenant{ID: id}
+}
+
+// policyOutcome reviews a whole policy. Whatever would refuse it is part of the outcome.
+func (c *console) policyOutcome(v *visit, edit publish.Edit) (page.PolicyOutcome, error) {
+	reviewed, err := review.Edit(v.ctx, c.Node, v.actor(), edit)
+	if problems, invalid := errors.AsType[policyrecord.Problems](err); invalid {
+		return page.PolicyOutcome{Problems: problems}, nil
+	}
+	if refused, known := v.refusal(err); known {
+		return page.PolicyOutcome{Refusal: refused.message}, nil
+	}
+	return page.PolicyOutcome{Review: c.policyReview(reviewed)}, err
+}
+
+// showOutcome renders a page with a policyOutcome, and what failed if anything did. The outcome
+// already says what is wrong with an invalid policy.
+func (v *visit) showOutcome(failed error, note string, show func(ui.Form) templ.Component) error {
+	if _, invalid := errors.AsType[policyrecord.Problems](failed); invalid {
+		return v.render(http.StatusUnprocessableEntity, show(v.form()))
+	}
+	if failed != nil {
+		return v.refuse(failed, policyNoteField(), show)
+	}
+	return v.render(http.StatusOK, show(ui.Form{Values: url.Values{"note": {note}}}))
+}

@@ -1,0 +1,33 @@
+package console
+
+import (
+	"net/http"
+
+	"github.com/a-h/templ"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/views/page"
+	"github.com/falaj-gateway/falaj/views/ui"
+	"github.com/falaj-gateway/falaj/web/internal/review"
+)
+
+func (c *console) showRouteTester(v *visit) error {
+	form := v.form()
+	if form.Values.Get("path") == "" {
+		return v.render(http.StatusOK, page.PolicyTester(form, nil))
+	}
+	met, err := review.Request(c.Node, form.Values.Get("method"), form.Values.Get("path"), form.Values.Get("tenant"))
+	if err != nil {
+		fields := fieldsByCode{"tester_method": "method", "tenant_not_found": "tenant"}
+		return v.refuse(err, fields, func(form ui.Form) templ.Component { return page.PolicyTester(form, nil) })
+	}
+	meeting := &page.PolicyMeeting{
+		Request: met.Method + " " + met.Path, Own: met.Own, Refusal: string(met.Refusal), Problem: met.Problem, Across: met.Across,
+	}
+	for _, class := range met.Classes {
+		meeting.Classes = append(meeting.Classes, page.PolicyClassMet{
+			Class: class.Class(), Route: policyrecord.Route{Match: class.Route, Weight: class.Weight}, Limits: class.Limits,
+		})
+	}
+	return v.render(http.StatusOK, page.PolicyTester(form, meeting))
+}

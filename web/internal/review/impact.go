@@ -1,0 +1,114 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/node"
+)
+
+// BlindRoutes says that routes or weights change, whereas recorded requests keep the class and
+// weight that they had.
+const BlindRoutes history.BlindSpot = "routes"
+
+// Impact estimates what a policy would have done to the last 24 hours of traffic.
+type Impact struct {
+	history.Preview
+	// Keyless counts the requests that passed with no valid key, and would have got 401.
+	Keyless int64
+}
+
+// Estimate compares a policy with the live one, for each tenant's present plan and overrides.
+func Estimate(ctx context.Context, n *node.Node, proposed *policyrecord.Policy) (impact Impact, err error) {
+	live, now := n.Publisher.Live().Policy, n.Clock.Now()
+	impact.Preview, err = n.History.Preview(ctx, limitsUnder(live, n.Tenants, now), limitsUnder(proposed, n.Tenants, now), proposed.Deployment.Zone)
+	if err != nil {
+		return Impact{}, err
+	}
+	if routesDiffer(live, proposed) || routesDiffer(proposed, live) {
+		impact.BlindSpots = slices.Insert(impact.BlindSpots, 0, BlindRoutes)
+	}
+	impact.Keyless, err = keyless(ctx, n.History, impact.Range, live, proposed)
+	return impact, err
+}
+
+// classIn gives the default class for one that the policy lacks, since its requests would go there.
+func classIn(policy *policyrecord.Policy, name string) *policyrecord.Class {
+	return cmp.Or(policy.Classes[name], policy.Classes[policyrecord.DefaultClass])
+}
+
+// limitsUnder works each class and plan out once, so that a tenant costs one look-up.
+func limitsUnder(policy *policyrecord.Policy, tenants *tenant.Directory, now time.Time) history.LimitsFunc {
+	applying := func(class, plan string, override policyrecord.Limits) []policyrecord.Effective {
+		limits := policy.Applying(classIn(policy, class), plan, override)
+		for i := range limits {
+			if limits[i].Level == policyrecord.LevelClass {
+				limits[i].Class = class
+			}
+		}
+		return limits
+	}
+	type classPlan struct{ class, plan string }
+	known := map[classPlan][]policyrecord.Effective{}
+	return func(id, class string) []policyrecord.Effective {
+		key := classPlan{class: class}
+		if of := tenants.Tenant(id); of != nil {
+			key.plan = of.Plan
+			if override := of.Override(classIn(policy, class).Name, now); override != nil {
+				return applying(class, of.Plan, override)
+			}
+		}
+		if _, done := known[key]; !done {
+			known[key] = applying(class, key.plan, nil)
+		}
+		return known[key]
+	}
+}
+
+func routesDiffer(policy, other *policyrecord.Policy) bool {
+	for name, class := range policy.Classes {
+		var others []policyrecord.Route
+		if same := other.Classes[name]; same != nil {
+			others = same.Routes
+		}
+		if !slices.Equal(class.Routes, others) {
+			return true
+		}
+	}
+	return false
+}
+
+// needsKey reports whether a class answers 401 to a caller with no valid key.
+func needsKey(policy *policyrecord.Policy, class *policyrecord.Class) bool {
+	return !class.Public && (class.Mode == policyrecord.Enforce || policy.Deployment.Mode == policyrecord.Enforce)
+}
+
+func keyless(ctx context.Context, recorded *history.Recorder, span history.Range, live, proposed *policyrecord.Policy) (count int64, err error) {
+	// Where a key is only observed, the admitted would include preflights, which never need one.
+	observed, err := recorded.Totals(ctx, history.Selection{Unverified: true, Kind: history.Observed, Code: enforce.Unauthenticated, Range: span})
+	if err != nil {
+		return 0, err
+	}
+	all, err := recorded.Totals(ctx, history.Selection{Unverified: true, Range: span})
+	closes := func(class string, public bool) bool {
+		was := classIn(live, class)
+		return was.Public == public && !needsKey(live, was) && needsKey(proposed, classIn(proposed, class))
+	}
+	for _, class := range observed.Classes {
+		if closes(class.Name, false) {
+			count += class.Observed
+		}
+	}
+	for _, class := range all.Classes {
+		if closes(class.Name, true) {
+			count += class.Admitted
+		}
+	}
+	return count, err
+}
