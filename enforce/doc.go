@@ -8,5 +8,6 @@
 //   - A refusal is the caller's own (429) whenever one of the caller's own limits has no room.
 //   - Nothing fails open: without the store a class rejects, or falls back within its ceiling
 //     and until its expiry.
-//   - Admitting a request allocates nothing once its Ticket has been used before.
+//   - Admitting a request allocates nothing once its Ticket has been used before, except while a
+//     counter is made or a sliding window's list of uses grows to its size.
 package enforce

@@ -43,28 +43,19 @@ func limitName(effective policyrecord.Effective) string {
 // Own says whether the limit is the caller's own, as opposed to the deployment's capacity.
 func (l *Limit) Own() bool { return l.Scope != policyrecord.ScopeDeployment && !l.Ceiling }
 
-// check is the limit as it applies to a caller; false if it does not.
-func (l *Limit) check(request *Request, cost int64) (limit.Check, bool) {
-	check := limit.Check{
-		Item: l.id, Observed: l.Observed, Rule: l.rule, Cost: cost, HasSlots: l.HasConcurrency, Slots: l.Concurrency,
-	}
+// subject is what tells a caller's counter under this limit from the owner's others; false if
+// the limit does not apply to the caller.
+func (l *Limit) subject(request *Request) (hash uint64, applies bool) {
 	switch l.Scope {
 	case policyrecord.ScopeUser:
-		check.Item ^= request.Caller.UserHash
-		return check, request.Caller.User != ""
+		return request.Caller.UserHash, request.Caller.User != ""
 	case policyrecord.ScopeKey:
-		check.Item ^= request.Caller.KeyHash
-		return check, request.Caller.Key != ""
+		return request.Caller.KeyHash, request.Caller.Key != ""
 	case policyrecord.ScopeIP:
 		// People behind one address are not one customer: the owner is the tenant, if there is one.
-		check.Item ^= network(request.Address)
-	case policyrecord.ScopeDeployment:
-		check.Shared = true
+		return network(request.Address), true
 	}
-	if l.Ceiling { // A route too heavy for the default ceiling takes all of it.
-		check.Cost = min(cost, max(1, l.Burst))
-	}
-	return check, true
+	return 0, true
 }
 
 // network numbers an IPv4 address, or the /64 of an IPv6 one, since its holder has all of that.

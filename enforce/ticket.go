@@ -1,9 +1,11 @@
 package enforce
 
 import (
+	"slices"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/route"
 )
 
@@ -60,10 +62,20 @@ func (t *Ticket) begin(request *Request) {
 }
 
 func (t *Ticket) add(met *Limit, request *Request, cost int64) {
-	if check, applies := met.check(request, cost); applies {
-		t.claim.Checks = append(t.claim.Checks, check)
-		t.checks = append(t.checks, Check{Limit: met})
+	subject, applies := met.subject(request)
+	if !applies {
+		return
 	}
+	if met.Ceiling { // A route too heavy for the default ceiling takes all of it.
+		cost = min(cost, max(1, met.Burst))
+	}
+	// The fields are set in place, since copying whole checks cost a tenth of a decision.
+	last := len(t.checks)
+	t.checks, t.claim.Checks = slices.Grow(t.checks, 1)[:last+1], slices.Grow(t.claim.Checks, 1)[:last+1]
+	t.checks[last].Limit = met
+	check := &t.claim.Checks[last]
+	check.Item, check.Shared, check.Observed = met.id^subject, met.Scope == policyrecord.ScopeDeployment, met.Observed
+	check.Rule, check.Cost, check.HasSlots, check.Slots = met.rule, cost, met.HasConcurrency, met.Concurrency
 }
 
 func (t *Ticket) results() []Check {

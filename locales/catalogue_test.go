@@ -143,6 +143,8 @@ func TestChoose(t *testing.T) {
 		"fr, de;q=0.9, ar;q=0.1":    Arabic,
 		"ar;q=0, en;q=0.1":          English,
 		"ar;q=0":                    neither,
+		"xx, ar":                    Arabic,
+		"und":                       neither,
 		"":                          neither,
 		"*":                         neither,
 		"fr-FR":                     neither,

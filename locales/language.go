@@ -7,7 +7,11 @@
 //   - The Arabic text is model-written and has not been reviewed by a native speaker.
 package locales
 
-import "golang.org/x/text/language"
+import (
+	"strings"
+
+	"golang.org/x/text/language"
+)
 
 // Language is a language that Falaj speaks, by its BCP 47 tag.
 type Language string
@@ -38,15 +42,17 @@ func Choose(acceptLanguage string, otherwise Language) Language {
 	if acceptLanguage == "" || len(acceptLanguage) > maxPreferenceBytes {
 		return otherwise
 	}
-	tags, _, err := language.ParseAcceptLanguage(acceptLanguage)
-	if err != nil {
-		return otherwise
-	}
-	for _, tag := range tags {
-		base, _ := tag.Base()
+	// Entries are read one by one, since the parser gives up on a whole list for one that it does not know.
+	chosen, best := otherwise, float32(0)
+	for entry := range strings.SplitSeq(acceptLanguage, ",") {
+		tags, weights, _ := language.ParseAcceptLanguage(entry)
+		if len(tags) == 0 || weights[0] <= best {
+			continue
+		}
+		base, _, _ := tags[0].Raw()
 		if l := Language(base.String()); l == English || l == Arabic {
-			return l
+			chosen, best = l, weights[0]
 		}
 	}
-	return otherwise
+	return chosen
 }

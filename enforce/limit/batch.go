@@ -32,18 +32,22 @@ type Header struct {
 	Armed ShardSet
 }
 
-// Batch is what changed since the batch before. An engine stores it in one transaction.
+// Batch is what changed since the batch before. An engine stores it in one transaction. Its
+// entries are valid until it is collected into again.
 type Batch struct {
 	Header
 	Entries []Entry
 	// Backlog is set if queued counters remain that the batch had no room for.
 	Backlog bool
+
+	// marks backs the entries' copies of their marks.
+	marks []Mark
 }
 
 // Collect fills batch with every counter that was spent from, and with up to room of those that
 // are only queued. Settle must follow before the next Collect.
 func (t *Table) Collect(batch *Batch, room int) {
-	*batch = Batch{Entries: batch.Entries[:0]}
+	*batch = Batch{Entries: emptied(batch.Entries), marks: emptied(batch.marks)}
 	t.each(func(index int, s *shard) {
 		batch.At = max(batch.At, s.now)
 		if s.armed = s.armed && s.wanted; s.wanted {
@@ -52,9 +56,7 @@ func (t *Table) Collect(batch *Batch, room int) {
 		for _, key := range s.dirty {
 			t.collect(batch, s, s.find(key))
 		}
-		if s.dirty = s.dirty[:0]; cap(s.dirty) > keptDirtyKeys {
-			s.dirty = nil
-		}
+		s.dirty = emptied(s.dirty)
 		if s.backlog && room > 0 {
 			s.backlog = false
 			s.eachRated(func(counter *slot) {
@@ -69,12 +71,21 @@ func (t *Table) Collect(batch *Batch, room int) {
 	})
 }
 
-// keptDirtyKeys is the largest list that a shard keeps for reuse; a burst's is given back.
-const keptDirtyKeys = 128
+// emptied returns a list for reuse, unless it is far larger than its last use: what a burst made
+// it grow to is given back.
+func emptied[T any](list []T) []T {
+	if cap(list) > 8*len(list)+64 {
+		return nil
+	}
+	return list[:0]
+}
 
 func (t *Table) collect(batch *Batch, s *shard, counter *slot) {
-	balance := s.load(counter)
-	balance.Marks = slices.Clone(balance.Marks)
+	var balance Balance
+	if s.load(counter, &balance); len(balance.Marks) > 0 {
+		batch.marks = append(batch.marks, balance.Marks...)
+		balance.Marks = slices.Clip(batch.marks[len(batch.marks)-len(balance.Marks):])
+	}
 	counter.bits &^= flagDirty | flagQueued
 	batch.Entries = append(batch.Entries, Entry{
 		Key: counter.key, Pool: counter.pool(), Rule: t.rules.of(counter), Balance: balance, ahead: counter.ahead,

@@ -123,6 +123,9 @@ func mulAddDiv(a, b, c, d int64) (quotient, remainder int64) {
 	hi, lo := bits.Mul64(uint64(a), uint64(b))
 	lo, carry := bits.Add64(lo, uint64(c), 0)
 	hi += carry
+	if hi == 0 && lo < uint64(d) {
+		return 0, int64(lo)
+	}
 	if hi >= uint64(d) {
 		return saturated, 0
 	}

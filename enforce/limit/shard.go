@@ -1,7 +1,6 @@
 package limit
 
 import (
-	"hash/maphash"
 	"math"
 	"math/bits"
 	"sync"
@@ -45,11 +44,14 @@ const ShardCount = 256
 // sharedShard holds the deployment's counters and no others. It is always locked last.
 const sharedShard = 0
 
+// golden, 2⁶⁴ over the golden ratio, spreads a number's low bits into its high ones.
+const golden = 0x9e3779b97f4a7c15
+
 func shardOf(owner uint64) int {
 	if owner == 0 {
 		return sharedShard
 	}
-	index, _ := bits.Mul64(owner*0x9e3779b97f4a7c15, ShardCount-1)
+	index, _ := bits.Mul64(owner*golden, ShardCount-1)
 	return int(index) + 1
 }
 
@@ -58,8 +60,9 @@ func shardOf(owner uint64) int {
 type shard struct {
 	mu sync.Mutex
 	// now is the latest moment seen. Counters never see an earlier one.
-	now   int64
-	seed  maphash.Seed
+	now int64
+	// seed is random, so that callers cannot choose addresses that crowd one run of slots.
+	seed  Key
 	slots []slot
 	live  int
 	marks map[Key][]Mark
@@ -80,7 +83,8 @@ func (s *shard) tick(now int64) int64 {
 
 // probe returns the key's slot, or the empty one where it belongs.
 func (s *shard) probe(key Key) *slot {
-	i, _ := bits.Mul64(maphash.Comparable(s.seed, key), uint64(len(s.slots)))
+	high, low := bits.Mul64(key.Owner^s.seed.Owner, key.Item^s.seed.Item)
+	i, _ := bits.Mul64((high^low)*golden, uint64(len(s.slots)))
 	for {
 		if candidate := &s.slots[i]; candidate.key == key || !candidate.has(flagLive) {
 			return candidate
@@ -131,12 +135,11 @@ func (s *shard) insert(key Key, pool Pool) *slot {
 	return inserted
 }
 
-func (s *shard) load(from *slot) Balance {
-	balance := Balance{At: from.at, Used: int64(from.used), Part: from.part}
+func (s *shard) load(from *slot, balance *Balance) {
+	balance.At, balance.Used, balance.Part, balance.Marks = from.at, int64(from.used), from.part, nil
 	if from.has(flagMarks) {
 		balance.Marks = s.marks[from.key]
 	}
-	return balance
 }
 
 func (s *shard) save(to *slot, balance *Balance) {
@@ -146,7 +149,13 @@ func (s *shard) save(to *slot, balance *Balance) {
 		if s.marks == nil {
 			s.marks = map[Key][]Mark{}
 		}
-		s.marks[to.key] = balance.Marks
+		// Moving the marks to the front of their array leaves room to append without allocating.
+		if kept := s.marks[to.key]; len(kept) != len(balance.Marks) || &kept[0] != &balance.Marks[0] {
+			if cap(balance.Marks) <= cap(kept) {
+				balance.Marks = append(kept[:0], balance.Marks...)
+			}
+			s.marks[to.key] = balance.Marks
+		}
 		to.bits |= flagMarks
 	case to.has(flagMarks):
 		delete(s.marks, to.key)

@@ -1,7 +1,7 @@
 package limit
 
 import (
-	"hash/maphash"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 )
@@ -30,7 +30,7 @@ func NewTable(sizes PoolSizes) *Table {
 	t := &Table{sizes: sizes}
 	t.rules.init()
 	for i := range t.shards {
-		t.shards[i].seed = maphash.MakeSeed()
+		t.shards[i].seed = Key{rand.Uint64(), rand.Uint64()}
 	}
 	return t
 }
@@ -155,12 +155,13 @@ func (t *Table) full(claim *Claim, check *Check) bool {
 
 // current sets balance to that of a counter, which may not exist yet, now and under rule.
 func (t *Table) current(s *shard, counter *slot, rule *Rule, balance *Balance) {
-	kept := rule
-	*balance = Balance{}
-	if counter != nil && counter.ruleIndex() != 0 {
-		*balance, kept = s.load(counter), t.rules.of(counter)
+	if counter == nil || counter.ruleIndex() == 0 {
+		*balance = Balance{}
+		s.bring(balance, rule, rule)
+		return
 	}
-	s.bring(balance, kept, rule)
+	s.load(counter, balance)
+	s.bring(balance, t.rules.of(counter), rule)
 }
 
 func (t *Table) grant(h *held, claim *Claim, check *Check) (mustWait bool) {
@@ -256,7 +257,8 @@ func (t *Table) Refund(now time.Time, claim *Claim) {
 		if counter == nil || counter.ruleIndex() == 0 || !t.rules.of(counter).equal(check.Rule) {
 			continue
 		}
-		balance := s.load(counter)
+		var balance Balance
+		s.load(counter, &balance)
 		balance.advance(check.Rule, s.now)
 		balance.refund(check.Rule, check.Cost, check.balance)
 		s.save(counter, &balance)

@@ -39,7 +39,8 @@ func (t *Table) Retune(now time.Time, owners []uint64, current CurrentRule) {
 			if rule == nil {
 				rule = kept
 			}
-			balance := s.load(counter)
+			var balance Balance
+			s.load(counter, &balance)
 			s.bring(&balance, kept, rule)
 			s.save(counter, &balance)
 			if !kept.equal(rule) {

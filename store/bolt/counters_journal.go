@@ -26,8 +26,6 @@ const (
 	deletedPerCommit = 256
 	// A pass starts when the journal is twice the size of the last pass, plus this.
 	compactionSlackBytes = 4 << 20
-	// keptEntries is the largest batch whose memory is kept for reuse.
-	keptEntries = 2 * queuedPerCommit
 )
 
 // journal writes a table's changes to the counters file. One goroutine uses it at a time.
@@ -134,7 +132,7 @@ func (j *journal) write() (unfinished bool, err error) {
 		return tx.Bucket([]byte(stateBucket)).Put([]byte(headerKey), encodeHeader(j.batch.Header))
 	})
 	j.table.Settle(&j.batch, err == nil)
-	if cap(j.batch.Entries) > keptEntries {
+	if len(j.batch.Entries) == 0 { // Things are quiet, so what a burst needed is given back.
 		j.batch.Entries, j.encoder = nil, chunkEncoder{}
 	}
 	if err != nil {
