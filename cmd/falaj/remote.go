@@ -18,6 +18,8 @@ import (
 
 const (
 	tokenVariable = "FALAJ_ADMIN_TOKEN"
+	// apiHeader is on every answer of the admin API.
+	apiHeader     = "Falaj-Api"
 	remoteTimeout = 2 * time.Minute
 	// maxAnswerBytes is far above the difference between any two policies.
 	maxAnswerBytes = 64 << 20
@@ -49,7 +51,7 @@ func report[Answer any](ctx context.Context, r *remote, call remoteCall, show fu
 	}
 	var answer Answer
 	if json.Unmarshal(data, &answer) != nil {
-		return r.errNotFalaj()
+		return r.errUnreadable()
 	}
 	if r.JSON {
 		return printJSON(json.RawMessage(data))
@@ -64,28 +66,72 @@ func (r *remote) send(ctx context.Context, call remoteCall) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Following a redirect would turn a POST into a GET, whose success would pass for the change's.
+	if err := r.confirmAddress(ctx, request.URL); err != nil {
+		return nil, err
+	}
+	answer, err := roundTrip(request)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s stopped answering (%w): see in its audit log whether anything changed, then try again", r.URL, rootCause(err))
+	case answer.header.Get(apiHeader) == "":
+		return nil, fmt.Errorf("a proxy in front of %s answered %d in its place: check that proxy's log", r.URL, answer.status)
+	case answer.status == http.StatusUnauthorized:
+		return nil, fmt.Errorf("%s does not accept the token in %s: make one in the console under Access, "+
+			"or use the one that the server was started with", r.URL, tokenVariable)
+	case answer.status >= http.StatusMultipleChoices:
+		return nil, r.printProblem(answer.body, call.file)
+	}
+	return answer.body, nil
+}
+
+// answered is a response, read whole.
+type answered struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+// roundTrip follows no redirect: that would turn a POST into a GET, whose success would pass for
+// the change's.
+func roundTrip(request *http.Request) (answered, error) {
 	client := http.Client{Timeout: remoteTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, r.errUnreachable(err)
+		return answered{}, err
 	}
 	defer func() { _ = response.Body.Close() }()
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
-	switch {
-	case err != nil:
-		return nil, r.errUnreachable(err)
-	case response.Header.Get("Falaj-Request-Id") != "":
-		return nil, fmt.Errorf("%s is the gateway's address: give the admin address, where the console is, with --url", r.URL)
-	case response.Header.Get("Falaj-Api") == "":
-		return nil, fmt.Errorf("%w (it answered %d)", r.errNotFalaj(), response.StatusCode)
-	case response.StatusCode == http.StatusUnauthorized:
-		return nil, fmt.Errorf("%s does not accept the token in %s: make one in the console under Access, "+
-			"or use the one that the server was started with", r.URL, tokenVariable)
-	case response.StatusCode >= http.StatusMultipleChoices:
-		return nil, r.printProblem(data, call.file)
+	return answered{response.StatusCode, response.Header, data}, err
+}
+
+// confirmAddress asks without the token first. The gateway's port, given by mistake, would pass the
+// token and the body on to the upstream.
+func (r *remote) confirmAddress(ctx context.Context, address *url.URL) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodHead, address.String(), nil)
+	if err != nil {
+		return err
 	}
-	return data, nil
+	answer, err := roundTrip(request)
+	untrusted, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case badCertificate:
+		return fmt.Errorf("the certificate of %s is not trusted (%w): use the name that it was issued for, "+
+			"or name its authority's file in SSL_CERT_FILE", r.URL, untrusted.Err)
+	case err != nil:
+		return fmt.Errorf("no answer from %s (%w): start the server with falaj serve, or give its admin address with --url", r.URL, rootCause(err))
+	case answer.header.Get(apiHeader) != "":
+		return nil
+	case answer.header.Get("Falaj-Request-Id") != "":
+		return fmt.Errorf("%s is the gateway's address: give the admin address, where the console is, with --url", r.URL)
+	}
+	return fmt.Errorf("%s answered %d, and not as Falaj's admin API: give the console's address, with its http or https, as --url", r.URL, answer.status)
+}
+
+func rootCause(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
 }
 
 // base is the admin address with a scheme, and without the API's own prefix.
@@ -121,19 +167,8 @@ func (r *remote) request(ctx context.Context, call remoteCall) (*http.Request, e
 	return request, nil
 }
 
-func (r *remote) errNotFalaj() error {
-	return fmt.Errorf("%s is not Falaj's admin API: give the address of the console with --url", r.URL)
-}
-
-func (r *remote) errUnreachable(err error) error {
-	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("the certificate of %s is not trusted (%w): use the name that it was issued for, "+
-			"or name its authority's file in SSL_CERT_FILE", r.URL, untrusted.Err)
-	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return fmt.Errorf("no answer from %s (%w): start the server with falaj serve, or give its admin address with --url", r.URL, err)
+func (r *remote) errUnreadable() error {
+	return fmt.Errorf("the answer of %s cannot be read: use the same release of falaj as the server", r.URL)
 }
 
 // printProblem prints a refusal: each of a policy's problems as "file:line: cause", else one sentence.
@@ -144,7 +179,7 @@ func (r *remote) printProblem(data []byte, file string) error {
 	}
 	switch {
 	case json.Unmarshal(data, &refusal) != nil:
-		return r.errNotFalaj()
+		return r.errUnreadable()
 	case r.JSON:
 		return errors.Join(printJSON(json.RawMessage(data)), exitStatus(1))
 	case len(refusal.Problems) == 0:
