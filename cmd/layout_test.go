@@ -79,6 +79,7 @@ var order = strings.Fields(`
 	web/internal/nodetest
 	web/internal/failure
 	web/internal/explain
+	web/internal/explain
 	web/internal/rejections
 	web/internal/overview
 	web/internal/review

@@ -1,0 +1,253 @@
+explain.lead: Find out why a request was refused, and what to tell the customer.
+explain.form.subject: Request id, tenant, user, key or address
+explain.form.example: acme 14:05
+explain.form.time: Time
+explain.form.zone: "In {{.Zone}}"
+explain.form.submit: Explain
+explain.form.withheld: What you typed is not shown again, in case it was a secret.
+explain.start.title: What you can ask
+explain.start.request: A request id
+explain.start.request_help: The surest way. Paste it alone, or with the header or the error that it came in.
+explain.start.tenant: A tenant
+explain.start.tenant_help: Its id, or a part of its name in any spelling.
+explain.start.key: A key
+explain.start.key_help: Its id, or the key itself, which is neither stored nor shown.
+explain.start.member: A user or an address
+explain.start.member_help: Alone, or after the id of its tenant.
+explain.start.time: And when
+explain.start.time_help: A time, a date or both, in either box. With none, the last hour is searched, and then the last day.
+explain.start.browse: Browse recent refusals
+
+explain.title.answer: Answer
+explain.title.reply: Reply to the customer
+explain.title.reply_help: Holds nothing about other tenants, your staff or your capacity.
+explain.title.choose: Choose one
+explain.title.tenants_at_address: Tenants refused at this address
+explain.title.tenants_at_address_help: Several customers can share an address. Open one for a reply that is theirs alone.
+explain.title.chart: Traffic
+explain.title.chart_tenant: "All requests from {{.Tenant}}"
+explain.title.chart_unverified: All requests from callers with no valid key
+explain.title.timeline: Timeline
+explain.copy_reply: Copy reply
+explain.language.en: In English
+explain.language.ar: In Arabic
+explain.link.tenant: Open the tenant
+explain.link.whole_day: Look at the whole day
+explain.link.other_time: Look at that time
+explain.more_choices: There are more. Type more of the name.
+
+explain.badge.refusals: Refused
+explain.badge.failed: Failed after admission
+explain.badge.no_refusals: No refusals
+explain.badge.no_traffic: No traffic
+explain.badge.past_retention: Past retention
+explain.badge.gap: Gap in the record
+explain.badge.inconclusive: Inconclusive
+explain.badge.observed: Observed only
+explain.badge.admitted: Admitted
+explain.badge.ambiguous: Several matches
+explain.badge.unknown: Not found
+explain.party.customer_limit: The customer's limit
+explain.party.capacity: Our capacity
+explain.party.store: Our store
+explain.party.upstream: The upstream
+explain.party.request: The request itself
+
+explain.checks.title: Checks
+explain.checks.recorded: "The numbers are those recorded for the request of {{.Time}}, which opened a run of these."
+explain.checks.none: No limit was checked for these requests.
+explain.checks.limit: Limit
+explain.checks.source: Set by
+explain.checks.left: Left
+explain.checks.busy: In progress
+explain.checks.result: Result
+explain.checks.of: "{{.Value}} of {{.Max}}"
+explain.checks.ceiling: Fallback ceiling
+explain.checks.passed: Had room
+explain.checks.refused: Refused
+explain.checks.observed: Would refuse
+explain.checks.wait: "Room again in {{.Wait}}"
+explain.facts.class: Class
+explain.facts.version: Policy version
+explain.facts.routes: Affected, by route
+explain.facts.keys: Affected, by key
+explain.facts.users: Affected, by user
+explain.facts.addresses: Affected, by address
+explain.facts.spent_keys: Allowance used, by key
+explain.facts.spent_users: Allowance used, by user
+
+explain.timeline.cut: Earlier entries are left out. The audit log has every change.
+explain.timeline.policy: "{{.Version}} went live."
+explain.timeline.version: "Policy version {{.Number}}"
+explain.timeline.more_changes:
+  one: And 1 more change.
+  other: And {{.Count}} more changes.
+explain.timeline.until: "Until {{.Time}}"
+explain.timeline.refused:
+  one: 1 request was refused.
+  other: "{{.Count}} requests were refused."
+explain.timeline.late:
+  one: 1 request failed after admission.
+  other: "{{.Count}} requests failed after admission."
+explain.timeline.observed:
+  one: 1 request would have been refused.
+  other: "{{.Count}} requests would have been refused."
+explain.event.started: Falaj started.
+explain.event.stopped: Falaj was stopped.
+explain.event.outage_began: The counter store went down, and each class fell back or refused, as its outage policy says.
+explain.event.outage_ended: The counter store came back, and fallbacks ended.
+explain.event.unwritable: History could not be written to disk, and waited in memory.
+explain.event.crashed: Falaj stopped without warning. The record has a gap here.
+explain.event.overflowed: History ran out of memory. The record has a gap here.
+explain.event.trimmed: History reached its size cap, and its oldest hours were deleted.
+
+explain.when.instant: "At {{.From}} on {{.Date}}"
+explain.when.day: "Between {{.From}} and {{.To}} on {{.Date}}"
+explain.when.days: "Between {{.From}} on {{.Date}} and {{.To}} on {{.ToDate}}"
+explain.who.key: "the key {{.Name}}"
+explain.who.user: "the user {{.Name}}"
+explain.who.address: "the address {{.Name}}"
+explain.who.unverified: callers with no valid key
+explain.who.of_tenant: "{{.Member}} of {{.Tenant}}"
+explain.quoted: "“{{.Name}}”"
+explain.key_with_id: "“{{.Name}}” ({{.ID}})"
+explain.list.last: "{{.First}} and {{.Rest}}"
+explain.list.more: "{{.First}}, {{.Rest}}"
+explain.by.user: "by {{.Name}}"
+explain.by.token: "with the API token {{.Name}}"
+explain.by.file: "from the file {{.Name}}"
+explain.by.cli: from the command line
+explain.by.system: by Falaj itself
+explain.zone: "Times are in {{.Zone}}."
+
+explain.count.refused:
+  one: "{{.When}}, {{if .AtLeast}}at least {{end}}1 request from {{.Who}} was refused."
+  other: "{{.When}}, {{if .AtLeast}}at least {{end}}{{.Count}} requests from {{.Who}} were refused."
+explain.count.late:
+  one: "{{.When}}, {{if .AtLeast}}at least {{end}}1 request from {{.Who}} was admitted and then failed."
+  other: "{{.When}}, {{if .AtLeast}}at least {{end}}{{.Count}} requests from {{.Who}} were admitted and then failed."
+explain.count.observed:
+  one: "{{.When}}, {{if .AtLeast}}at least {{end}}1 request from {{.Who}} would have been refused, but observe mode let it through."
+  other: "{{.When}}, {{if .AtLeast}}at least {{end}}{{.Count}} requests from {{.Who}} would have been refused, but observe mode let them through."
+explain.by_cause: The causes follow, the largest first.
+explain.cause.class_limit: "The cause was the customer's own limit in the class {{.Class}}: {{.Limit}}."
+explain.cause.plan_limit: "The cause was the customer's own limit, set by its plan: {{.Limit}}."
+explain.cause.address_limit: "The cause was the caller's own limit, which counts by address: {{.Limit}}."
+explain.cause.shared_limit: "The cause was our capacity, not the customer's limit. A limit that everyone shares was full: {{.Limit}}."
+explain.cause.capacity_exhausted: The cause was our capacity, not the customer's limit. There was no room for another counter.
+explain.cause.admission_unavailable: "The cause was our store, not the customer's limit. The counter store was down, and the class {{.Class}} had no fallback, or had used up its time."
+explain.cause.ceiling: "The cause was our store, not the customer's limit. The counter store was down, so the class {{.Class}} was held to its fallback ceiling: {{.Limit}}."
+explain.cause.upstream_rate_limited: The cause was the upstream's own 429, which Falaj passed on unchanged.
+explain.cause.upstream_failed: The cause was the upstream, which could not be reached or broke off its answer. The caller got a 502.
+explain.cause.upstream_timeout: The cause was the upstream, which did not answer in time. The caller got a 504.
+explain.cause.unauthenticated: The cause was a missing, unknown or revoked API key, not a limit.
+explain.cause.tenant_mismatch: The cause was a key or a Falaj-Tenant header that named another tenant, not a limit.
+explain.cause.tenant_suspended: The cause was the tenant's suspension, not a limit.
+explain.cause.bad_request: The cause was a malformed path, method or body, not a limit.
+explain.cause.abandoned: The cause was the request itself, which was malformed or which the caller broke off.
+explain.used_by.key:
+  one: "It was being used up by the key {{.Names}}."
+  other: "The keys that used most of it were {{.Names}}, in that order."
+explain.used_by.user:
+  one: "The only user on record as using it was {{.Names}}."
+  other: "The users who used most of it were {{.Names}}, in that order."
+explain.reached_by.key:
+  one: "The key {{.Names}} reached it."
+  other: "The keys {{.Names}} reached it most often."
+explain.reached_by.user:
+  one: "The user {{.Names}} reached it."
+  other: "The users {{.Names}} reached it most often."
+explain.reached_by.address:
+  one: "The address {{.Names}} reached it."
+  other: "The addresses {{.Names}} reached it most often."
+explain.weight: "Each request to {{.Route}} counts as {{.Weight}}."
+explain.fallback: The counter store was down then, and the class was in fallback.
+explain.override: "The limit came from an override for this tenant, set {{.By}} on {{.Time}}."
+explain.version: "Policy version {{.Version}} was in force, published {{.By}} on {{.Time}}."
+explain.version_lost: "Policy version {{.Version}} was in force, but is no longer in the records."
+
+explain.ambiguous: That fits more than one tenant or user. Which one do you mean?
+explain.all_admitted:
+  one: "{{.When}}, {{.Who}} sent 1 request, and it was admitted."
+  other: "{{.When}}, {{.Who}} sent {{.Count}} requests, and all were admitted."
+explain.outcome.no_refusals: "{{.When}}, no request from {{.Who}} was refused."
+explain.outcome.observed: "{{.When}}, no request from {{.Who}} was refused. Observe mode recorded what would have been."
+explain.outcome.no_traffic: "{{.When}}, no request from {{.Who}} reached this deployment, so none was refused."
+explain.outcome.past_retention: "{{.When}}, requests from {{.Who}} may or may not have been refused: that is further back than history is kept."
+explain.outcome.gap: "{{.When}}, no refusal of {{.Who}} is on record, but the record has a gap then, so there may have been some."
+explain.outcome.inconclusive: "{{.When}}, no refusal names {{.Who}}, but more callers were refused than the record can name. A request id would settle it."
+explain.key_ended: "This key stopped working on {{.Time}}. Any request made with it since got a 401, and is recorded under its address alone."
+explain.other_time: "There were refusals on {{.Time}}. The customer's clock may be in another zone."
+explain.request.refused: "{{.When}}, this request{{if .Who}} from {{.Who}}{{end}} was refused."
+explain.request.admitted: "{{.When}}, this request was admitted: no limit refused it."
+explain.request.observed: "{{.When}}, this request{{if .Who}} from {{.Who}}{{end}} was admitted, but only because of observe mode."
+explain.request.reason: "Its id gives the reason: {{.Reason}}."
+explain.request.wait: "The caller was told to try again in {{.Wait}}."
+explain.request.among: That request was not the only one.
+explain.request.passed_on: Falaj passed it on, and recorded no failure that it could have been part of. Its answer came from the upstream.
+explain.request.possibly: Requests of the same caller and route were failing at that moment, so it may be one of those below.
+explain.request.past_retention: Nothing more is known, because it is further back than history is kept.
+explain.request.gap: Nothing more is known, because the record has a gap then.
+explain.note.searched: "Searched: {{.Range}}."
+explain.note.unattributed: A request with a missing or wrong key belongs to no tenant. To find one, ask for its request id or its address.
+explain.note.more: There were more runs of refusals than are shown. Name a shorter time to see the rest.
+explain.note.clipped: The earlier part of that time is further back than history is kept.
+explain.note.gap: The record has a gap around then, so counts may be too low.
+
+explain.reply.greeting: Thank you for getting in touch. Here is what our records show.
+explain.reply.your_account: your account
+explain.reply.count.late:
+  one: "{{.When}}, {{if .AtLeast}}at least {{end}}1 request from {{.Who}} could not be completed."
+  other: "{{.When}}, {{if .AtLeast}}at least {{end}}{{.Count}} requests from {{.Who}} could not be completed."
+explain.reply.routes:
+  one: "This affected {{.Names}}."
+  other: "This affected {{.Names}} most."
+explain.reply.limit.tenant: "Your account had reached its limit for {{if .AllKinds}}all requests together{{else}}this kind of request{{end}}: {{.Limit}}."
+explain.reply.limit.user: "The cause was the limit that each user has for {{if .AllKinds}}all requests together{{else}}this kind of request{{end}}: {{.Limit}}."
+explain.reply.limit.key: "The cause was the limit that each API key has for {{if .AllKinds}}all requests together{{else}}this kind of request{{end}}: {{.Limit}}."
+explain.reply.limit.ip: "The cause was the limit that each network address has for {{if .AllKinds}}requests with no valid API key{{else}}this kind of request{{end}}: {{.Limit}}."
+explain.reply.cause.rate_limited: A limit on the rate of your requests had been reached.
+explain.reply.cause.concurrency_limited: A limit on how many of your requests may run at once had been reached.
+explain.reply.cause.capacity_exhausted: Our service was too busy at the time. You had not gone over your limits, and nothing refused was counted against them.
+explain.reply.cause.admission_unavailable: The cause was a fault on our side. You had not gone over your limits, and nothing refused was counted against them.
+explain.reply.cause.upstream_rate_limited: Your account's limits were not the cause. The service that does the work was asking callers to slow down, with status 429.
+explain.reply.cause.upstream_failed: Our service did not answer, or broke off its answer. That was a fault on our side.
+explain.reply.cause.upstream_timeout: Our service took too long to answer. That was a fault on our side.
+explain.reply.cause.unauthenticated: No valid API key was sent. It was missing, mistyped or no longer active.
+explain.reply.cause.tenant_mismatch: The credentials that were sent named more than one account.
+explain.reply.cause.tenant_suspended: Your account was suspended at the time.
+explain.reply.cause.bad_request: We could not read the path, the method or the body that was sent.
+explain.reply.cause.abandoned: What was sent was malformed, or the connection closed before we could answer.
+explain.reply.advice.rate_limited: To stay within the limit, spread your requests out. After a 429, wait for the seconds given in the Retry-After header before you try again. If you need a higher limit, please let us know.
+explain.reply.advice.concurrency_limited: To stay within the limit, let a request finish before you start the next. One that you cancel may go on counting until its work ends. If you need to run more at once, please let us know.
+explain.reply.advice.hopeless: Waiting or trying again will not help, because the limit leaves no room for this kind of request. If you need it, please let us know.
+explain.reply.advice.shared_by_keys: All of your API keys share this limit, so adding a key does not raise it.
+explain.reply.advice.capacity_exhausted: We are sorry for the trouble. It is safe to send a request again after a 503, with a longer pause before each try.
+explain.reply.advice.admission_unavailable: We are sorry for the trouble. It is safe to send a request again after a 503, with a longer pause before each try.
+explain.reply.advice.upstream_rate_limited: When the service asks you to slow down, wait for the time in the Retry-After header if there is one, or else pause for longer before each try.
+explain.reply.advice.upstream_failed: We are sorry for the trouble. You can repeat a read at any time. Before you repeat a change, please check whether it was made.
+explain.reply.advice.upstream_timeout: We are sorry for the trouble. You can repeat a read at any time. Before you repeat a change, please check whether it was made.
+explain.reply.advice.unauthenticated: Please send a working key as a bearer token in the Authorization header, or in the X-API-Key header. Do not send the key itself to us in a message.
+explain.reply.advice.tenant_mismatch: Please send the keys of one account only, and name no other account in the Falaj-Tenant header.
+explain.reply.advice.tenant_suspended: Trying again does not help while an account is suspended. If yours still is, reply to this message and we will look into it.
+explain.reply.advice.bad_request: Please check that the path is well formed and has no dot segments, that there is at most one method override, and that the body is complete.
+explain.reply.advice.abandoned: Please check your client's timeout, and that it sends the whole body. Before you repeat a change, check whether it was made.
+explain.reply.outcome.no_refusals: "{{.When}}, we refused no request from {{.Who}}."
+explain.reply.outcome.no_traffic: "{{.When}}, we have no record of any request from {{.Who}}. Please check the address that you call, the API key that you send, and your time zone."
+explain.reply.outcome.past_retention: "{{.When}}, requests from {{.Who}} may have been refused, but our records no longer go back that far."
+explain.reply.outcome.gap: "{{.When}}, our records are incomplete, so we cannot tell whether requests from {{.Who}} were refused."
+explain.reply.outcome.inconclusive: "{{.When}}, our records are not detailed enough to tell whether requests from {{.Who}} were refused."
+explain.reply.send_id: If you have a response that shows the problem, please send us its Falaj-Request-Id header, and we will look that request up.
+explain.reply.key_ended: "That key stopped working on {{.Time}}, and any request made with it since gets status 401 and is not counted here. Please switch to a current key."
+explain.reply.request.refused: "{{.When}}, the request that you asked about was refused."
+explain.reply.request.admitted: "{{.When}}, the request that you asked about was accepted. It was not refused by any limit on your account."
+explain.reply.request.possibly: Requests like it were failing at that moment, so if you got an error, this is the likely reason.
+explain.reply.request.send_answer: If its response was not what you expected, please send us the status and the body, and we will look further.
+
+explain.error.future: That time has not come yet. Check the date, and the zone shown here.
+error.explain_too_long: That is too much text. Paste only the request id, or the header that holds it.
+error.explain_no_subject: Say whose requests you mean. Give a request id, or a tenant, a user, a key or an address.
+error.explain_no_match: No tenant, working key or address matches that, and no user of that id was refused in the week up to then. Try a part of the tenant's name. For a user, put the tenant's id first, as in acme/sara.
+error.explain_secret_unknown: No working key has that secret. It is cut short, revoked, or from another deployment, and any request made with it gets a 401. To find those, give a request id or the caller's address.
+error.request_id_malformed: That request id is incomplete. A whole one has 60 characters, and is in the Falaj-Request-Id header of the response.
+error.request_id_unknown: This deployment did not issue that request id. Check that it was copied exactly, and which deployment the customer was calling.

@@ -1,0 +1,147 @@
+package explain_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/web/internal/explain"
+)
+
+// read gives a question as "text|at", after the code of its error if it has one.
+func (r *rig) read(text, at string) string {
+	q, err := explain.Read(r.t.Context(), r.Node, text, at)
+	if coded, ok := errors.AsType[*records.Error](err); ok {
+		return coded.Code + " " + q.Text + "|" + q.At
+	} else if err != nil {
+		return err.Error() + " " + q.Text + "|" + q.At
+	}
+	if again, err := explain.Read(r.t.Context(), r.Node, q.Text, q.At); err != nil || again.Text != q.Text || again.At != q.At {
+		r.t.Errorf("%s|%s is read again as %s|%s, %v", q.Text, q.At, again.Text, again.At, err)
+	}
+	return q.Text + "|" + q.At
+}
+
+func TestWhatPeopleType(t *testing.T) {
+	r := newRig(t)
+	r.addTenant("noor", "مؤسسة النور للأغذية")
+	r.addTenant("acme-eu", "Acme Europe")
+	keyID, saras := r.issue(tenant.KeySpec{User: "sara"})
+	id := r.call(2, saras, "/search")
+	for _, c := range []struct{ text, at, want string }{
+		{"acme", "", "acme|"},
+		{" acme\u200f  14:05 ", "", "acme|2027-01-02 14:05"},
+		{"acme", "١٤:٠٥", "acme|2027-01-02 14:05"},
+		{"acme 14:06", "", "acme|2027-01-01 14:06"},
+		{"acme 13:00", "14:05", "acme|2027-01-02 13:00"},
+		{"acme, yesterday at 2:05 pm", "", "acme|2027-01-01 2:05 pm"},
+		{"acme 2027-01-01", "", "acme|2027-01-01"},
+		{"acme 2027-01-02T11:00:00Z", "", "acme|2027-01-02T11:00:00Z"},
+		{"موسسه النور أمس الساعة ٢:٠٥ م", "", "noor|2027-01-01 2:05 م"},
+		{"للاغذيه", "", "noor|"},
+		{"europe", "", "acme-eu|"},
+		{"sara 14:05", "", "acme/sara|2027-01-02 14:05"},
+		{"sara 2027-01-01", "", "acme/sara|2027-01-01"},
+		{"noor/omar", "", "noor/omar|"},
+		{keyID, "", keyID + "|"},
+		{"203.0.113.7:4431", "", "203.0.113.7|"},
+		{"[::ffff:203.0.113.7] 14:05", "", "203.0.113.7|2027-01-02 14:05"},
+		{"acme/2001:DB8::1", "", "acme/2001:db8::1|"},
+		{"Falaj-Request-Id: " + id + "Content-Type: text/plain", "13:00", id + "|"},
+		{`{"status":429,"request_id":"` + id + `"}`, "", id + "|"},
+		{strings.ToUpper(id[:30]) + "\r\n" + id[30:] + ".", "", id + "|"},
+
+		{"", "14:05", "explain_no_subject |14:05"},
+		{"14:05", "", "explain_no_subject 14:05|"},
+		{"nobody", "", "explain_no_match nobody|"},
+		{"acme 25:99", "", "format.error.unreadable acme 25:99|"},
+		{"acme", "01/02/2027", "format.error.ambiguous acme|01/02/2027"},
+		{"acme", "2027-01-03", "explain.error.future acme|2027-01-03"},
+		{strings.Repeat("a ", 40_000), "", "explain_too_long |"},
+	} {
+		if got := r.read(c.text, c.at); got != c.want {
+			t.Errorf("%.80q at %q is read as %.200s, want %s", c.text, c.at, got, c.want)
+		}
+	}
+}
+
+func TestASecretGoesNoFurtherAndIsNotAUse(t *testing.T) {
+	r := newRig(t)
+	keyID, secret := r.issue(tenant.KeySpec{})
+	imported := must(r.Tenants.ImportKey(t.Context(), admin, "acme", tenant.KeySpec{}, must(tenant.DigestOf("opensesame"))))
+	revokedID, revoked := r.issue(tenant.KeySpec{})
+	r.check(r.Tenants.RevokeKey(t.Context(), admin, "acme", revokedID))
+	for _, c := range []struct{ text, at, want string }{
+		{secret + " 14:05", "", keyID + "|2027-01-02 14:05"},
+		{`curl -H "Authorization: Bearer ` + secret + `" https://api.example.com`, "", keyID + "|"},
+		{`{"X-API-Key":"` + secret + `"}`, "", keyID + "|"},
+		{"opensesame", "", imported.ID + "|"},
+		{"opensesame", "soon", "format.error.unreadable " + imported.ID + "|soon"},
+		{"acme", secret, "format.error.unreadable acme|"},
+		{"acme", "opensesame", "format.error.unreadable acme|"},
+		{"acme 25:99 " + revoked, "", "format.error.unreadable |"},
+		{revoked, "14:05", "explain_secret_unknown |14:05"},
+		{"acme/" + revoked, "", "explain_secret_unknown |"},
+		{secret[:20], "", "explain_secret_unknown |"},
+		{"sk-live-0a1b2c", "", "explain_no_match |"},
+	} {
+		if got := r.read(c.text, c.at); got != c.want {
+			t.Errorf("%q at %q is read as %s, want %s", c.text, c.at, got, c.want)
+		}
+	}
+	r.check(r.Tenants.Flush(t.Context()))
+	for _, key := range must(r.Tenants.Keys(t.Context(), "acme")) {
+		if !key.LastUsed.IsZero() {
+			t.Errorf("%s counts as used at %s", key.ID, key.LastUsed)
+		}
+	}
+}
+
+func TestSeveralMatchesGiveAChoice(t *testing.T) {
+	r := newRig(t)
+	r.addTenant("alinma", "")
+	r.addTenant("other", "")
+	r.call(2, r.AddKey("acme", "ali"), "/search")
+	r.call(2, r.AddKey("other", "ali"), "/search")
+	answer := r.ask("ali").is(explain.Ambiguous)
+	var choices []string
+	for _, choice := range answer.Choices {
+		choices = append(choices, choice.Query())
+	}
+	if slices.Sort(choices); !slices.Equal(choices, []string{"acme/ali", "alinma", "other/ali"}) || answer.text != "" || answer.MoreChoices {
+		t.Errorf("the choices are %v, and the reply %q", choices, answer.text)
+	}
+	for i := range 21 {
+		must(r.Tenants.Create(t.Context(), admin, tenant.Profile{ID: fmt.Sprint("shop-", i)}))
+	}
+	if many := r.ask("shop"); len(many.Choices) != 20 || !many.MoreChoices {
+		t.Errorf("%d choices, and more: %t", len(many.Choices), many.MoreChoices)
+	}
+}
+
+func TestLatelyIsAnHourAndThenADay(t *testing.T) {
+	r := newRig(t)
+	r.call(8, r.key, "/items/1")
+	r.pass(3 * time.Hour)
+	r.ask("acme").is(history.FoundRefusals, "3 requests")
+	r.call(6, r.key, "/items/1")
+	r.ask("acme").is(history.FoundRefusals, "At 17:05:00 on 2 Jan 2027, 1 request from Acme was refused.")
+}
+
+func TestIDsThatWeDidNotIssue(t *testing.T) {
+	r := newRig(t)
+	other := newRig(t)
+	foreign := other.call(1, other.key, "/items/1")
+	for id, want := range map[string]string{foreign: "request_id_unknown", foreign[:40]: "request_id_malformed"} {
+		_, err := explain.Ask(t.Context(), r.Node, must(explain.Read(t.Context(), r.Node, id, "")))
+		if coded, ok := errors.AsType[*records.Error](err); !ok || coded.Code != want {
+			t.Errorf("%s gives %v, want %s", id, err, want)
+		}
+	}
+}
