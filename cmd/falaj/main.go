@@ -27,6 +27,7 @@ type commands struct {
 	Apply    applyCommand    `cmd:"" help:"Apply to a running server what has changed in a policy file."`
 	Rollback rollbackCommand `cmd:"" help:"Restore the policy version before the live one."`
 	Export   exportCommand   `cmd:"" help:"Print a running server's policy as a policy file."`
+	Explain  explainCommand  `cmd:"" help:"Say why a request, or a tenant at some time, was refused."`
 	User     userCommand     `cmd:"" help:"Manage the console's users."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
