@@ -24,6 +24,8 @@ api.fault.want_list: Give a JSON list.
 api.fault.want_choice: "Give one of these: {{.Value}}"
 api.fault.too_small: Give {{.Value}} or more.
 api.fault.too_large: Give {{.Value}} or less.
+api.fault.no_value: This is empty. Give it a value, or leave it out.
+api.fault.null_text: A field is null. Leave it out to keep its value, or give "" to clear it.
 api.fault.not_utf8: The body is not UTF-8 text. Encode it as UTF-8.
 api.fault.repeated_field: The field {{.Value}} is given twice. Keep one.
 api.fault.not_json: The body is not JSON ({{.Value}}). Check its quotes, commas and brackets.
@@ -33,6 +35,7 @@ error.unauthenticated: "The token is missing, wrong or revoked. Make one in the 
 error.forbidden: This token has the support role, which cannot do that. Use a token with the admin role.
 error.call_not_found: The API has no such call. They are all listed at {{.Document}}.
 error.method_not_allowed: "That path does not take this method. Use one of these: {{.Methods}}"
+error.query_invalid: The query cannot be read. Percent-encode its values, including any % or semicolon.
 error.body_too_large: The body is over {{.MiB}} MiB. Send less at a time.
 error.body_incomplete: The body did not arrive whole, so nothing was changed. Send it again.
 error.body_required: This call needs a body, and the one sent is empty.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -80,6 +81,19 @@ type FileInput struct {
 	IfMatch string `header:"If-Match" doc:"An ETag of the policy. If that version is no longer live, the answer is 412."`
 	DryRun  bool   `query:"dry_run" doc:"Say what would change, and change nothing."`
 	RawBody []byte `contentType:"application/yaml"`
+}
+
+// Resolve refuses a safeguard that is present and empty, as an unset shell variable leaves it.
+// Taken for absent, it would let the change through.
+func (in *FileInput) Resolve(ctx huma.Context) (faults []error) {
+	r, _ := humago.Unwrap(ctx)
+	if slices.Contains(r.URL.Query()["dry_run"], "") && !in.DryRun {
+		faults = append(faults, &huma.ErrorDetail{Location: "query.dry_run", Message: "empty"})
+	}
+	if slices.Contains(r.Header.Values("If-Match"), "") {
+		faults = append(faults, &huma.ErrorDetail{Location: "header.If-Match", Message: "empty"})
+	}
+	return faults
 }
 
 // readFile parses the body, and returns the version that the change starts from. If the change is

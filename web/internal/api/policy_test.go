@@ -84,6 +84,9 @@ func TestStaleOrBrokenPoliciesChangeNothing(t *testing.T) {
 		r.call(route, "").want(400, "code", "body_required")
 		r.call(route, strings.Repeat("#", 1<<20+1)).want(413, "code", "body_too_large")
 	}
+	r.call("PUT /policy?dry_run=", r.file).want(422, "problems.#", "1", "problems.0.path", "query.dry_run")
+	r.call("POST /policy/apply", r.file, "If-Match", "").want(422, "problems.0.code", "no_value")
+	r.call("PUT /policy?dry_run", r.file).want(200, "dry_run", "true")
 	r.call("PUT /policy?dryrun=true", r.file).want(422, "problems.0.code", "unknown_parameter")
 	r.call("GET /status", "").want(200, "policy_version", "2")
 	r.wantReadLimit(acmeKey, "8")

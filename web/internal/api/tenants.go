@@ -2,6 +2,8 @@ package api
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"net/http"
 	"time"
 
@@ -77,10 +79,25 @@ func (a *api) getTenant(c *call, in *TenantPath) (tenantView, error) {
 
 // tenantProfile keeps what it leaves out, so that renaming a tenant cannot take it off its plan.
 type tenantProfile struct {
-	Name     *string `json:"name,omitempty" doc:"A field that is left out stays as it is, and an empty one is cleared."`
-	Plan     *string `json:"plan,omitempty"`
-	Language *string `json:"language,omitempty" doc:"en or ar: the language of its refusals."`
+	Name     keptText `json:"name,omitempty" doc:"A field that is left out stays as it is, and an empty one is cleared."`
+	Plan     keptText `json:"plan,omitempty"`
+	Language keptText `json:"language,omitempty" doc:"en or ar: the language of its refusals."`
 }
+
+// keptText is a field that may be left out. It refuses null, by which some clients mean "keep" and
+// others "clear".
+type keptText struct{ text *string }
+
+func (keptText) Schema(huma.Registry) *huma.Schema { return &huma.Schema{Type: huma.TypeString} }
+
+func (k *keptText) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &k.text) != nil || k.text == nil {
+		return errors.New("null text")
+	}
+	return nil
+}
+
+func (k keptText) or(old string) string { return *cmp.Or(k.text, &old) }
 
 type tenantOutput struct {
 	Status int
@@ -93,7 +110,7 @@ func (a *api) putTenant(c *call, in *struct {
 }) (*tenantOutput, error) {
 	old := cmp.Or(a.Tenants.Tenant(in.ID), &tenant.Tenant{})
 	stored, created, err := a.Tenants.Put(c, c.actor(), tenant.Profile{
-		ID: in.ID, Name: *cmp.Or(in.Body.Name, &old.Name), Plan: *cmp.Or(in.Body.Plan, &old.Plan), Language: *cmp.Or(in.Body.Language, &old.Language),
+		ID: in.ID, Name: in.Body.Name.or(old.Name), Plan: in.Body.Plan.or(old.Plan), Language: in.Body.Language.or(old.Language),
 	})
 	if err != nil {
 		return nil, err

@@ -74,6 +74,8 @@ var complaints = []struct {
 	{regexp.MustCompile(`^expected value to be one of "(.*)"`), "want_choice"},
 	{regexp.MustCompile(`^expected number >= (.*)`), "too_small"},
 	{regexp.MustCompile(`^expected number <= (.*)`), "too_large"},
+	{regexp.MustCompile(`^empty$`), "no_value"},
+	{regexp.MustCompile(`^null text$`), "null_text"},
 	{regexp.MustCompile(`^not UTF-8`), "not_utf8"},
 	{regexp.MustCompile(`^repeated member (.*)`), "repeated_field"},
 	{regexp.MustCompile(`^(invalid character .*|unexpected end of JSON input)`), "not_json"},
