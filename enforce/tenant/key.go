@@ -163,6 +163,26 @@ func (d *Directory) FindKey(ctx context.Context, keyID string) (Key, error) {
 	})
 }
 
+// KeyIDOf returns the id of the key with that secret, even one that no longer works; empty if there
+// is none. Unlike Resolve, it is not a use of the key.
+func (d *Directory) KeyIDOf(ctx context.Context, secret string) (string, error) {
+	digest := sum(secret)
+	return records.Read(ctx, d.feed.Store(), func(r records.Reader) (string, error) {
+		owner, err := r.Get(digest.storeKey())
+		if err != nil || owner == nil {
+			return "", err
+		}
+		stored, err := getRecord(r, string(owner))
+		if err != nil {
+			return "", err
+		}
+		if i := slices.IndexFunc(stored.keys, func(k Key) bool { return k.digest == digest }); i >= 0 {
+			return stored.keys[i].ID, nil
+		}
+		return "", nil
+	})
+}
+
 // errKeyNotFound does not repeat the id, in case someone gave the secret in its place.
 func errKeyNotFound() error { return records.NotFound("key_not_found", nil) }
 

@@ -247,7 +247,7 @@ explain.reply.request.send_answer: If its response was not what you expected, pl
 explain.error.future: That time has not come yet. Check the date, and the zone shown here.
 error.explain_too_long: That is too much text. Paste only the request id, or the header that holds it.
 error.explain_no_subject: Say whose requests you mean. Give a request id, or a tenant, a user, a key or an address.
-error.explain_no_match: No tenant, working key or address matches that, and no user of that id was refused in the week up to then. Try a part of the tenant's name. For a user, put the tenant's id first, as in acme/sara.
-error.explain_secret_unknown: No working key has that secret. It is cut short, revoked, or from another deployment, and any request made with it gets a 401. To find those, give a request id or the caller's address.
+error.explain_no_match: No tenant, key or address matches that, and no user of that id was refused in the week up to then. Try a part of the tenant's name. For a user, put the tenant's id first, as in acme/analyst.
+error.explain_secret_unknown: No key has that secret. It is cut short, mistyped, or from another deployment, and any request made with it gets a 401. To find those, give a request id or the caller's address.
 error.request_id_malformed: That request id is incomplete. A whole one has 60 characters, and is in the Falaj-Request-Id header of the response.
 error.request_id_unknown: This deployment did not issue that request id. Check that it was copied exactly, and which deployment the customer was calling.

@@ -221,7 +221,7 @@ func explainStart() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = explainHint("member", "acme/sara", "203.0.113.7").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = explainHint("member", "acme/analyst", "203.0.113.7").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

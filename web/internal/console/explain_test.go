@@ -22,9 +22,9 @@ type explainScene struct {
 
 // throttleNoor lowers a limit at 14:08, under which a busy job is refused from 14:12 to 14:15.
 func (s *site) throttleNoor() (scene explainScene) {
-	ctx, layla := s.t.Context(), records.Actor{Kind: records.ActorUser, Name: "layla@example.com"}
-	must(s.Tenants.Create(ctx, layla, tenant.Profile{ID: "noor", Name: "مؤسسة النور للأغذية", Plan: "pro", Language: "ar"}))
-	must(s.Tenants.Create(ctx, layla, tenant.Profile{ID: "noor-clinic", Name: "عيادات النور <b>"}))
+	ctx, owner := s.t.Context(), records.Actor{Kind: records.ActorUser, Name: "owner@example.com"}
+	must(s.Tenants.Create(ctx, owner, tenant.Profile{ID: "noor", Name: "مؤسسة النور للأغذية", Plan: "pro", Language: "ar"}))
+	must(s.Tenants.Create(ctx, owner, tenant.Profile{ID: "noor-clinic", Name: "عيادات النور <b>"}))
 	shop := s.AddKey("noor", "")
 	for minute := 5; minute < 20; minute++ {
 		switch minute {
@@ -33,9 +33,9 @@ func (s *site) throttleNoor() (scene explainScene) {
 			if problems := edit.Settings.Set("classes.reads.plans.pro.tenant.rate", "30/min"); problems != nil {
 				s.t.Fatal(problems)
 			}
-			must(s.Publisher.Publish(ctx, layla, edit))
+			must(s.Publisher.Publish(ctx, owner, edit))
 		case 11:
-			key, secret, err := s.Tenants.IssueKey(ctx, layla, "noor", tenant.KeySpec{Name: "مزامنة المخزون"})
+			key, secret, err := s.Tenants.IssueKey(ctx, owner, "noor", tenant.KeySpec{Name: "مزامنة المخزون"})
 			scene.keyID, scene.secret = must(key, err).ID, secret
 		}
 		for range 6 + minute%5 {
@@ -54,7 +54,7 @@ func TestExplainAnswersSupport(t *testing.T) {
 	scene, c := s.throttleNoor(), s.as("desk", support)
 	c.post("/explain", "q", "موسسه النور ١٤:١٣").goesTo("/explain?at=2027-01-02+14%3A13&q=noor")
 	c.get("/explain?q=noor&at=14:13").is(http.StatusOK,
-		"Between 14:12 and 14:15 on 2 Jan 2027", "<bdi>مؤسسة النور للأغذية</bdi>", "30 a minute", "by <bdi>layla@example.com</bdi>",
+		"Between 14:12 and 14:15 on 2 Jan 2027", "<bdi>مؤسسة النور للأغذية</bdi>", "30 a minute", "by <bdi>owner@example.com</bdi>",
 		"<del>600 a minute</del>", "Key issued", `href="/policy/versions/2"`, `href="/explain?at=2027-01-02+14%3A13&amp;q=`+scene.keyID)
 	c.get("/explain?q="+scene.keyID).is(http.StatusOK, "from the key “<bdi>مزامنة المخزون</bdi>” of")
 	c.get("/explain?q="+scene.requestID).is(http.StatusOK, "this request from", "Had room")

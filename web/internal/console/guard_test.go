@@ -16,8 +16,9 @@ import (
 
 // The rules are restated here, so that a slip in the table cannot agree with itself.
 var (
-	openToAnyone    = regexp.MustCompile(`^/(sign-in|sign-out|setup|join|enter)(/|$)`)
-	supportMayPost  = regexp.MustCompile(`^/account(/|$)`)
+	openToAnyone = regexp.MustCompile(`^/(sign-in|sign-out|setup|join|enter)(/|$)`)
+	// Explain changes nothing. It is a post so that a pasted key never reaches a URL.
+	supportMayPost  = regexp.MustCompile(`^/account(/|$)|^/explain$`)
 	closedToSupport = regexp.MustCompile(`^/access(/|$)`)
 	pathParameter   = regexp.MustCompile(`:\w+`)
 )

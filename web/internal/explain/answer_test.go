@@ -29,7 +29,7 @@ func (r *rig) publish(path, value string) {
 
 func TestTheWholeAnswer(t *testing.T) {
 	r := newRig(t)
-	_, batch := r.issue(tenant.KeySpec{Name: "nightly-sync", User: "sara"})
+	_, batch := r.issue(tenant.KeySpec{Name: "nightly-sync", User: "analyst"})
 	r.publish("classes.reads.limits.tenant.rate", "10/min")
 	r.pass(time.Minute)
 	r.call(4, batch, "/items")
@@ -41,14 +41,14 @@ func TestTheWholeAnswer(t *testing.T) {
 
 	const want = `Between 14:06 and 14:07 on 2 Jan 2027, 12 requests from Acme were refused. ` +
 		`The cause was the customer's own limit in the class reads: 10 a minute, up to 10 at once, for each tenant, in this deployment. ` +
-		`The keys that used most of it were “nightly-sync” and “backend”, in that order. The only user on record as using it was sara.
-Each request to GET /items counts as 2. Policy version 2 was in force, published by layla-the-admin on 2 Jan 2027, 14:05.
+		`The keys that used most of it were “nightly-sync” and “backend”, in that order. The only user on record as using it was analyst.
+Each request to GET /items counts as 2. Policy version 2 was in force, published by the-admin on 2 Jan 2027, 14:05.
 Searched: 2 Jan 2027, 13:55 to 14:16. Times are in Asia/Riyadh (UTC+3).`
 	answer := r.ask("acme 14:05").is(refusals, want).
 		replies("12 requests from your account were refused", "10 a minute", "“nightly-sync” and “backend”", "Retry-After", "share this limit", "UTC+3")
 	r.ask(id).is(refusals, "At 14:07:00 on 2 Jan 2027, this request from Acme was refused.", "10 a minute", "try again in 12 seconds", "12 requests").
 		replies("the request that you asked about was refused", "12 requests")
-	r.ask("acme/sara 14:05").is(refusals, "5 requests from the user sara of Acme were refused").replies("5 requests from the user sara were")
+	r.ask("acme/analyst 14:05").is(refusals, "5 requests from the user analyst of Acme were refused").replies("5 requests from the user analyst were")
 
 	arabic := r.Catalogue.Printer(locales.Arabic)
 	answer.holds(answer.Narrate(arabic).Lead.Text(arabic), []string{"رُفض 12 طلبًا من \u2068Acme\u2069.", "من المفتاحين"}, true)
@@ -67,8 +67,8 @@ func TestEachCauseHasItsOwnWordsAndAdvice(t *testing.T) {
 	}{
 		"slots": {func(r *rig) string { return during(r, "/reports") },
 			history.PartyCustomer, "class reports: 1 request in progress at a time, for", "let a request finish"},
-		"user": {func(r *rig) string { return r.call(2, r.AddKey("acme", "sara"), "/search") },
-			history.PartyCustomer, "The user sara reached it.", "that each user has"},
+		"user": {func(r *rig) string { return r.call(2, r.AddKey("acme", "analyst"), "/search") },
+			history.PartyCustomer, "The user analyst reached it.", "that each user has"},
 		"key": {func(r *rig) string { return r.call(2, r.key, "/uploads") },
 			history.PartyCustomer, "The key “backend” reached it.", "that each API key has"},
 		"plan": {func(r *rig) string {
@@ -80,7 +80,7 @@ func TestEachCauseHasItsOwnWordsAndAdvice(t *testing.T) {
 			limits := policyrecord.Limits{policyrecord.ScopeTenant: {Burst: new(int64(2))}}
 			r.check(r.Tenants.SetOverride(r.t.Context(), admin, "acme", tenant.Override{Class: "reads", Limits: limits, Reason: "private note"}))
 			return r.call(3, r.key, "/items/1")
-		}, history.PartyCustomer, "an override for this tenant, set by layla-the-admin on", "up to 2 at once"},
+		}, history.PartyCustomer, "an override for this tenant, set by the-admin on", "up to 2 at once"},
 		"zero": {func(r *rig) string { return r.call(1, r.key, "/closed") },
 			history.PartyCustomer, "0 a minute", "Waiting or trying again will not help"},
 		"capacity": {func(r *rig) string {

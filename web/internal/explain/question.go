@@ -47,12 +47,19 @@ func Read(ctx context.Context, n *node.Node, text, at string) (Question, error) 
 	}
 	text, at = locales.Typed(text), locales.Typed(at)
 	subject, inText := splitTime(text, q.now)
-	keyID := keyOfSecret(n, text)
+	keyID, err := keyOfSecret(ctx, n, text)
+	if err != nil {
+		return q, err
+	}
+	keyAsTime, err := keyOfSecret(ctx, n, at)
+	if err != nil {
+		return q, err
+	}
 	q.Text, q.At = text, at
 	if keyID != "" || mayHoldSecret(text) {
 		q.Text, q.At, q.HeldSecret = keyID, cmp.Or(inText, at), true
 	}
-	if _, err := readPeriod(q.At, q.now); err != nil && (mayHoldSecret(q.At) || keyOfSecret(n, q.At) != "") {
+	if _, err := readPeriod(q.At, q.now); err != nil && (mayHoldSecret(q.At) || keyAsTime != "") {
 		q.At, q.HeldSecret = "", true
 	}
 	if id := requestIDIn(text); id != "" && n.Tenants.Tenant(subject) == nil {
@@ -95,24 +102,21 @@ func requestIDIn(text string) string {
 }
 
 // keyOfSecret returns the id of the key whose secret is in the text, alone or in a header or a
-// command. Revoked keys are not found.
-func keyOfSecret(n *node.Node, text string) string {
-	// A key's last use only moves forward, so asking at the epoch leaves it alone. It also finds
-	// a key whose rotation has since ended.
-	epoch := time.Unix(0, 0)
+// command.
+func keyOfSecret(ctx context.Context, n *node.Node, text string) (string, error) {
 	for word := range strings.FieldsSeq(text) {
 		bare := strings.Trim(word, "\"'`,;.()<>{}“”‘’«»،")
 		afterName := strings.Trim(bare[strings.IndexAny(bare, ":=/")+1:], `"'`)
 		for _, secret := range []string{word, bare, afterName} {
-			if caller, known := n.Tenants.Resolve(secret, epoch); known {
-				return caller.Key
+			if id, err := n.Tenants.KeyIDOf(ctx, secret); id != "" || err != nil {
+				return id, err
 			}
 		}
 	}
-	return ""
+	return "", nil
 }
 
-// mayHoldSecret errs towards yes: an imported key can have any shape, and a mistyped or revoked
+// mayHoldSecret errs towards yes: an imported key can have any shape, and a mistyped
 // one is not known to be a key.
 func mayHoldSecret(text string) bool {
 	const longestName = 19

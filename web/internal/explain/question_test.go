@@ -32,8 +32,8 @@ func TestWhatPeopleType(t *testing.T) {
 	r := newRig(t)
 	r.addTenant("noor", "مؤسسة النور للأغذية")
 	r.addTenant("acme-eu", "Acme Europe")
-	keyID, saras := r.issue(tenant.KeySpec{User: "sara"})
-	id := r.call(2, saras, "/search")
+	keyID, usersKey := r.issue(tenant.KeySpec{User: "analyst"})
+	id := r.call(2, usersKey, "/search")
 	for _, c := range []struct{ text, at, want string }{
 		{"acme", "", "acme|"},
 		{" acme\u200f  14:05 ", "", "acme|2027-01-02 14:05"},
@@ -46,9 +46,9 @@ func TestWhatPeopleType(t *testing.T) {
 		{"موسسه النور أمس الساعة ٢:٠٥ م", "", "noor|2027-01-01 2:05 م"},
 		{"للاغذيه", "", "noor|"},
 		{"europe", "", "acme-eu|"},
-		{"sara 14:05", "", "acme/sara|2027-01-02 14:05"},
-		{"sara 2027-01-01", "", "acme/sara|2027-01-01"},
-		{"noor/omar", "", "noor/omar|"},
+		{"analyst 14:05", "", "acme/analyst|2027-01-02 14:05"},
+		{"analyst 2027-01-01", "", "acme/analyst|2027-01-01"},
+		{"noor/clerk", "", "noor/clerk|"},
 		{keyID, "", keyID + "|"},
 		{"203.0.113.7:4431", "", "203.0.113.7|"},
 		{"[::ffff:203.0.113.7] 14:05", "", "203.0.113.7|2027-01-02 14:05"},
@@ -85,9 +85,10 @@ func TestASecretGoesNoFurtherAndIsNotAUse(t *testing.T) {
 		{"opensesame", "soon", "format.error.unreadable " + imported.ID + "|soon"},
 		{"acme", secret, "format.error.unreadable acme|"},
 		{"acme", "opensesame", "format.error.unreadable acme|"},
-		{"acme 25:99 " + revoked, "", "format.error.unreadable |"},
-		{revoked, "14:05", "explain_secret_unknown |14:05"},
-		{"acme/" + revoked, "", "explain_secret_unknown |"},
+		{"acme 25:99 " + revoked + "x", "", "format.error.unreadable |"},
+		{revoked, "14:05", revokedID + "|2027-01-02 14:05"},
+		{revoked + "x", "14:05", "explain_secret_unknown |14:05"},
+		{"acme/" + revoked + "x", "", "explain_secret_unknown |"},
 		{secret[:20], "", "explain_secret_unknown |"},
 		{"sk-live-0a1b2c", "", "explain_no_match |"},
 	} {

@@ -53,7 +53,7 @@ classes:
     limits: {ip: {rate: 1/h}}
 `
 
-var admin = records.Actor{Kind: records.ActorUser, Name: "layla-the-admin"}
+var admin = records.Actor{Kind: records.ActorUser, Name: "the-admin"}
 
 // rig has the tenant acme, whose key is named backend. Its clock starts at 14:05 in Riyadh.
 type rig struct {
