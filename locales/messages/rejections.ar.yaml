@@ -9,3 +9,61 @@ reason.bad_request: طلب غير سليم
 reason.upstream_failed: تعطّل الخدمة الخلفية
 reason.upstream_timeout: تأخر الخدمة الخلفية
 reason.upstream_rate_limited: رفض من الخدمة الخلفية (429)
+
+rejections.lead: من رُفضت طلباته، ولماذا، ومتى.
+rejections.ranges: فترات سريعة
+rejections.last.1h: آخر ساعة
+rejections.last.24h: آخر 24 ساعة
+rejections.last.7d: آخر 7 أيام
+rejections.last.30d: آخر 30 يومًا
+rejections.tenant: الجهة
+rejections.reason: سبب الرفض
+rejections.class: فئة العمليات
+rejections.outcome: النتيجة
+rejections.from: من
+rejections.to: إلى
+rejections.all: الكل
+rejections.when: الوقت
+rejections.requests: الطلبات
+rejections.unverified: متصلون بلا مفتاح صالح
+rejections.kind.refused: المرفوضة
+rejections.kind.observed: كانت ستُرفض
+rejections.kind.late: تعثّرت في الخدمة الخلفية
+rejections.badge.observed: مراقبة فقط
+rejections.badge.late: قبِلها فلج
+rejections.fallback: في الوضع البديل
+rejections.limit: "{{.Subject}}: {{.Amount}}"
+rejections.explain: تفسير
+rejections.chart: على مدار الفترة
+rejections.by_reason: حسب السبب
+rejections.by_class: حسب الفئة
+rejections.by_tenant: حسب الجهة
+rejections.top_tenants: أعلى {{.Listed}} من أصل {{.All}}.
+rejections.more: عرض المزيد
+rejections.episodes: حالات الرفض
+rejections.episodes_lead: يجمع كل صف طلبات متتابعة رُفضت للسبب نفسه، والأحدث بدءًا أولًا.
+rejections.empty: لا توجد طلبات مرفوضة مطابقة في هذه الفترة
+rejections.widen: البحث في آخر 30 يومًا
+rejections.meant: هل المقصود إحدى هذه الجهات؟
+rejections.retention: يبدأ السجل المحفوظ من {{.Since}}، ولا يُعرف شيء عما قبله.
+rejections.gaps:
+  zero: لا توجد فجوات في سجل هذه الفترة.
+  one: في سجل هذه الفترة فجوة، فقد تكون الأعداد أقل من الواقع.
+  two: في سجل هذه الفترة فجوتان، فقد تكون الأعداد أقل من الواقع.
+  few: في سجل هذه الفترة {{.Count}} فجوات، فقد تكون الأعداد أقل من الواقع.
+  many: في سجل هذه الفترة {{.Count}} فجوة، فقد تكون الأعداد أقل من الواقع.
+  other: في سجل هذه الفترة {{.Count}} فجوة، فقد تكون الأعداد أقل من الواقع.
+rejections.gap.crashed: "{{.When}}: توقف فلج فجأة."
+rejections.gap.overflowed: "{{.When}}: ورد أكثر مما تتسع له الذاكرة."
+rejections.gap.trimmed: "{{.When}}: حُذفت الفترة ليبقى السجل ضمن حجمه."
+rejections.export.button: تصدير CSV
+rejections.export.gap: في السجل فجوة بين هذين الوقتين، فقد تكون الأعداد أقل من الواقع.
+rejections.export.cut: هذا الملف غير مكتمل، إذ بلغ الحد الأقصى لعدد الصفوف ({{.Max}}). يُرجى تصدير الفترة المذكورة في هذا الصف على حدة.
+rejections.export.failed: هذا الملف غير مكتمل، إذ تعذّرت قراءة السجل. يُرجى إعادة التصدير.
+rejections.error.unknown_code: هذا ليس رمزًا لسبب رفض. يُرجى اختيار رمز مثل rate_limited.
+rejections.error.unknown_kind: يجب أن يكون النوع refused أو observed أو late.
+rejections.error.bad_length: تعذّرت قراءة المدة. تُكتب مثل «7 أيام»، وبحد أقصى 366 يومًا.
+rejections.error.backwards: نهاية الفترة تسبق بدايتها. يُرجى اختيار نهاية لاحقة.
+rejections.error.no_tenant: لا توجد جهة بهذا المعرّف.
+error.rejections_cursor: هذا ليس مؤشرًا لصفحة. يُرجى البدء من الصفحة الأولى.
+error.rejections_filter: تعذّرت قراءة أحد عوامل التصفية، فلم يُعرض شيء.

@@ -9,3 +9,57 @@ reason.bad_request: Malformed request
 reason.upstream_failed: Upstream failed
 reason.upstream_timeout: Upstream timed out
 reason.upstream_rate_limited: Upstream's own 429
+
+rejections.lead: Who was refused, why and when.
+rejections.ranges: Quick ranges
+rejections.last.1h: Last hour
+rejections.last.24h: Last 24 hours
+rejections.last.7d: Last 7 days
+rejections.last.30d: Last 30 days
+rejections.tenant: Tenant
+rejections.reason: Reason
+rejections.class: Class
+rejections.outcome: Outcome
+rejections.from: From
+rejections.to: To
+rejections.all: All
+rejections.when: When
+rejections.requests: Requests
+rejections.unverified: Callers with no valid key
+rejections.kind.refused: Refused
+rejections.kind.observed: Would be refused
+rejections.kind.late: Upstream 429 or failure
+rejections.badge.observed: Observed only
+rejections.badge.late: Admitted by Falaj
+rejections.fallback: On a fallback
+rejections.limit: "{{.Subject}}: {{.Amount}}"
+rejections.explain: Explain
+rejections.chart: Over time
+rejections.by_reason: By reason
+rejections.by_class: By class
+rejections.by_tenant: By tenant
+rejections.top_tenants: The top {{.Listed}} of {{.All}}.
+rejections.more: Show more
+rejections.episodes: Episodes
+rejections.episodes_lead: Each row is a run of like refusals, the latest to begin first.
+rejections.empty: No refusals match in this period
+rejections.widen: Look at the last 30 days
+rejections.meant: Did you mean one of these?
+rejections.retention: History goes back only to {{.Since}}. Nothing is known of the time before.
+rejections.gaps:
+  one: The record has a gap in this period, so counts may be too low.
+  other: The record has {{.Count}} gaps in this period, so counts may be too low.
+rejections.gap.crashed: "{{.When}}: Falaj stopped without warning."
+rejections.gap.overflowed: "{{.When}}: more arrived than memory could hold."
+rejections.gap.trimmed: "{{.When}}: deleted to keep history within its size."
+rejections.export.button: Export CSV
+rejections.export.gap: The record has a gap between these times, so counts may be too low.
+rejections.export.cut: "This file is incomplete: it stops at {{.Max}} rows. Export the times in this row separately."
+rejections.export.failed: "This file is incomplete: history could not be read. Export it again."
+rejections.error.unknown_code: That is not the code of a reason. Choose one such as rate_limited.
+rejections.error.unknown_kind: The kind must be refused, observed or late.
+rejections.error.bad_length: That length of time could not be read. Write it like 1h or 7d, up to 366 days.
+rejections.error.backwards: The end is before the start. Choose a later end.
+rejections.error.no_tenant: No tenant has this id.
+error.rejections_cursor: That is not the cursor of a page. Start again from the first page.
+error.rejections_filter: A filter could not be read, so nothing was listed.

@@ -15,6 +15,12 @@ func (c *console) routes() []route {
 		c.accountRoutes(),
 		c.accessRoutes(),
 		c.auditRoutes(),
+		c.overviewRoutes(),
+		c.rejectionsRoutes(),
+		c.tenantRoutes(),
+		c.explainRoutes(),
+		c.policyRoutes(),
+		c.startRoutes(),
 	)
 }
 

@@ -1,0 +1,136 @@
+package rejections
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/web/internal/node"
+)
+
+// MaxRows bounds the episodes of an export. A last row says that older ones were left out.
+const MaxRows = 100_000
+
+// ContentType is an export's.
+const ContentType = "text/csv; charset=utf-8"
+
+// Programs read the header, so it is the same in every language.
+const header = "first,last,tenant,tenant_name,class,route,kind,code,reason,count,scope,policy_version"
+
+// The kinds of the rows that are not episodes. Their reason is a sentence.
+const (
+	kindGap = "gap"
+	kindCut = "cut"
+)
+
+// Export is a CSV file that is ready to be written.
+type Export struct {
+	node      *node.Node
+	printer   *locales.Printer
+	selection history.Selection
+	now       time.Time
+	maxRows   int
+	first     Page
+}
+
+// NewExport reads the first rows, so that a failure can still be answered as one. Times are written
+// in now's zone.
+func NewExport(ctx context.Context, n *node.Node, printer *locales.Printer, selection history.Selection, now time.Time) (*Export, error) {
+	first, err := List(ctx, n.History, selection, records.PageRequest{Limit: history.MaxPageSize})
+	if err != nil {
+		return nil, err
+	}
+	return &Export{node: n, printer: printer, selection: selection, now: now, maxRows: MaxRows, first: first}, nil
+}
+
+// Disposition is the Content-Disposition header. The file's name holds nothing that a user typed.
+func (e *Export) Disposition() string {
+	return `attachment; filename="rejections-` + e.now.Format("2006-01-02-1504") + `.csv"`
+}
+
+// Stream writes the file. It is too late then to answer with an error, so a failure to read is told
+// in the file's last row and in the log.
+func (e *Export) Stream(ctx context.Context, to io.Writer) {
+	w := bufio.NewWriter(to)
+	defer w.Flush()
+	// Without the byte order mark, Excel reads Arabic in a legacy code page.
+	_, _ = w.WriteString("\ufeff" + header + "\r\n")
+	for _, gap := range e.first.Gaps {
+		e.note(w, kindGap, gap.Range, e.printer.Text("rejections.export.gap", nil))
+	}
+	for page, written := e.first, 0; ; {
+		for _, row := range page.Rows {
+			if written++; written > e.maxRows {
+				text := e.printer.Text("rejections.export.cut", locales.Args{"Max": e.printer.Number(int64(e.maxRows))})
+				e.note(w, kindCut, history.Range{From: e.selection.From, To: row.ID.Hour().Add(time.Hour)}, text)
+				return
+			}
+			e.episode(w, row)
+		}
+		if page.Next == "" || w.Flush() != nil {
+			return
+		}
+		var err error
+		page, err = List(ctx, e.node.History, e.selection, records.PageRequest{Cursor: page.Next, Limit: history.MaxPageSize})
+		if err != nil {
+			if ctx.Err() == nil {
+				e.node.Log.Error("an export of rejections was cut short", "cause", err)
+			}
+			e.note(w, kindCut, e.selection.Range, e.printer.Text("rejections.export.failed", nil))
+			return
+		}
+	}
+}
+
+func (e *Export) episode(w *bufio.Writer, row Row) {
+	var name string
+	if of := e.node.Tenants.Tenant(row.Tenant); of != nil {
+		name = of.Name
+	}
+	writeRow(w, e.time(row.First), e.time(row.Last), cell(row.Tenant), cell(name), cell(row.Class), cell(row.Route),
+		string(row.Kind), string(row.Code), cell(e.printer.Text("reason."+string(row.Code), nil)),
+		strconv.FormatInt(row.Count, 10), string(row.Scope), strconv.FormatUint(row.Version, 10))
+}
+
+func (e *Export) note(w *bufio.Writer, kind string, span history.Range, text string) {
+	writeRow(w, e.time(span.From), e.time(span.To), "", "", "", "", kind, "", cell(text), "", "", "")
+}
+
+func (e *Export) time(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.In(e.now.Location()).Format(time.RFC3339)
+}
+
+// writeRow leaves a failure to the next Flush. It stands in for encoding/csv, which does not quote
+// a semicolon.
+func writeRow(w *bufio.Writer, cells ...string) {
+	_, _ = w.WriteString(strings.Join(cells, ",") + "\r\n")
+}
+
+// formula also looks after a semicolon, where a spreadsheet of some regions starts a new cell
+// whatever the quotes.
+var formula = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠\t\r\n])`)
+
+// cell quotes text that someone else wrote, so that it stays text.
+func cell(text string) string {
+	if text == "" {
+		return ""
+	}
+	text = strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, text)
+	return `"` + strings.ReplaceAll(formula.ReplaceAllString(text, "$1'$2"), `"`, `""`) + `"`
+}
