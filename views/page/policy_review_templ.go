@@ -91,7 +91,7 @@ func (d PolicyDiff) limitRow(ctx context.Context, limit PolicyLimit) ui.Change {
 				return nil
 			}
 		}
-		return ui.Text(limit.sentence(ui.Printer(ctx), settings))
+		return ui.Text(limit.amount(ui.Printer(ctx), settings))
 	}
 	name := policySettingName(PolicyRecordOf(string(limit)), limit.subject(ui.Printer(ctx)))
 	return ui.Change{Setting: name, Before: side(d.Before), After: side(d.After)}

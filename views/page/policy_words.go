@@ -122,22 +122,34 @@ func (l PolicyLimit) subject(p *locales.Printer) string {
 	return subject
 }
 
-// sentence says what the limit allows under some settings, which need not be valid, with what it
-// inherits. It is the first problem's sentence if a value cannot be read.
-func (l PolicyLimit) sentence(p *locales.Printer, settings policyrecord.Settings) string {
+// under works the limit out from settings, which need not be valid, with what it inherits. It is
+// nil if they leave it unlimited.
+func (l PolicyLimit) under(settings policyrecord.Settings) (*policyrecord.Effective, policyrecord.Problems) {
 	var limit policyrecord.Limit
 	for _, field := range l.Fields() {
 		if problems := limit.Set(field.Name(), settings.InForce(field.Path).Text); problems != nil {
-			return phrase.Problem(p, problems[0])
+			return nil, problems
 		}
 	}
 	alone := &policyrecord.Class{Limits: policyrecord.Limits{l.scope(): limit}}
 	applying := new(policyrecord.Policy).Applying(alone, "", nil)
 	if len(applying) == 0 {
-		return p.Text("editor.limit.none", nil)
+		return nil, nil
 	}
 	applying[0].Level = l.level()
-	return phrase.Effective(p, applying[0])
+	return &applying[0], nil
+}
+
+// amount says how much the limit allows under valid settings, for a place that says whose it is.
+func (l PolicyLimit) amount(p *locales.Printer, settings policyrecord.Settings) string {
+	limit, _ := l.under(settings)
+	switch {
+	case limit == nil:
+		return p.Text("editor.limit.none", nil)
+	case limit.Counted == policyrecord.PerInstance:
+		return phrase.Effective(p, *limit)
+	}
+	return phrase.Amount(p, *limit)
 }
 
 // policyLine is one limit of a class, for everyone or for the tenants of a plan.
@@ -146,7 +158,7 @@ type policyLine struct {
 	limit policyrecord.Effective
 }
 
-// policyClassLines lists a class's own limits, each followed by the plans' versions of it.
+// policyClassLines lists a class's own limits, and then those that it changes for a plan.
 func policyClassLines(policy *policyrecord.Policy, class *policyrecord.Class) (lines []policyLine) {
 	for _, plan := range append([]string{""}, slices.Sorted(maps.Keys(class.Plans))...) {
 		for _, limit := range policy.Applying(class, plan, nil) {

@@ -98,7 +98,7 @@ func (c *console) redeem(v *visit, kind access.LinkKind, spend func(password str
 		return v.refuse(err, credentialFields(), func(form ui.Form) templ.Component { return show(user, form) })
 	}
 	v.keepSession(session)
-	return v.redirect("/", "")
+	return v.redirect(c.firstPage(kind), "")
 }
 
 func (c *console) enter(v *visit) error {

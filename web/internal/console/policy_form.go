@@ -80,6 +80,9 @@ func (f *policyForm) openLive() error {
 			return err
 		}
 	}
+	if base.Number < live.Number {
+		f.Newer = live.Number
+	}
 	f.base, f.Origin = base.Settings, url.Values{"base": {strconv.FormatUint(base.Number, 10)}}
 	return nil
 }
@@ -117,7 +120,7 @@ func (f *policyForm) read() {
 	}
 	f.Fields = page.PolicyFields(f.Record, policyPlans(f.base))
 	f.fill(posted)
-	if f.Deleting = f.Deletable && posted.Has("delete"); f.Deleting {
+	if f.Deleting = f.Deletable && posted.Has("delete") && f.submitted(); f.Deleting {
 		f.Typed.Remove(string(f.Record))
 		return
 	}
@@ -146,21 +149,27 @@ func policyPlans(settings policyrecord.Settings) (plans []string) {
 }
 
 func (f *policyForm) readName(name string) {
-	entry, check := f.Record.Kind()+"."+name, policyrecord.CheckPlanName
-	if f.Record.Kind() == "classes" {
-		check = policyrecord.CheckClassName
-	}
-	_, taken := f.base[entry]
-	switch problems := check(name); {
+	switch problems := checkNewName(f.base, f.Record.Kind(), name); {
 	case !f.submitted():
 	case problems != nil:
 		f.Form.Fail("name", phrase.Problem(f.v.printer, problems[0]))
-	case taken || entry == defaultRecord:
-		f.Form.Fail("name", f.v.text("editor.form.name_taken", locales.Args{"Name": name}))
 	default:
-		f.Record = page.PolicyRecord(entry)
+		f.Record = page.PolicyRecord(f.Record.Kind() + "." + name)
 	}
 	f.Typed[string(f.Record)] = policyrecord.Value{}
+}
+
+// checkNewName says why a name cannot be added to a section: "classes" or "plans".
+func checkNewName(settings policyrecord.Settings, section, name string) policyrecord.Problems {
+	check := policyrecord.CheckPlanName
+	if section == "classes" {
+		check = policyrecord.CheckClassName
+	}
+	problems, entry := check(name), section+"."+name
+	if _, taken := settings[entry]; problems == nil && (taken || entry == defaultRecord) {
+		return policyrecord.Problems{{Code: "name_taken", Path: section, Args: policyrecord.Args{"Name": name}}}
+	}
+	return problems
 }
 
 // submitted is false for a request that only asks for the form, perhaps with a limit added or cleared.

@@ -122,7 +122,7 @@ func TestAnEditIsReviewedAndAppliesToTheNextRequest(t *testing.T) {
 	key, c := s.AddTenant("acme", ""), s.as("admin", admin)
 	s.policyCalls(key, 30)
 	review := c.edit(readsForm, "limits.tenant.rate", "٨").is(http.StatusOK,
-		"<del>5 a minute, up to 5 at once", "<ins>8 a minute, up to 8 at once", "Looser", "1 tenant would have been refused less often")
+		"<del>5 a minute, up to 5 at once<", "<ins>8 a minute, up to 8 at once<", "Looser", "1 tenant would have been refused less often")
 	c.submit(review, "do", "edit", "note", "kept").is(http.StatusOK, `value="٨"`, `value="kept"`)
 	c.submit(review, "do", "publish", "note", strings.Repeat("x", 5000)).is(http.StatusUnprocessableEntity, "xxxxx").besideField("note")
 	if s.policyCalls(key, 1) != http.StatusTooManyRequests {
@@ -230,7 +230,9 @@ func TestClassesAndPlansComeAndGo(t *testing.T) {
 	s.AddTenant("acme", "team")
 	c.edit("/policy/plans/team/edit", "delete", "true").is(http.StatusConflict, "cannot be removed while tenants are on it")
 	c.publish(c.edit("/policy/plans/pro/edit", "delete", "true").is(http.StatusOK, "Deleted")).goesTo("/policy")
-	c.publish(c.edit("/policy/classes/search/edit", "delete", "true")).goesTo("/policy")
+	deletion := c.edit("/policy/classes/search/edit", "delete", "true")
+	c.submit(c.submit(deletion, "do", "edit").is(http.StatusOK, "GET /search</textarea>")).is(http.StatusOK, "nothing to change")
+	c.publish(deletion).goesTo("/policy")
 	if live := s.Publisher.Live().Policy; live.Classes["search"] != nil || live.Plans["pro"] != nil || len(live.Classes["reads"].Plans) > 0 {
 		t.Errorf("after the deletions the policy is\n%s", live.Settings.YAML())
 	}
@@ -254,6 +256,11 @@ func TestTwoAdminsLoseNothing(t *testing.T) {
 	asked = second.publish(review).is(http.StatusConflict, "50 a minute")
 	second.publish(second.submit(asked, choice, "theirs")).is(http.StatusSeeOther)
 	s.policyHas(readsRate, "50/min", "classes.reads.retry.attempts", "5")
+
+	form = second.get(readsForm)
+	s.Set("classes.reads.limits.tenant.algorithm", "fixed_window", "classes.reads.plans.pro.tenant.burst", "")
+	second.submit(form, "limits.tenant.burst", "9").
+		is(http.StatusUnprocessableEntity, "after you opened this form").besideField("limits.tenant.burst")
 
 	form = second.get(readsForm)
 	first.publish(first.edit(readsForm, "delete", "true")).is(http.StatusSeeOther)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/views/ui"
@@ -22,12 +23,19 @@ func (c *console) showRouteTester(v *visit) error {
 		return v.refuse(err, fields, func(form ui.Form) templ.Component { return page.PolicyTester(form, nil) })
 	}
 	meeting := &page.PolicyMeeting{
-		Request: met.Method + " " + met.Path, Own: met.Own, Refusal: string(met.Refusal), Problem: met.Problem, Across: met.Across,
+		Request: met.Method + " " + met.Path, Own: met.Own, Refusal: string(met.Refusal), Problem: met.Problem, Across: effectives(met.Across),
 	}
 	for _, class := range met.Classes {
 		meeting.Classes = append(meeting.Classes, page.PolicyClassMet{
-			Class: class.Class(), Route: policyrecord.Route{Match: class.Route, Weight: class.Weight}, Limits: class.Limits,
+			Class: class.Class(), Route: policyrecord.Route{Match: class.Route, Weight: class.Weight}, Limits: effectives(class.Limits),
 		})
 	}
 	return v.render(http.StatusOK, page.PolicyTester(form, meeting))
+}
+
+func effectives(limits []*enforce.Limit) (plain []policyrecord.Effective) {
+	for _, limit := range limits {
+		plain = append(plain, limit.Effective)
+	}
+	return plain
 }

@@ -32,13 +32,13 @@ type Meeting struct {
 	// Classes has the likeliest first, and more than one if servers read the request differently.
 	Classes []ClassMet
 	// Across are the limits of the tenant's plan and of the deployment.
-	Across []policyrecord.Effective
+	Across []*enforce.Limit
 }
 
 // ClassMet is a class that a request is in, with the class's own limits for its caller.
 type ClassMet struct {
 	enforce.Match
-	Limits []policyrecord.Effective
+	Limits []*enforce.Limit
 }
 
 // ownPrefix opens the paths that the gateway answers itself.
@@ -76,9 +76,9 @@ func Request(n *node.Node, method, target, tenantID string) (Meeting, error) {
 		m.Across = nil
 		for _, limit := range version.Limits(match.Class().Name, of, n.Clock.Now()) {
 			if limit.Level == policyrecord.LevelClass {
-				met.Limits = append(met.Limits, limit.Effective)
+				met.Limits = append(met.Limits, limit)
 			} else {
-				m.Across = append(m.Across, limit.Effective)
+				m.Across = append(m.Across, limit)
 			}
 		}
 		m.Classes = append(m.Classes, met)

@@ -1,0 +1,132 @@
+package console
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/views/phrase"
+	"github.com/falaj-gateway/falaj/web/internal/browsertest"
+)
+
+const (
+	policySubmit  = ".action-bar .primary"
+	policyPublish = "[name=do][value=publish]"
+)
+
+func policyInput(name string) string { return `[name="` + name + `"]` }
+
+// policyTraffic gives the policy more to show, and three tenants some minutes of calls.
+func (s *site) policyTraffic() (busiestKey string) {
+	s.Set("classes.reads.owner", "فريق المنصة", "classes.reads.limits.tenant.rate", "30/min", "classes.reads.limits.user.rate", "20/min",
+		"classes.reports.owner", "data@example.com", "classes.reports.mode", "observe", "deployment.limits.deployment.rate", "2000/s")
+	keys := map[string]int{}
+	for _, each := range []struct {
+		tenant.Profile
+		perMinute int
+	}{
+		{tenant.Profile{ID: "sample-shop", Name: "متجر تجريبي", Plan: "free"}, 18},
+		{tenant.Profile{ID: "sample-clinic", Plan: "pro"}, 20},
+		{tenant.Profile{ID: "sample-freight", Name: "Sample Freight", Plan: "free"}, 28},
+	} {
+		must(s.Tenants.Create(s.t.Context(), operator, each.Profile))
+		busiestKey = s.AddKey(each.ID, "")
+		keys[busiestKey] = each.perMinute
+	}
+	for range 3 {
+		for key, calls := range keys {
+			s.policyCalls(key, calls)
+		}
+		s.clock.Advance(time.Minute)
+	}
+	return busiestKey
+}
+
+func TestBrowserEditReviewPublishAndRestore(t *testing.T) {
+	inBothLanguages(t, func(s *site, b *browsertest.Browser, p *locales.Printer) {
+		s.policyTraffic()
+		b.Visit(s.signInURL("admin@example.com", admin, "/policy"))
+		b.Check("policy")
+		b.Follow(`a[href="/policy/classes/reads"]`)
+		b.Check("policy-class")
+		b.Follow(".page-header .primary")
+		b.Fill(policyInput("limits.tenant.rate"), "١٠")
+		b.WaitText(".echo", phrase.Rate(p, policyrecord.Rate{Units: 10, Period: time.Minute}))
+		b.Fill(policyInput("limits.user.burst"), "many")
+		b.Fill(policyInput("plans.pro.tenant.burst"), "80")
+		if status := b.Follow(policySubmit); status != http.StatusUnprocessableEntity {
+			s.t.Fatalf("a burst in words gave %d", status)
+		}
+		b.Check("policy-form")
+
+		s.Set("classes.reads.limits.tenant.rate", "45/min")
+		b.Fill("[aria-invalid]", "")
+		b.Follow(policySubmit)
+		b.Check("policy-conflict")
+		b.Click("[value=mine]")
+		b.Follow(policySubmit)
+		s.shows(b, ".answer", p.Count("editor.impact.worse", 2, nil))
+		b.Fill(policyInput("note"), "حماية قاعدة البيانات")
+		b.Check("policy-review")
+		b.Follow(policyPublish)
+		s.policyHas("classes.reads.limits.tenant.rate", "10/min", "classes.reads.plans.pro.tenant.burst", "80")
+
+		b.Visit(s.URL + "/policy/versions")
+		s.shows(b, "tbody tr", "حماية قاعدة البيانات")
+		b.Check("policy-versions")
+		b.Follow(`a[href="/policy/versions/2"]`)
+		b.Check("policy-version")
+		b.Follow(".page-header .primary")
+		b.Follow(policyPublish)
+		s.policyHas("classes.reads.limits.tenant.rate", "30/min", "classes.reads.plans.pro.tenant.burst", "50")
+
+		b.Follow(`.tabs a[href="/policy/test"]`)
+		b.Fill(policyInput("path"), "/v1/items")
+		b.Fill(policyInput("tenant"), "sample-clinic")
+		b.Follow(".filters .primary")
+		s.shows(b, ".card", phrase.Rate(p, policyrecord.Rate{Units: 600, Period: time.Minute}))
+		b.Check("policy-tester")
+	})
+}
+
+func TestBrowserDraftAndTrialWithoutScripts(t *testing.T) {
+	inBothLanguages(t, func(s *site, b *browsertest.Browser, p *locales.Printer) {
+		key := s.policyTraffic()
+		b.Scripts(false)
+		b.Visit(s.signInURL("admin@example.com", admin, "/policy/new/classes"))
+		b.Fill(policyInput("name"), "search")
+		b.Fill(policyInput("routes"), "GET /v1/search")
+		b.Fill(policyInput("limit"), "limits.key")
+		b.Follow("[value=add]")
+		b.Fill(policyInput("limits.key.rate"), "3/10min")
+		b.Follow("noscript button")
+		s.shows(b, "fieldset:last-of-type .echo", phrase.Rate(p, policyrecord.Rate{Units: 3, Period: 10 * time.Minute}))
+		b.Follow(policySubmit)
+		b.Follow("[value=draft]")
+
+		b.Follow(`a[href="/policy/drafts/1/records"]`)
+		b.Follow(`a[href="/policy/plans/free/edit?draft=1"]`)
+		b.Fill(policyInput("limits.tenant.rate"), "4")
+		b.Follow(policySubmit)
+		b.Follow(`a[href="/policy/drafts/1/trial"]`)
+		b.Follow(".empty .primary")
+		s.policyCalls(key, 7)
+
+		b.Scripts(true)
+		b.Visit(s.URL + "/policy/drafts/1/trial")
+		s.shows(b, ".stat.danger .figure", "3")
+		b.Check("policy-trial")
+		b.Visit(s.URL + "/policy/drafts")
+		b.Check("policy-drafts")
+		b.Follow("tbody a")
+		b.Check("policy-draft")
+		b.Follow(policyPublish)
+		s.policyHas("classes.search.limits.key.rate", "3/10min", "plans.free.limits.tenant.rate", "4/h")
+		b.Follow(`a[href="/policy/deployment/edit"]`)
+		b.Click("section > details > summary")
+		b.Check("policy-deployment-form")
+	})
+}
