@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"reflect"
 	"strings"
 
@@ -36,9 +37,13 @@ func (a *api) registerAll() {
 	a.classCalls()
 	a.tenantCalls()
 	a.overrideCalls()
+	a.limitCalls()
 	a.keyCalls()
 	a.accessCalls()
 	a.auditCalls()
+	a.rejectionCalls()
+	a.overviewCalls()
+	a.explainCalls()
 }
 
 // New returns the handler for everything under /api/.
@@ -101,12 +106,15 @@ func (a *api) admit(c *call, header http.Header, r *http.Request) *problem {
 	if strings.EqualFold(scheme, "Bearer") {
 		c.token, err = a.Access.VerifyToken(c, strings.TrimSpace(secret))
 	}
+	_, badQuery := url.ParseQuery(r.URL.RawQuery)
 	switch {
 	case errors.Is(err, access.ErrTokenUnknown):
 		header.Set("WWW-Authenticate", "Bearer")
 		return c.refuse(http.StatusUnauthorized, "unauthenticated", nil)
 	case err != nil:
 		return c.problemOf(err)
+	case badQuery != nil:
+		return c.refuse(http.StatusBadRequest, "query_invalid", nil)
 	case a.serves(r, r.Method):
 		return nil
 	}

@@ -74,7 +74,7 @@ func TestEveryCallAsAnonymousAndAsSupport(t *testing.T) {
 }
 
 // readingPosts lists the calls that take a body and change nothing.
-var readingPosts = []string{}
+var readingPosts = []string{"explain-privately"}
 
 func TestOpenAPIDocument(t *testing.T) {
 	r := newRig(t)
@@ -124,10 +124,13 @@ func TestBadRequestsAreNamedInBothLanguages(t *testing.T) {
 		{"GET /tenants?limit=ten", "", 422, "request_invalid", "query.limit want_integer"},
 		{"GET /policy/versions/-1", "", 422, "request_invalid", "path.version want_integer"},
 		{"GET /policy?tenants=perhaps", "", 422, "request_invalid", "query.tenants want_boolean"},
+		{"GET /audit?subject=50%", "", 400, "query_invalid", ""},
+		{"PUT /tenants/acme", `{"plan": null}`, 422, "request_invalid", "body null_text"},
+		{"PUT /tenants/acme", `{"plan": 1}`, 422, "request_invalid", "body.plan want_text"},
 		{"POST /tokens", `{"name": "ci"}`, 422, "request_invalid", "body missing_field"},
 		{"POST /tokens", `{"name": "ci", "role": "root"}`, 422, "request_invalid", "body.role want_choice"},
 		{importing, "", 400, "body_required", ""},
-		{importing, `{"key": "a-secret-key", "nmae": "x"}`, 422, "request_invalid", "body.nmae unknown_field"},
+		{importing, `{"key": "a-secret-key", "label": "x"}`, 422, "request_invalid", "body.label unknown_field"},
 		{importing, `{"key": "a-secret-key", "name": 7}`, 422, "request_invalid", "body.name want_text"},
 		{importing, `["a-secret-key"]`, 422, "request_invalid", "body want_object"},
 		{importing, `{"key": "a-secret-key", "Key": "another-key"}`, 400, "request_invalid", "body repeated_field"},
