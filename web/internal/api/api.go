@@ -41,6 +41,7 @@ func (a *api) registerAll() {
 	a.keyCalls()
 	a.accessCalls()
 	a.auditCalls()
+	a.reviewCalls()
 	a.rejectionCalls()
 	a.overviewCalls()
 	a.explainCalls()

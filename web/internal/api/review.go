@@ -1,0 +1,136 @@
+package api
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/publish"
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/web/internal/review"
+)
+
+func (a *api) reviewCalls() {
+	answer(a, takingFile(operation("POST /policy/preview", admin, "preview-policy",
+		"What making a policy live would change, and whom it would have refused in the last 24 hours")), a.previewPolicy)
+	answer(a, operation("GET /policy/drafts/{draft}/preview", support, "preview-draft",
+		"What publishing a draft would change, and whom it would have refused in the last 24 hours"), a.previewDraft)
+	answer(a, operation("PUT /policy/trial", admin, "start-trial", "Run a draft in observe mode beside the live policy, in place of any other"), a.startTrial)
+	answer(a, operation("GET /policy/trial", support, "get-trial", "Where the draft on trial and the live policy have disagreed"), a.getTrial)
+	perform(a, operation("DELETE /policy/trial", admin, "stop-trial", "End the trial, if there is one"), a.stopTrial)
+	answer(a, operation("GET /policy/test", support, "test-request", "The class, route, weight and limits that a request meets"), a.testRequest)
+}
+
+type previewView struct {
+	Against   uint64       `json:"against_version" doc:"The live version."`
+	Changes   []changeView `json:"changes" nullable:"false"`
+	Loosens   bool         `json:"loosens" doc:"Some change may let more through."`
+	Conflicts []string     `json:"conflicts" nullable:"false" doc:"Settings that were changed elsewhere since the base. They keep a draft from being published."`
+	Impact    impactView   `json:"impact"`
+}
+
+type impactView struct {
+	From       time.Time          `json:"from"`
+	To         time.Time          `json:"to"`
+	Total      estimateView       `json:"total" doc:"Of all tenants, listed or not."`
+	Keyless    int64              `json:"keyless" doc:"Requests that passed with no valid key, and would have got 401."`
+	Worse      int                `json:"tenants_refused_more"`
+	Better     int                `json:"tenants_refused_less"`
+	Tenants    []tenantImpactView `json:"tenants" nullable:"false" doc:"At most 100, the worst affected first."`
+	BlindSpots []string           `json:"blind_spots" nullable:"false" enum:"routes,bursts,concurrency,scopes" doc:"Parts of the change that are not estimated."`
+	Incomplete bool               `json:"incomplete" doc:"The record has a gap in this time."`
+}
+
+type estimateView struct {
+	Requests int64 `json:"requests"`
+	Live     int64 `json:"refused_live"`
+	Proposed int64 `json:"refused_proposed"`
+	Observed int64 `json:"observed_proposed" doc:"Over a limit of the proposed policy that only observes."`
+}
+
+type tenantImpactView struct {
+	Tenant   string       `json:"tenant"`
+	Estimate estimateView `json:"estimate"`
+}
+
+func (a *api) preview(c *call, edit publish.Edit) (previewView, error) {
+	reviewed, err := review.Edit(c, a.Node, c.actor(), edit)
+	impact := reviewed.Impact
+	return previewView{
+		Against: reviewed.Against, Changes: each(reviewed.Changes, viewChange), Loosens: reviewed.Loosens(),
+		Conflicts: append([]string{}, reviewed.Conflicts...),
+		Impact: impactView{
+			From: impact.From.UTC(), To: impact.To.UTC(), Total: estimateView(impact.Estimate), Keyless: impact.Keyless,
+			Worse: impact.Worse, Better: impact.Better, Incomplete: len(impact.Gaps) > 0,
+			Tenants:    each(impact.Tenants, func(i history.Impact) tenantImpactView { return tenantImpactView{i.Tenant, estimateView(i.Estimate)} }),
+			BlindSpots: each(impact.BlindSpots, func(spot history.BlindSpot) string { return string(spot) }),
+		},
+	}, err
+}
+
+type previewPolicyInput struct {
+	Base    uint64 `query:"base" doc:"The version that the policy was copied from; by default the live one. Tenants are taken as they are now, not as the file lists them."`
+	RawBody []byte `contentType:"application/yaml"`
+}
+
+func (a *api) previewPolicy(c *call, in *previewPolicyInput) (previewView, error) {
+	file, err := parsePolicy(in.RawBody)
+	if err != nil {
+		return previewView{}, err
+	}
+	return a.preview(c, publish.Edit{Base: cmp.Or(in.Base, a.Publisher.Live().Number), Settings: file.Settings})
+}
+
+func (a *api) previewDraft(c *call, in *DraftPath) (previewView, error) {
+	draft, err := a.Publisher.Draft(c, in.Draft)
+	if err != nil {
+		return previewView{}, err
+	}
+	return a.preview(c, draft.Edit())
+}
+
+type trialView struct {
+	Draft         uint64         `json:"draft"`
+	Revision      uint64         `json:"revision"`
+	Since         time.Time      `json:"since" doc:"The tally starts again when the draft is saved, the live policy changes or the server restarts."`
+	Requests      int64          `json:"requests"`
+	NewlyRefused  int64          `json:"newly_refused" doc:"Admitted, but the draft would refuse them."`
+	NewlyAdmitted int64          `json:"newly_admitted" doc:"Refused, but the draft would admit them."`
+	Rows          []trialRowView `json:"rows" nullable:"false" doc:"At most 1000, the most newly refused first."`
+	Unlisted      int            `json:"unlisted_rows"`
+}
+
+type trialRowView struct {
+	Tenant        string `json:"tenant" doc:"Empty for callers with no key."`
+	Class         string `json:"class" doc:"Under the draft."`
+	NewlyRefused  int64  `json:"newly_refused"`
+	NewlyAdmitted int64  `json:"newly_admitted"`
+}
+
+type triedDraft struct {
+	Draft uint64 `json:"draft"`
+}
+
+func (a *api) startTrial(c *call, in *struct{ Body triedDraft }) (trialView, error) {
+	if err := a.Publisher.StartTrial(c, c.actor(), in.Body.Draft); err != nil {
+		return trialView{}, err
+	}
+	return a.getTrial(c, nil)
+}
+
+func (a *api) getTrial(*call, *struct{}) (trialView, error) {
+	tally := review.Trial(a.Gate, records.MaxPageSize)
+	if tally == nil {
+		return trialView{}, records.NotFound("no_trial", nil)
+	}
+	return trialView{
+		Draft: tally.Draft, Revision: tally.Revision, Since: tally.Since.UTC(), Requests: tally.Requests,
+		NewlyRefused: tally.NewlyRefused, NewlyAdmitted: tally.NewlyAdmitted, Unlisted: tally.Unlisted,
+		Rows: each(tally.Rows, func(row enforce.TrialRow) trialRowView {
+			return trialRowView{row.Tenant, row.Class, row.NewlyRefused, row.NewlyAdmitted}
+		}),
+	}, nil
+}
+
+func (a *api) stopTrial(c *call, _ *struct{}) error { return a.Publisher.StopTrial(c, c.actor()) }
