@@ -14,7 +14,7 @@ overview.near.lead: جهات استخدمت نصف رصيدها المتاح أ�
 overview.near.none: لا توجد جهة قريبة من حدودها.
 overview.near.peak: أعلى استخدام
 overview.outage.title: الفئات أثناء الانقطاع
-overview.outage.since: بدأ {{.When}}
+overview.outage.since: توقف مخزن العدادات {{.When}}.
 overview.outage.now: الحالة الآن
 overview.outage.next: إلى متى
 overview.outage.fallback: تقبل الطلبات بالوضع البديل

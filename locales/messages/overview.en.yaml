@@ -14,7 +14,7 @@ overview.near.lead: Tenants that used half or more of an allowance in the last 5
 overview.near.none: No tenant is near a limit.
 overview.near.peak: Most used
 overview.outage.title: Classes during the outage
-overview.outage.since: Began {{.When}}
+overview.outage.since: The counter store went down {{.When}}.
 overview.outage.now: Now
 overview.outage.next: Until when
 overview.outage.fallback: Admitting on a fallback

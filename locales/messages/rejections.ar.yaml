@@ -30,7 +30,7 @@ rejections.kind.refused: المرفوضة
 rejections.kind.observed: كانت ستُرفض
 rejections.kind.late: تعثّرت في الخدمة الخلفية
 rejections.badge.observed: مراقبة فقط
-rejections.badge.late: قبِلها فلج
+rejections.badge.late: بعد القبول
 rejections.fallback: في الوضع البديل
 rejections.limit: "{{.Subject}}: {{.Amount}}"
 rejections.explain: تفسير
@@ -41,7 +41,7 @@ rejections.by_tenant: حسب الجهة
 rejections.top_tenants: أعلى {{.Listed}} من أصل {{.All}}.
 rejections.more: عرض المزيد
 rejections.episodes: حالات الرفض
-rejections.episodes_lead: يجمع كل صف طلبات متتابعة رُفضت للسبب نفسه، والأحدث بدءًا أولًا.
+rejections.episodes_lead: يجمع كل صف طلبات متتابعة رُفضت للسبب نفسه، والأحدث أولًا.
 rejections.empty: لا توجد طلبات مرفوضة مطابقة في هذه الفترة
 rejections.widen: البحث في آخر 30 يومًا
 rejections.meant: هل المقصود إحدى هذه الجهات؟
@@ -58,7 +58,7 @@ rejections.gap.overflowed: "{{.When}}: ورد أكثر مما تتسع له ال
 rejections.gap.trimmed: "{{.When}}: حُذفت الفترة ليبقى السجل ضمن حجمه."
 rejections.export.button: تصدير CSV
 rejections.export.gap: في السجل فجوة بين هذين الوقتين، فقد تكون الأعداد أقل من الواقع.
-rejections.export.cut: هذا الملف غير مكتمل، إذ بلغ الحد الأقصى لعدد الصفوف ({{.Max}}). يُرجى تصدير الفترة المذكورة في هذا الصف على حدة.
+rejections.export.cut: هذا الملف غير مكتمل، إذ بلغ الحد الأقصى لعدد الصفوف ({{.Max}}). تقع الصفوف المتروكة بين الوقتين المذكورين في هذا الصف. يُرجى تصدير فترة أقصر أو إضافة عامل تصفية.
 rejections.export.failed: هذا الملف غير مكتمل، إذ تعذّرت قراءة السجل. يُرجى إعادة التصدير.
 rejections.error.unknown_code: هذا ليس رمزًا لسبب رفض. يُرجى اختيار رمز مثل rate_limited.
 rejections.error.unknown_kind: يجب أن يكون النوع refused أو observed أو late.

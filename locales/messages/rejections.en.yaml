@@ -30,7 +30,7 @@ rejections.kind.refused: Refused
 rejections.kind.observed: Would be refused
 rejections.kind.late: Upstream 429 or failure
 rejections.badge.observed: Observed only
-rejections.badge.late: Admitted by Falaj
+rejections.badge.late: After admission
 rejections.fallback: On a fallback
 rejections.limit: "{{.Subject}}: {{.Amount}}"
 rejections.explain: Explain
@@ -41,7 +41,7 @@ rejections.by_tenant: By tenant
 rejections.top_tenants: The top {{.Listed}} of {{.All}}.
 rejections.more: Show more
 rejections.episodes: Episodes
-rejections.episodes_lead: Each row is a run of like refusals, the latest to begin first.
+rejections.episodes_lead: Each row groups consecutive refusals that have the same cause, newest first.
 rejections.empty: No refusals match in this period
 rejections.widen: Look at the last 30 days
 rejections.meant: Did you mean one of these?
@@ -54,7 +54,7 @@ rejections.gap.overflowed: "{{.When}}: more arrived than memory could hold."
 rejections.gap.trimmed: "{{.When}}: deleted to keep history within its size."
 rejections.export.button: Export CSV
 rejections.export.gap: The record has a gap between these times, so counts may be too low.
-rejections.export.cut: "This file is incomplete: it stops at {{.Max}} rows. Export the times in this row separately."
+rejections.export.cut: "This file is incomplete: it stops at {{.Max}} rows. Those left out lie between the times in this row. Export a shorter range, or add a filter."
 rejections.export.failed: "This file is incomplete: history could not be read. Export it again."
 rejections.error.unknown_code: That is not the code of a reason. Choose one such as rate_limited.
 rejections.error.unknown_kind: The kind must be refused, observed or late.

@@ -57,7 +57,7 @@ tenants.limits.scope.ip: لكل عنوان
 tenants.limits.scope.deployment: مشترك مع جميع المتصلين
 tenants.limits.separate: لكلٍّ رصيده الخاص
 tenants.limits.left: المتبقي {{.Left}}
-tenants.limits.room: يتجدد {{.When}}
+tenants.limits.room: (يتجدد {{.When}})
 tenants.limits.used: المستهلَك
 tenants.limits.busy: قيد التنفيذ
 tenants.traffic: الطلبات المقبولة والمرفوضة

@@ -53,7 +53,7 @@ tenants.limits.scope.ip: For each address
 tenants.limits.scope.deployment: Shared with all other callers
 tenants.limits.separate: Each has its own allowance
 tenants.limits.left: "{{.Left}} left"
-tenants.limits.room: more {{.When}}
+tenants.limits.room: (more {{.When}})
 tenants.limits.used: Used
 tenants.limits.busy: Busy slots
 tenants.traffic: Admitted and refused

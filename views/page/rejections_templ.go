@@ -846,7 +846,7 @@ func rejectionsRow(row RejectionsRow, ofTenant bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if row.Route != "" {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<div class=\"muted small\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<div class=\"muted small route\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -961,8 +961,13 @@ func RejectionsTone(kind string) ui.Tone {
 	return map[string]ui.Tone{"refused": ui.Danger, "observed": ui.Warning, "late": ui.Info}[kind]
 }
 
+// tenantLimitWords says whose limit it is, unless it is the tenant's own in its class: "each tenant"
+// would be wrong there for a plan's entry or an override.
 func tenantLimitWords(ctx context.Context, limit policyrecord.Effective) string {
 	p := ui.Printer(ctx)
+	if limit.Level == policyrecord.LevelClass && limit.Scope == policyrecord.ScopeTenant {
+		return phrase.Amount(p, limit)
+	}
 	return p.Text("rejections.limit", locales.Args{"Subject": phrase.Subject(p, limit.Level, limit.Scope), "Amount": phrase.Amount(p, limit)})
 }
 

@@ -83,10 +83,10 @@ func (c *console) tenantTotals(q rejectionsQuery, tallies []history.Tally, kind 
 func (v *visit) rejectionsChart(series history.Series, total history.Traffic) ui.Breakdown {
 	chart := ui.Breakdown{From: series.From, Step: series.Step, Gaps: stepsInGaps(series)}
 	for _, kind := range rejections.Kinds() {
-		if requestsOf(total, kind) == 0 {
+		layer := ui.Layer{Label: v.text("rejections.kind."+string(kind), nil), Tone: page.RejectionsTone(string(kind)), Total: requestsOf(total, kind)}
+		if layer.Total == 0 {
 			continue
 		}
-		layer := ui.Layer{Label: v.text("rejections.kind."+string(kind), nil), Tone: page.RejectionsTone(string(kind))}
 		for _, point := range series.Points {
 			layer.Counts = append(layer.Counts, requestsOf(point.Traffic, kind))
 		}

@@ -51,10 +51,10 @@ func TestRejectionsTellOutcomesApart(t *testing.T) {
 
 	c.get("/rejections").listed().is(http.StatusOK, "شركة أكمي", "Callers with no valid key", "watched", "passed", "/explain?at=2027-01-02T14%3A05%3A00%2B03%3A00&amp;q=acme")
 	c.get("/rejections?kind=refused&code=rate_limited").listed().
-		is(http.StatusOK, "Rate limit reached", "Each tenant: 5 a minute", numberShown("7")).lacks("watched", "passed", "Observed only")
+		is(http.StatusOK, "Rate limit reached", "5 a minute", numberShown("7")).lacks("watched", "passed", "Observed only")
 	c.get("/rejections?kind=observed").listed().is(http.StatusOK, "watched", "Observed only", numberShown("4")).lacks("acme")
 	// The tenants are ranked although none of these requests was refused.
-	c.get("/rejections?code=upstream_rate_limited").is(http.StatusOK, "Admitted by Falaj", "kind=late&amp;tenant=passed").lacks("acme")
+	c.get("/rejections?code=upstream_rate_limited").is(http.StatusOK, "After admission", "kind=late&amp;tenant=passed").lacks("acme")
 	c.get("/rejections?unverified=true").listed().is(http.StatusOK, "No valid key", "q=192.0.2.1").lacks("acme")
 	c.get("/rejections?class=reports").is(http.StatusOK, "No refusals match")
 	c.get("/tenants/acme/history?tenant=watched").listed().is(http.StatusOK, numberShown("7")).lacks("Observed only")
@@ -70,6 +70,8 @@ func TestRejectionsInARange(t *testing.T) {
 	c := s.as("support", support)
 	c.get("/rejections?last=1h").listed().is(http.StatusOK, numberShown("432"), "14:05:00 to 14:07:00")
 	c.get("/rejections?from="+url.QueryEscape("١٤:٠٦")+"&to=14:06").listed().is(http.StatusOK, numberShown("30"), "14:06:00 to 14:06:59")
+	// The chart's first bar begins at 14:05, but no total does.
+	c.get("/rejections?from=14:06&to=19:00").is(http.StatusOK, numberShown("430")+"/bdi></li>")
 	c.get("/rejections?from=2026-01-01&to=2026-01-31").is(http.StatusOK, "History goes back only to").lacks("No refusals match")
 	c.get("/rejections?last=30d").lacks("History goes back only to")
 

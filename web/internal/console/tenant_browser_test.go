@@ -17,8 +17,8 @@ func (s *site) fillAfternoon() string {
 	noor, gulf := s.namedTenant("noor", "مؤسسة النور للتجارة", "pro"), s.namedTenant("gulf-cargo", "Gulf Cargo LLC", "free")
 	trial := s.namedTenant("trial-7", "", "")
 	random, answer := rand.New(rand.NewPCG(1, 2)), s.Upstream
-	for step := range 30 {
-		s.clock.Advance(time.Duration(max(2, 40-3*step))*time.Minute + 7*time.Second)
+	for step := range 16 {
+		s.clock.Advance(time.Duration(max(2, 20-2*step))*time.Minute + 7*time.Second)
 		s.readItems(noor, 20+random.IntN(45))
 		s.clock.Advance(9 * time.Second)
 		s.readItems(gulf, random.IntN(9))
@@ -27,7 +27,7 @@ func (s *site) fillAfternoon() string {
 			s.Call(trial, http.MethodPost, "/v1/reports")
 		}
 		s.Upstream = func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) }
-		s.readItems(noor, step%9/8*6)
+		s.readItems(noor, step%5/4*6)
 		s.Upstream = answer
 	}
 	s.readItems(noor, 41)
@@ -63,7 +63,7 @@ func TestBrowserOverviewAndRejections(t *testing.T) {
 		b.Follow(".card > .table tbody a")
 		b.Check("tenant")
 		b.Follow(`.tabs a[href$="/history"]`)
-		b.Check("tenant-history")
+		s.shows(b, ".card > .table tbody tr", p.Text("reason.rate_limited", nil))
 	})
 }
 
