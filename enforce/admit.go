@@ -12,7 +12,7 @@ import (
 
 // Request is what admission needs to know of a request.
 type Request struct {
-	// Version decides the request. Take it from Gate.Live once, before anything that depends on it.
+	// Version is set by Admit, to the one that decided.
 	Version *Version
 	// Methods are those that the request may mean, overrides first. Path is escaped, as sent.
 	Methods []string
@@ -29,9 +29,11 @@ type Request struct {
 	Address  netip.Addr
 }
 
-// Admit decides a request. If it is admitted, ticket holds its slots until Finish or Cancel.
+// Admit decides a request. If it is admitted, ticket holds its slots until Finish or Cancel. If
+// the decision has a Delay, Resume must follow once that has passed.
 func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticket *Ticket) (d Decision) {
-	request.Version = g.knowing(request.Caller.Tenant, request.Version)
+	changes := g.changes.Load()
+	request.Version = g.knowing(request.Caller.Tenant, g.Live())
 	version, caller := request.Version, &request.Caller
 	d.Version, d.Address, d.User, d.Key = version.Number, request.Address, caller.User, caller.Key
 	if caller.Tenant != nil {
@@ -39,8 +41,11 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	}
 	matches, wellFormed := classify(request, ticket)
 	d.attribute(matches[0])
-	ticket.Timeout = matches[0].class.Bounds.Timeout
 	ticket.begin(request)
+	ticket.Timeout = 0
+	for _, match := range matches { // The longest, or a caller could choose when its slot is freed.
+		ticket.Timeout = max(ticket.Timeout, match.class.Bounds.Timeout)
+	}
 
 	switch {
 	case !wellFormed && !version.observesAll:
@@ -66,8 +71,28 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	}
 	if d.Reason != Admitted {
 		d.Observed = Admitted
+	} else if g.changes.Load() != changes {
+		// A change overtook the request, whose spending may have put counters back under old rules.
+		g.retuneCounters(now, []uint64{ticket.claim.Owner, 0})
 	}
 	return d
+}
+
+// Resume takes the deployment's slots for a request whose delay has passed. It holds none while
+// it waits, or one tenant's queue could refuse everyone with nothing running. If there is no
+// room now, d becomes a refusal and the ticket is cancelled.
+func (g *Gate) Resume(ctx context.Context, now time.Time, ticket *Ticket, d *Decision) {
+	if err := g.counters.Take(ctx, now, &ticket.later); err == nil && ticket.later.Granted {
+		return
+	}
+	ticket.Cancel(now)
+	d.Reason, d.Observed, d.Cause, d.Wait = CapacityExhausted, Admitted, nil, 0
+	for i, slots := range ticket.later.Checks {
+		if slots.OverSlots && !slots.Observed {
+			d.Cause = &d.Checks[i]
+			d.Cause.OverSlots, d.Cause.Busy = true, slots.Busy
+		}
+	}
 }
 
 func classify(request *Request, ticket *Ticket) (matches []Match, wellFormed bool) {
@@ -125,7 +150,10 @@ func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matche
 	}
 	d.Checks = ticket.results()
 	if claim.Granted {
-		ticket.counters, d.Delay = g.counters, claim.Delay
+		if ticket.counters, d.Delay = g.counters, claim.Delay; d.Delay > 0 {
+			claim.MoveSharedSlots(&ticket.later)
+			g.counters.Release(&ticket.later)
+		}
 		if observed, cause, wait := judge(d.Checks, true); cause != nil {
 			d.Observed, d.Cause, d.Wait = observed, cause, wait
 		}
@@ -159,8 +187,9 @@ func gather(now time.Time, request *Request, matches []Match, ticket *Ticket) {
 		ticket.add(outer, request, heaviest)
 	}
 	ticket.claim.Rehearsal = observed
-	// Where nothing is enforced nothing is promised, so the request need not wait for the store.
-	ticket.claim.Local = observed && request.Version.Policy.Deployment.Mode == policyrecord.Observe
+	// Where nothing is enforced nothing is promised, so the request need not wait for the store. Nor
+	// does a preflight, whose refusal would lock browsers out of classes that are on a fallback.
+	ticket.claim.Local = request.Preflight || observed && request.Version.Policy.Deployment.Mode == policyrecord.Observe
 }
 
 // judge finds the reason in the enforced checks, or in the observed ones. The wait is the longest

@@ -22,8 +22,11 @@ type Gate struct {
 	previous atomic.Pointer[Version]
 	trial    atomic.Pointer[Trial]
 
-	// retuning lets one change at a time move counters, and guards expiry.
-	retuning sync.Mutex
+	// changes counts the changes to limits, each just before counters are moved to it.
+	changes atomic.Uint64
+
+	// watching guards expiry.
+	watching sync.Mutex
 	// expiry fires when the next override ends.
 	expiry clockwork.Timer
 }
@@ -69,17 +72,23 @@ func (g *Gate) retuneTenants(changed []*tenant.Tenant) {
 }
 
 func (g *Gate) retune(owners []uint64) {
-	g.retuning.Lock()
-	defer g.retuning.Unlock()
-	live, now := g.Live(), g.clock.Now()
-	g.counters.Retune(now, owners, func(owner, id uint64) *limit.Rule {
-		of := g.tenants.ByHash(owner)
-		return g.knowing(of, live).rule(of, id, now)
-	})
-	g.watchExpiryLocked(now)
+	g.changes.Add(1)
+	now := g.clock.Now()
+	g.retuneCounters(now, owners)
+	g.watchExpiry(now)
 }
 
-func (g *Gate) watchExpiryLocked(now time.Time) {
+// retuneCounters may run beside itself: each counter gets whatever is live when its turn comes.
+func (g *Gate) retuneCounters(now time.Time, owners []uint64) {
+	g.counters.Retune(now, owners, func(owner, id uint64) *limit.Rule {
+		of := g.tenants.ByHash(owner)
+		return g.knowing(of, g.Live()).rule(of, id, now)
+	})
+}
+
+func (g *Gate) watchExpiry(now time.Time) {
+	g.watching.Lock()
+	defer g.watching.Unlock()
 	g.stopExpiryLocked()
 	var next time.Time
 	for _, each := range g.tenants.Expiring() {
@@ -102,8 +111,8 @@ func (g *Gate) stopExpiryLocked() {
 
 // Close stops the gate's timer.
 func (g *Gate) Close() {
-	g.retuning.Lock()
-	defer g.retuning.Unlock()
+	g.watching.Lock()
+	defer g.watching.Unlock()
 	g.stopExpiryLocked()
 }
 

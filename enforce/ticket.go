@@ -18,7 +18,9 @@ type Ticket struct {
 	// counters is set while the ticket holds anything.
 	counters limit.Counters
 	claim    limit.Claim
-	// checks runs parallel to claim.Checks.
+	// later takes the deployment's slots for a request that was delayed.
+	later limit.Claim
+	// checks runs parallel to the Checks of both claims.
 	checks  []Check
 	matches [route.MaxMatches]Match
 
@@ -31,6 +33,9 @@ type Ticket struct {
 func (t *Ticket) Finish() {
 	if t.counters != nil {
 		t.counters.Release(&t.claim)
+		if t.claim.Delay > 0 {
+			t.counters.Release(&t.later)
+		}
 		t.counters = nil
 	}
 	t.finishTrial()

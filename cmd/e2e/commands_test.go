@@ -118,6 +118,8 @@ func TestBadInputGetsOneSentence(t *testing.T) {
 	refusedWith(t, d.launch("--upstream", "ftp://example.com"), "--upstream", "http")
 	refusedWith(t, d.launch("--tls-cert", d.config), "--tls-key")
 	refusedWith(t, d.launch("--listen", "8080"), ":8080")
+	refusedWith(t, d.launch("--admin", "nonsense"), "--admin", "HOST:PORT")
+	refusedWith(t, d.launch("--redis", "redis://127.0.0.1:9"), "--redis", "one process")
 
 	d.serve()
 	refusedWith(t, d.launch("--listen", strings.TrimPrefix(d.gateway, "http://")), "address already in use", "--listen")
@@ -132,7 +134,17 @@ func TestBadInputGetsOneSentence(t *testing.T) {
 		path := filepath.Join(d.data, name)
 		whole := must(os.ReadFile(path))
 		check(t, os.WriteFile(path, []byte(strings.Repeat("damage", 9000)), 0o600))
-		refusedWith(t, d.launch(), path, "is damaged", "backup")
+		refusedWith(t, d.launch("--upstream", "http://127.0.0.1:9"), path, "is damaged", "backup")
 		check(t, os.WriteFile(path, whole, 0o600))
 	}
+	d.serveWith().await("policy version 1,") // No failed start published anything.
+}
+
+func TestUpstreamThatIsTheGatewayItself(t *testing.T) {
+	d, address := newDeployment(t, "", ""), freeAddress(t)
+	d.serveWith("--listen", address, "--upstream", "http://"+address)
+	if got := d.fetch("GET", d.gateway+"/"); got.status != 502 {
+		t.Errorf("%+v", got)
+	}
+	d.await("leads back to this gateway")
 }

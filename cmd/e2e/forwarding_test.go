@@ -180,6 +180,24 @@ func TestEndlessStreamDoesNotSpoilACleanStop(t *testing.T) {
 	d.serve().admits(99, 100, 0, "GET", "/")
 }
 
+func TestQueuedUploadDoesNotHoldUpAStop(t *testing.T) {
+	d := newDeployment(t, upstream(t, ok), "  default: {limits: {tenant: {rate: 2/h, algorithm: leaky_bucket, max_wait: 1h}}}")
+	d.serve("--drain-timeout", "50ms").admits(1, 1, 0, "GET", "/")
+	answers := make(chan int, 2)
+	for range 2 { // One is queued for half an hour, so the other is refused.
+		go func() {
+			request := must(http.NewRequest("POST", d.gateway, strings.NewReader("unread")))
+			request.Header.Set("X-API-Key", keyOf(0))
+			if response, err := d.client.Do(request); err == nil && response.Body.Close() == nil {
+				answers <- response.StatusCode
+			}
+		}()
+	}
+	if refused, status := <-answers, d.stop(syscall.SIGTERM); refused != 429 || status != 0 || strings.Contains(d.output(), "ERROR") {
+		t.Errorf("a refusal of %d, and exit status %d", refused, status)
+	}
+}
+
 func writeCertificate(t *testing.T, folder string, serial int64, roots *x509.CertPool) {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{SerialNumber: big.NewInt(serial), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}

@@ -138,7 +138,7 @@ func (d *decider) pass(ctx context.Context, verify bool) error {
 		if verify {
 			d.callers[i], d.request.Mismatch = d.gate.Identify(now, d.keys[i:i+1], "")
 		}
-		d.request.Version, d.request.Caller = d.gate.Live(), d.callers[i]
+		d.request.Caller = d.callers[i]
 		decision := d.gate.Admit(ctx, now, &d.request, &d.ticket)
 		d.ticket.Finish()
 		if decision.Reason != enforce.Admitted || decision.Fallback || len(decision.Checks) != nestedLimits {

@@ -31,6 +31,11 @@ type serveCommand struct {
 	DrainTimeout time.Duration `env:"FALAJ_DRAIN_TIMEOUT" default:"25s" help:"How long requests in flight then have to finish."`
 	LogJSON      bool          `env:"FALAJ_LOG_JSON" help:"Write the log as JSON."`
 
+	// These are known so that they can be refused: ignored, they would let replicas each grant a whole allowance.
+	Redis       string `env:"FALAJ_REDIS" hidden:""`
+	Postgres    string `env:"FALAJ_POSTGRES" hidden:""`
+	GlobalRedis string `env:"FALAJ_GLOBAL_REDIS" hidden:""`
+
 	OIDCIssuer   string `name:"oidc-issuer" env:"FALAJ_OIDC_ISSUER" placeholder:"URL" help:"An OpenID Connect provider for signing in to the console. Its client secret is read from FALAJ_OIDC_CLIENT_SECRET."`
 	OIDCClientID string `name:"oidc-client-id" env:"FALAJ_OIDC_CLIENT_ID" placeholder:"ID" help:"The client id at that provider."`
 	ConsoleURL   string `env:"FALAJ_CONSOLE_URL" placeholder:"URL" help:"The address at which browsers reach the console, to which that provider sends them back."`
@@ -56,12 +61,15 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	err = c.announce(context.WithoutCancel(ctx), server)
-	for err == nil && ctx.Err() == nil {
+	go func() { // apart from the wait below, so that a stalled disk cannot hold up a stop
+		for range reload {
+			c.reload(ctx, server)
+		}
+	}()
+	if err == nil {
 		select {
 		case <-ctx.Done():
 		case err = <-server.Failed:
-		case <-reload:
-			c.reload(ctx, server)
 		}
 	}
 	options.Log.Info("draining")
@@ -71,6 +79,10 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 func (c *serveCommand) options() (options serve.Options, err error) {
+	if c.Redis+c.Postgres+c.GlobalRedis != "" {
+		return options, errors.New("this version keeps everything in its data folder: remove --redis, --postgres and " +
+			"--global-redis, and their FALAJ_ variables, and run one process for each deployment")
+	}
 	options = serve.Options{Listen: c.Listen, Admin: c.Admin, TLSCert: c.TLSCert, TLSKey: c.TLSKey}
 	options.Data, options.Clock, options.StoreTimeout = c.Data, clockwork.NewRealClock(), c.StoreTimeout
 	options.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))

@@ -12,9 +12,11 @@ type Balance struct {
 	//   - fixed window: when the window ends;
 	//   - sliding window: when the newest use expires.
 	Part int64
-	// Marks are a sliding window's uses before the newest, oldest first, counted in Used. For a
-	// bucket they are use above a lowered burst, not counted in Used.
+	// Marks are a sliding window's uses before the newest, oldest first. They are part of Used.
 	Marks []Mark
+	// Excess is use above a lowered limit. It is not part of Used and blocks nothing, but counts
+	// again if the limit is raised in time, so that lowering and raising mints nothing.
+	Excess Mark
 }
 
 // Mark is a number of units that count until a moment.
@@ -29,7 +31,7 @@ func (b *Balance) marked() (units int64) {
 	return units
 }
 
-func (b *Balance) idle() bool { return b.Used == 0 && len(b.Marks) == 0 }
+func (b *Balance) idle() bool { return b.Used == 0 && b.Excess.Units == 0 }
 
 // advance moves the balance to a later moment; to an earlier one it does not move. It never
 // writes to the array behind Marks, so it is safe on a copy.
@@ -38,10 +40,10 @@ func (b *Balance) advance(r *Rule, to int64) {
 		return
 	}
 	for len(b.Marks) > 0 && b.Marks[0].Until <= to {
-		if r.Algorithm == SlidingWindow {
-			b.Used -= b.Marks[0].Units
-		}
-		b.Marks = b.Marks[1:]
+		b.Used, b.Marks = b.Used-b.Marks[0].Units, b.Marks[1:]
+	}
+	if b.Excess.Until <= to {
+		b.Excess = Mark{}
 	}
 	switch {
 	case b.Used == 0:
@@ -166,37 +168,45 @@ func (b *Balance) unmark(until, units int64) {
 	}
 }
 
-// convert restates the balance under another rule, keeping what was used.
+// convert restates the balance under another rule, keeping what was used. What the new rule has
+// no place for becomes Excess, for as long as the old rule would have counted it.
 func (b *Balance) convert(from, to *Rule) {
 	old := *b
 	*b = Balance{At: old.At}
-	if from.Algorithm == SlidingWindow && to.Algorithm == SlidingWindow && old.Used > 0 {
-		shift := to.PeriodMicros - from.PeriodMicros
-		b.Used, b.Part, b.At = old.Used, old.Part+shift, old.At-1
-		for _, mark := range old.Marks {
-			b.Marks = append(b.Marks, Mark{Until: mark.Until + shift, Units: mark.Units})
+	total := min(old.Used+old.Excess.Units, policyrecord.MaxUnits)
+	carried := total
+	if from.Algorithm == SlidingWindow && to.Algorithm == SlidingWindow {
+		shifted := old.shifted(to, to.PeriodMicros-from.PeriodMicros)
+		if carried = shifted.Used + old.Excess.Units; shifted.Used <= to.Burst || to.PeriodMicros >= from.PeriodMicros {
+			*b, carried = shifted, old.Excess.Units // Each use keeps its own moment.
 		}
-		b.advance(to, old.At)
-		return
 	}
-	var oldExcess int64
-	if from.isBucket() {
-		oldExcess = old.marked()
-	}
-	used := min(old.Used+oldExcess, policyrecord.MaxUnits)
-	if !to.isBucket() {
-		b.spend(to, used)
-		return
-	}
-	b.Used = min(used, to.Burst)
-	if from.isBucket() && b.Used > 0 {
+	b.spend(to, min(carried, to.Burst-b.Used))
+	if from.isBucket() && to.isBucket() && b.Used > 0 {
 		b.Part, _ = mulAddDiv(old.Part, to.PeriodMicros, 0, from.PeriodMicros)
 	}
-	// Use above the burst does not block the bucket, but counts again if the burst is raised
-	// within a period, so that lowering and raising mints nothing.
-	if excess := used - b.Used; excess > oldExcess {
-		b.Marks = []Mark{{Until: old.At + from.PeriodMicros, Units: excess}}
-	} else if excess > 0 {
-		b.Marks = []Mark{{Until: old.Marks[0].Until, Units: excess}}
+	if b.Used >= total {
+		return
 	}
+	b.Excess = Mark{Until: old.Excess.Until, Units: total - b.Used}
+	if b.Excess.Units > old.Excess.Units {
+		until := old.Part
+		if from.isBucket() {
+			until = old.At + from.PeriodMicros
+		}
+		b.Excess.Until = max(b.Excess.Until, until)
+	}
+}
+
+// shifted returns a sliding window's uses, each expiring later by shift, which may be negative.
+func (b *Balance) shifted(r *Rule, shift int64) Balance {
+	if b.Used == 0 {
+		return Balance{At: b.At}
+	}
+	moved := Balance{At: b.At - 1, Used: b.Used, Part: b.Part + shift}
+	for _, mark := range b.Marks {
+		moved.Marks = append(moved.Marks, Mark{Until: mark.Until + shift, Units: mark.Units})
+	}
+	moved.advance(r, b.At)
+	return moved
 }

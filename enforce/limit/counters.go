@@ -53,6 +53,20 @@ type Claim struct {
 	Delay time.Duration
 }
 
+// MoveSharedSlots hands the deployment's slots that a granted claim holds to another claim, which
+// can then be released and taken again by itself. That claim is Local, and has no rates.
+func (c *Claim) MoveSharedSlots(to *Claim) {
+	*to = Claim{Owner: c.Owner, Pool: c.Pool, Local: true, Checks: append(to.Checks[:0], c.Checks...)}
+	for i := range c.Checks {
+		moved := &to.Checks[i]
+		moved.Rule, moved.spent, moved.Shared = nil, false, true
+		if moved.HasSlots = c.Checks[i].Shared && moved.holds; moved.HasSlots {
+			c.Checks[i].holds = false
+		}
+		moved.holds = moved.HasSlots
+	}
+}
+
 // Check is one limit within a claim.
 type Check struct {
 	// Item tells the owner's counters apart. It stays the same when the limit's numbers change.

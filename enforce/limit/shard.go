@@ -20,12 +20,13 @@ type slot struct {
 
 const (
 	flagLive   = 1 << iota
-	flagMarks  // the shard's marks map has an entry
+	flagMarks  // the shard's marks has an entry
+	flagExcess // the shard's excess has an entry
 	flagDirty  // listed for the next batch
 	flagQueued // to be written when a batch has room
 
-	poolShift = 4
-	ruleShift = 6
+	poolShift = 5
+	ruleShift = 7
 )
 
 func (s *slot) has(flags uint32) bool { return s.bits&flags != 0 }
@@ -65,7 +66,9 @@ type shard struct {
 	seed  Key
 	slots []slot
 	live  int
-	marks map[Key][]Mark
+	// marks and excess hold the parts of a balance that most counters lack.
+	marks  map[Key][]Mark
+	excess map[Key]Mark
 
 	dirty []Key
 	// backlog is set while some slot may be flagQueued.
@@ -137,6 +140,9 @@ func (s *shard) insert(key Key, pool Pool) *slot {
 
 func (s *shard) load(from *slot, balance *Balance) {
 	balance.At, balance.Used, balance.Part, balance.Marks = from.at, int64(from.used), from.part, nil
+	if balance.Excess = (Mark{}); from.has(flagExcess) {
+		balance.Excess = s.excess[from.key]
+	}
 	if from.has(flagMarks) {
 		balance.Marks = s.marks[from.key]
 	}
@@ -160,6 +166,17 @@ func (s *shard) save(to *slot, balance *Balance) {
 	case to.has(flagMarks):
 		delete(s.marks, to.key)
 		to.bits &^= flagMarks
+	}
+	switch {
+	case balance.Excess.Units > 0:
+		if s.excess == nil {
+			s.excess = map[Key]Mark{}
+		}
+		s.excess[to.key] = balance.Excess
+		to.bits |= flagExcess
+	case to.has(flagExcess):
+		delete(s.excess, to.key)
+		to.bits &^= flagExcess
 	}
 }
 

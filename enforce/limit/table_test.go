@@ -73,6 +73,24 @@ func TestChangedRuleKeepsWhatWasUsed(t *testing.T) {
 	}
 }
 
+func TestBlockingAndRestoringMintsNothing(t *testing.T) {
+	for name, algorithm := range algorithms {
+		for blockName, blocking := range algorithms {
+			t.Run(name+" through "+blockName, func(t *testing.T) {
+				table, daily := NewTable(DefaultPoolSizes()), newRule(t, algorithm, 5, 24*time.Hour)
+				take(table, epoch, daily, 2)
+				take(table, epoch.Add(time.Minute), daily, 3)
+				retune(table, epoch.Add(time.Minute), newRule(t, blocking, 0, time.Second))
+				store(table, nil)
+				table.Sweep(epoch.Add(time.Hour))
+				retune(table, epoch.Add(time.Hour), daily)
+				wantRemaining(t, table, epoch.Add(time.Hour), daily, 0)
+				wantRemaining(t, table, epoch.Add(25*time.Hour), daily, 5)
+			})
+		}
+	}
+}
+
 func TestUseAboveALoweredLimitLastsOnePeriodAtMost(t *testing.T) {
 	for name, algorithm := range algorithms {
 		t.Run(name, func(t *testing.T) {

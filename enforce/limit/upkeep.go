@@ -84,6 +84,9 @@ func (t *Table) Sweep(now time.Time) {
 		if len(s.marks) == 0 {
 			s.marks = nil
 		}
+		if len(s.excess) == 0 {
+			s.excess = nil
+		}
 	})
 }
 

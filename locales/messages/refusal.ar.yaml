@@ -25,7 +25,7 @@ refusal.tenant_mismatch.detail: يُرجى إرسال مفاتيح حساب وا
 refusal.tenant_suspended.title: هذا الحساب موقوف
 refusal.tenant_suspended.detail: يُرجى التواصل مع الدعم لإعادة تفعيله.
 refusal.bad_request.title: تعذّر قبول الطلب
-refusal.bad_request.detail: يُرجى إرسال مسار سليم بلا مقاطع نقطية، واستبدال واحد على الأكثر لطريقة الطلب يرد في أوله، ومحتوى مكتمل.
+refusal.bad_request.detail: يُرجى إرسال مسار سليم بلا مقاطع نقطية، ومفتاح API واحد، واستبدال واحد على الأكثر لطريقة الطلب يرد في أوله، ومحتوى مكتمل.
 refusal.upstream_failed.title: لم تستجب الخدمة
 refusal.upstream_failed.detail: تعذّر الوصول إلى الخدمة أو انقطع ردها. قبل تكرار أي تعديل، يُرجى التحقق من أنه لم يُنفَّذ.
 refusal.upstream_timeout.title: تأخر رد الخدمة

@@ -25,7 +25,7 @@ refusal.tenant_mismatch.detail: Send the keys of one account only, and name no o
 refusal.tenant_suspended.title: This account is suspended
 refusal.tenant_suspended.detail: Contact support to have it restored.
 refusal.bad_request.title: The request could not be accepted
-refusal.bad_request.detail: Send a well-formed path with no dot segments, at most one method override, placed early, and a complete body.
+refusal.bad_request.detail: Send a well-formed path with no dot segments, one API key, at most one method override, placed early, and a complete body.
 refusal.upstream_failed.title: The service did not answer
 refusal.upstream_failed.detail: The service could not be reached, or broke off its answer. Before repeating a change, check whether it was made.
 refusal.upstream_timeout.title: The service took too long

@@ -58,7 +58,7 @@ func OpenCounters(path string, options CounterOptions) (*Counters, error) {
 		return nil, err
 	}
 	if start.crashed {
-		options.Log.Warn("the last run did not stop cleanly; counters that were in use are charged " +
+		options.Log.Warn("the last run did not stop cleanly; counters that may have been ahead of the disk are charged " +
 			"up to a tenth of their burst plus a second's refill")
 	}
 	if behind := start.at.Sub(now); behind > time.Second {
@@ -152,7 +152,7 @@ func (c *Counters) Close() error {
 	c.running.Wait()
 	err := c.committer.finish()
 	if err != nil {
-		err = fmt.Errorf("the counters could not be saved, so the next start will treat this as a crash: %w", err)
+		err = fmt.Errorf("the counters could not be saved, so what the fallbacks admitted is forgotten; mend the data folder's disk: %w", err)
 	}
 	return errors.Join(err, c.committer.journal.db.Close())
 }

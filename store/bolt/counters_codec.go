@@ -102,7 +102,8 @@ func (e *chunkEncoder) appendEntry(entry *limit.Entry) {
 	e.buffer = binary.AppendVarint(e.buffer, number)
 	e.buffer = binary.BigEndian.AppendUint64(e.buffer, entry.Key.Owner)
 	e.buffer = binary.BigEndian.AppendUint64(e.buffer, entry.Key.Item)
-	e.buffer = appendVarints(e.buffer, int64(entry.Pool), balance.At, balance.Used, balance.Part, int64(len(balance.Marks)))
+	e.buffer = appendVarints(e.buffer, int64(entry.Pool), balance.At, balance.Used, balance.Part,
+		balance.Excess.Until, balance.Excess.Units, int64(len(balance.Marks)))
 	for _, mark := range balance.Marks {
 		e.buffer = appendVarints(e.buffer, mark.Until-balance.At, mark.Units)
 	}
@@ -138,6 +139,7 @@ func (d *chunkDecoder) decode(chunk []byte, restore func(*limit.Entry)) (err err
 		}
 		balance := &entry.Balance
 		balance.At, balance.Used, balance.Part = d.varint(), d.varint(), d.varint()
+		balance.Excess = limit.Mark{Until: d.varint(), Units: d.varint()}
 		for range d.varint() {
 			balance.Marks = append(balance.Marks, limit.Mark{Until: balance.At + d.varint(), Units: d.varint()})
 		}

@@ -2,6 +2,7 @@ package bolt
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -93,6 +94,15 @@ func openJournal(path string, table *limit.Table, now time.Time) (*journal, star
 }
 
 func (j *journal) replay(tx *bbolt.Tx) error {
+	err := tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
+		if !slices.Contains([]string{formatBucket, journalBucket, stateBucket}, string(name)) {
+			return ErrForeign
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	chunks, err := tx.CreateBucketIfNotExists([]byte(journalBucket))
 	if err != nil {
 		return err

@@ -134,6 +134,37 @@ func TestCountersRestartExactly(t *testing.T) {
 	})
 }
 
+func TestCountersRememberUseAboveALoweredLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, high := newCounterFile(t), perDay(limit.TokenBucket, 8)
+		f.spend(7, high, 6)
+		f.Retune(time.Now(), nil, func(_, _ uint64) *limit.Rule { return perDay(limit.TokenBucket, 1) })
+		if got := f.restart().peek(7, high).Remaining; got != 2 {
+			t.Errorf("%d remain", got)
+		}
+	})
+}
+
+func TestCountersRecoverOnASlowDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newCounterFile(t)
+		f.fault.Store(new(func() error { return errors.New("input/output error") }))
+		if err := f.Take(t.Context(), time.Now(), claimOf(7, perDay(limit.TokenBucket, 5))); err == nil {
+			t.Fatal("no outage")
+		}
+		f.fault.Store(new(func() error { time.Sleep(bolt.DefaultStoreTimeout * 3 / 4); return nil }))
+		time.Sleep(time.Second)
+		f.spend(7, perDay(limit.TokenBucket, 5), 5)
+	})
+}
+
+func TestCountersRefuseAFileOfRecords(t *testing.T) {
+	_, err := bolt.OpenCounters(fileHolding(t, sampleFile(t)), bolt.CounterOptions{Clock: clockwork.NewRealClock()})
+	if !errors.Is(err, bolt.ErrForeign) {
+		t.Errorf("opening gave %v", err)
+	}
+}
+
 func TestCountersCrashGivesNothingBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, algorithm := range everyAlgorithm {

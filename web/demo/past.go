@@ -87,7 +87,7 @@ func (p *past) play(ctx context.Context, c call) {
 		report.ticket.Finish()
 		return true
 	})
-	request := enforce.Request{Version: p.Gate.Live(), Methods: []string{c.method}, Path: c.path, Address: c.address}
+	request := enforce.Request{Methods: []string{c.method}, Path: c.path, Address: c.address}
 	request.Caller, _ = p.Gate.Identify(c.at, []string{c.key}, "")
 	ticket := &p.ticket
 	if c.path == "/v1/reports" {

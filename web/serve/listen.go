@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 )
@@ -19,6 +20,9 @@ func listen(ctx context.Context, address, flag string) (net.Listener, error) {
 	port, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err == nil {
 		return port, nil
+	}
+	if _, refused := errors.AsType[*os.SyscallError](err); !refused {
+		return nil, fmt.Errorf("%s %s is not an address of this machine: write HOST:PORT, such as 127.0.0.1:8080", flag, address)
 	}
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)

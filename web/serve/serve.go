@@ -47,6 +47,8 @@ const (
 	stallTimeout = time.Minute
 	// adminTimeout bounds reading a request to the admin port, and writing its answer.
 	adminTimeout = 5 * time.Minute
+	// closeTimeout bounds the last writes, which a stalled disk would never finish.
+	closeTimeout = 15 * time.Second
 )
 
 // Server is a running gateway and console.
@@ -59,6 +61,9 @@ type Server struct {
 
 	gateway, admin *http.Server
 	forwarder      *forward.Forwarder
+	// requests is the context of every request, and cut ends it.
+	requests context.Context
+	cut      context.CancelFunc
 	// handling is read-locked by every request. http.Server does not wait for the handlers of
 	// connections that were upgraded or cut.
 	handling sync.RWMutex
@@ -89,6 +94,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 
 	failed := make(chan error, 2)
 	s := &Server{Node: n, Failed: failed, forwarder: forward.New(forward.Options{Logger: n.Log})}
+	s.requests, s.cut = context.WithCancel(context.Background())
 	s.gateway = s.newServer(n.Gateway.Wrap(s.forwarder))
 	n.GatewayURL = serveOn(s.gateway, gatewayPort, secure, failed)
 
@@ -116,6 +122,7 @@ func (s *Server) newServer(handler http.Handler) *http.Server {
 			defer s.handling.RUnlock()
 			handler.ServeHTTP(w, r)
 		}),
+		BaseContext: func(net.Listener) context.Context { return s.requests },
 		IdleTimeout: idleTimeout, ReadHeaderTimeout: readHeaderTimeout, MaxHeaderBytes: maxHeaderBytes,
 		Protocols: new(http.Protocols), HTTP2: &http.HTTP2Config{WriteByteTimeout: stallTimeout},
 		ErrorLog: slog.NewLogLogger(serverNoise{s.Node.Log.Handler()}, slog.LevelError),
@@ -152,10 +159,20 @@ func (s *Server) Stop(ctx context.Context, notice time.Duration) error {
 			_ = server.Close() // Its listener is closed already, which is all that can fail.
 		}
 	}
+	s.cut()
 	s.forwarder.Close()
-	s.handling.Lock()
-	defer s.handling.Unlock()
-	return s.Node.Close()
+	closed := make(chan error, 1)
+	go func() {
+		s.handling.Lock()
+		defer s.handling.Unlock()
+		closed <- s.Node.Close()
+	}()
+	select {
+	case err := <-closed:
+		return err
+	case <-time.After(closeTimeout):
+		return errors.New("the data folder's disk does not answer, so this stop counts as a crash; mend the disk before starting again")
+	}
 }
 
 func sleep(ctx context.Context, clock clockwork.Clock, d time.Duration) {

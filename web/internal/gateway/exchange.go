@@ -24,7 +24,7 @@ type exchange struct {
 	// answered is set once the final status has been chosen.
 	answered bool
 	// values backs the header values that we set, which would otherwise be an allocation each.
-	values     [10]string
+	values     [11]string
 	valuesUsed int
 }
 
@@ -141,6 +141,9 @@ const failureLogSeconds = 10
 
 func (x *exchange) logFailure(failure *forward.Failure, message string) {
 	g, now := x.gateway, x.arrived.Unix()
+	if g.draining.Load() && x.request.Context().Err() != nil { // We cut it ourselves.
+		return
+	}
 	if until := g.quietUntil.Load(); now >= until && g.quietUntil.CompareAndSwap(until, now+failureLogSeconds) {
 		g.log.Error(message, "upstream", x.Upstream().String(), "class", x.decision.Class, "cause", failure.Err, "request_id", x.id)
 	}

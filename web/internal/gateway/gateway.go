@@ -3,7 +3,7 @@
 //
 // Invariants:
 //   - A request's slots are held until the next handler returns or panics, and no longer.
-//   - Every answer carries Falaj-Request-Id, and every refusal is in history under that id.
+//   - Every answer but those under /.falaj/ carries Falaj-Request-Id, and every refusal is in history under that id.
 //   - The language changes a refusal's title and detail, and nothing else.
 //   - Callers are told of their own enforced limits only, never of the deployment's capacity.
 //   - No metric has a label that a caller chooses.
@@ -24,6 +24,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/identity"
 	"github.com/falaj-gateway/falaj/web/internal/inspect"
 )
@@ -58,6 +59,8 @@ type Gateway struct {
 	own      *echo.Echo
 	scratch  sync.Pool
 	draining atomic.Bool
+	// mark is this gateway's entry in CDN-Loop.
+	mark string
 	// quietUntil, in Unix seconds, keeps a dead upstream from filling the log.
 	quietUntil atomic.Int64
 }
@@ -69,7 +72,7 @@ func New(options Options) *Gateway {
 		gate:    options.Gate, history: options.History, clock: options.Clock, log: options.Log,
 		wording: newWording(options.Catalogue),
 		metrics: newMetrics(options.Metrics, options.Gate, options.Clock),
-		own:     echo.New(),
+		own:     echo.New(), mark: newMark(),
 	}
 	g.scratch.New = func() any { return new(scratch) }
 	g.own.Match([]string{http.MethodGet, http.MethodHead}, ownPrefix+"ready", echo.WrapHandler(http.HandlerFunc(g.Ready)))
@@ -99,9 +102,17 @@ func (g *Gateway) Wrap(next http.Handler) http.Handler {
 		}
 		x := &exchange{ResponseWriter: w, gateway: g, request: r, scratch: g.scratch.Get().(*scratch)}
 		defer x.finish()
-		if x.admit(); x.decision.Reason != enforce.Admitted {
+		x.admit()
+		stayed := x.keepPace()
+		x.record()
+		switch {
+		case x.decision.Reason != enforce.Admitted:
 			x.refuse()
-		} else if x.keepPace() {
+		case !stayed:
+			x.WriteHeader(http.StatusRequestTimeout) // A caller that only half closed must not read a 200.
+		case g.passedBefore(r):
+			x.Fail(&forward.Failure{Kind: forward.Unreachable, Err: errLoop})
+		default:
 			x.introduce()
 			next.ServeHTTP(x, r)
 		}
@@ -119,7 +130,7 @@ type scratch struct {
 	buffer   []byte
 }
 
-// admit identifies and classifies the request, decides it, and records the decision.
+// admit identifies the caller and has the gate decide.
 func (x *exchange) admit() {
 	g, r := x.gateway, x.request
 	live := g.gate.Live()
@@ -128,16 +139,21 @@ func (x *exchange) admit() {
 		g.Proxies.Note(x.origin.Peer, trusted)
 	}
 	asked := &x.asked
-	*asked = enforce.Request{Version: live, Path: inspect.SentPath(r), Address: x.origin.Client}
-	x.readMethods()
+	*asked = enforce.Request{Path: inspect.SentPath(r), Address: x.origin.Client}
+	x.readMethods(live)
 
 	x.arrived = g.clock.Now()
 	if asked.Preflight = len(asked.Methods) == 1 && isPreflight(r); !asked.Preflight {
-		keys := identity.Keys(r.Header, x.keys[:0])
+		keys, whole := identity.Keys(r.Header, x.keys[:0])
+		asked.Malformed = asked.Malformed || !whole
 		asked.Caller, asked.Mismatch = g.gate.Identify(x.arrived, keys, first(r.Header, tenantHeader))
 		clear(x.keys[:])
 	}
 	x.decision = g.gate.Admit(r.Context(), x.arrived, asked, &x.ticket)
+}
+
+func (x *exchange) record() {
+	g, r, asked := x.gateway, x.request, &x.asked
 	x.id = g.history.Record(x.arrived, &x.decision)
 	g.metrics.decided(&x.decision)
 	if x.decision.Route == "" && x.decision.Reason != enforce.BadRequest && !asked.Preflight {
@@ -145,10 +161,10 @@ func (x *exchange) admit() {
 	}
 }
 
-func (x *exchange) readMethods() {
+func (x *exchange) readMethods(live *enforce.Version) {
 	var peeking bool
 	methods, err := inspect.Methods(x.request, func() bool {
-		if peeking = x.asked.Version.MethodMatters(x.asked.Path); peeking {
+		if peeking = live.MethodMatters(x.asked.Path); peeking {
 			x.limitReading(time.Now().Add(peekTimeout))
 		}
 		return peeking
@@ -174,9 +190,9 @@ func (x *exchange) keepPace() bool {
 	defer turn.Stop()
 	select {
 	case <-turn.Chan():
+		x.gateway.gate.Resume(x.request.Context(), x.gateway.clock.Now(), &x.ticket, &x.decision)
 		return true
 	case <-x.request.Context().Done():
-		x.WriteHeader(http.StatusRequestTimeout) // A caller that only half closed must not read a 200.
 		return false
 	}
 }
@@ -191,6 +207,7 @@ func (x *exchange) introduce() {
 	}
 	x.set(header, requestIDHeader, x.id)
 	x.set(header, classHeader, d.Class)
+	x.markPassed(header)
 	if d.Tenant != "" {
 		x.set(header, tenantHeader, d.Tenant)
 	}

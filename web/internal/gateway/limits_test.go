@@ -2,8 +2,11 @@ package gateway_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -221,7 +224,9 @@ func TestLeakyBucketDelaysToAnEvenPace(t *testing.T) {
 	for range 3 {
 		callers.Go(func() { r.Call(key, "GET", "/items") })
 	}
-	eventually(t, "all three are admitted", func() bool { return r.busy("acme") >= 2 && len(reached) == 1 && r.admitted() == 3 })
+	eventually(t, "one is done and two wait", func() bool {
+		return len(reached) == 1 && r.standing("acme").Remaining == 0 && r.standing("acme").Busy == 2
+	})
 	r.refused(r.Call(key, "GET", "/items"), 429, "rate_limited")
 	for turn := range 3 {
 		if got := <-reached; got != time.Duration(turn)*time.Second {
@@ -234,19 +239,81 @@ func TestLeakyBucketDelaysToAnEvenPace(t *testing.T) {
 	r.admits(1, 1, key, "GET", "/items")
 	gone, leave := context.WithCancel(t.Context())
 	leave()
-	if r.Send(r.Request(key, "GET", "/items").WithContext(gone)); len(reached) != 1 || r.busy("acme") != 0 {
+	if r.Send(r.Request(key, "GET", "/items").WithContext(gone)); len(reached) != 1 || r.standing("acme").Busy != 0 {
 		t.Error("a caller who left while waiting reached the upstream, or kept a slot")
 	}
 }
 
-func (r rig) admitted() float64 { return r.metric("falaj_requests_admitted_total", "reads") }
-
-func (r rig) busy(id string) int64 {
+func (r rig) standing(id string) enforce.Check {
 	checks, err := r.Gate.Standing(r.t.Context(), r.Time.Now(), "reads", &enforce.Request{Caller: tenant.Caller{Tenant: r.Tenants.Tenant(id)}})
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	return checks[0].Busy
+	return checks[0]
+}
+
+func TestQueuedRequestsHoldNoSharedSlot(t *testing.T) {
+	r := open(t, "limits: {deployment: {concurrency: 1}}", oneClass("limits: {tenant: {rate: 60/min, algorithm: leaky_bucket, max_wait: 2s}}"))
+	key, other := r.AddTenant("acme", ""), r.AddTenant("other", "")
+	r.admits(1, 1, key, "GET", "/items")
+	answers := make(chan *httptest.ResponseRecorder)
+	for _, left := range []int64{1, 0} {
+		go func() { answers <- r.Call(key, "GET", "/items") }()
+		eventually(t, "a request is queued with no slot", func() bool {
+			return r.standing("acme").Remaining == left && r.Call(other, "GET", "/other").Code == 200
+		})
+	}
+	release := r.hold(other, "GET", "/other")
+	r.Time.Advance(time.Second)
+	if p := r.refused(<-answers, 503, "capacity_exhausted"); p.Scope != "deployment" {
+		t.Errorf("scope %q", p.Scope)
+	}
+	release()
+	r.Time.Advance(time.Second)
+	if last := <-answers; last.Code != 200 {
+		t.Errorf("the last in the queue got %d", last.Code)
+	}
+	r.hold(other, "GET", "/other")()
+}
+
+// readFunc is a body that runs when the gateway first reads it.
+type readFunc func()
+
+func (f readFunc) Read([]byte) (int, error) { f(); return 0, io.EOF }
+
+func TestRequestBegunBeforeAChangeIsDecidedAfterIt(t *testing.T) {
+	r := open(t, "", "classes:\n  reads: {routes: [POST /x], limits: {tenant: {rate: 100/s}}}\n  other: {routes: [PUT /x]}")
+	key := r.AddTenant("acme", "")
+	slow := r.Request(key, "POST", "/x", "Content-Type", "application/json")
+	slow.ContentLength, slow.Body = -1, io.NopCloser(readFunc(sync.OnceFunc(func() {
+		r.Set("classes.reads.limits.tenant.rate", "5/day")
+		r.admits(5, 6, key, "POST", "/x")
+	})))
+	r.refused(r.Send(slow), 429, "rate_limited")
+}
+
+func TestChangeThatOvertakesADecisionStillCounts(t *testing.T) {
+	var r rig
+	var overtake atomic.Bool
+	r = rig{t: t, Rig: nodetest.Open(t, "deployment: {upstream: 'http://127.0.0.1:9'}\n"+oneClass("limits: {tenant: {rate: 5/s}}"), func(o *node.Options) {
+		o.StoreFault = func() error {
+			if !overtake.Swap(false) {
+				return nil
+			}
+			// The failure makes the gate take again, under the rule that it started with.
+			r.Set("classes.reads.limits.tenant.rate", "5/day")
+			return errors.New("input/output error")
+		}
+	})}
+	key := r.AddTenant("acme", "")
+	r.Restart()
+	eventually(t, "the start's own commit is done", func() bool { return r.Gate.ResetAllowance(t.Context(), r.Time.Now(), r.Tenants.Tenant("acme")) == nil })
+	overtake.Store(true)
+	r.admits(1, 1, key, "GET", "/items")
+	left := r.standing("acme").Remaining
+	if r.Time.Advance(time.Second); left > 4 || r.standing("acme").Remaining != left {
+		t.Errorf("%d were left, and a second later %d: the counter refills at the old rate", left, r.standing("acme").Remaining)
+	}
 }
 
 func TestObservedClassRefusesNothingOfItsOwn(t *testing.T) {
@@ -312,7 +379,7 @@ func TestResetGivesTheAllowanceBack(t *testing.T) {
 func TestAdmissionAllocatesNothing(t *testing.T) {
 	r := open(t, "limits: {deployment: {rate: 1000000/s, concurrency: 9}}", oneClass("limits: {tenant: {rate: 1000000/s}, key: {rate: 1000000/s}}"))
 	keys, ctx, now := []string{r.AddTenant("acme", "")}, t.Context(), r.Time.Now()
-	request := enforce.Request{Version: r.Gate.Live(), Methods: []string{"GET"}, Path: "/items"}
+	request := enforce.Request{Methods: []string{"GET"}, Path: "/items"}
 	var ticket enforce.Ticket
 	allocations := testing.AllocsPerRun(5000, func() {
 		request.Caller, _ = r.Gate.Identify(now, keys, "")

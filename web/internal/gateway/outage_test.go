@@ -63,6 +63,14 @@ func TestEachClassFollowsItsOutagePolicy(t *testing.T) {
 	r.admits(16, 20, other, "GET", "/items")
 }
 
+func TestPreflightsGoOnInAnOutage(t *testing.T) {
+	r := open(t, "", oneClass("")+"  default: {outage: {action: reject}, limits: {tenant: {rate: 1/day}}}")
+	key := r.AddTenant("acme", "")
+	r.DiskFails.Store(true)
+	r.refused(r.Call(key, "GET", "/other"), 503, "admission_unavailable")
+	r.admits(1, 1, "", "OPTIONS", "/items", "Origin", "https://app.example.com", "Access-Control-Request-Method", "GET")
+}
+
 func TestSecondOutageGivesNoFreshCeiling(t *testing.T) {
 	r := open(t, "", outagePolicy)
 	key := r.AddTenant("acme", "")

@@ -91,6 +91,7 @@ func TestCallersWhoProveNoTenantOrTheWrongOne(t *testing.T) {
 		r.refused(r.Call(key, "GET", "/items", "Falaj-Tenant", "other", "Accept-Language", language), 403, "tenant_mismatch")
 		r.refused(r.Call(key, "GET", "/items", "X-API-Key", other), 403, "tenant_mismatch")
 	}
+	r.refused(r.Call(other, "GET", "/items", "X-API-Key", key+",1,2,3"), 400, "bad_request")
 	if err := r.Tenants.Suspend(t.Context(), nodetest.Actor(), "other", ""); err != nil {
 		t.Fatal(err)
 	}
@@ -128,6 +129,15 @@ func TestSpellingDodgesNoClass(t *testing.T) {
 	form.Header = r.Request(key, "POST", "/", "Content-Type", "application/x-www-form-urlencoded").Header
 	r.refused(r.Send(form), 429, "rate_limited")
 	r.refused(r.Call("", "POST", "/status", "X-HTTP-Method-Override", "GET"), 401, "unauthenticated")
+}
+
+func TestOverrideCannotShortenTheTimeout(t *testing.T) {
+	r := open(t, "", "classes:\n  quick: {routes: [GET /reports], bounds: {timeout: 1s}}\n  slow: {routes: [POST /reports], bounds: {timeout: 5m}}")
+	var timeout time.Duration
+	r.Upstream = func(w http.ResponseWriter, _ *http.Request) { timeout = w.(forward.Exchange).Timeout() }
+	if r.Call(r.AddTenant("acme", ""), "POST", "/reports", "X-HTTP-Method-Override", "GET"); timeout != 5*time.Minute {
+		t.Errorf("the slot would be freed after %v", timeout)
+	}
 }
 
 func TestPeopleBehindOneAddressAreNotOneCustomer(t *testing.T) {

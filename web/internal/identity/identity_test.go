@@ -44,7 +44,7 @@ func TestKeysAreFoundAndOnlyIssuedOnesRemoved(t *testing.T) {
 		{sent: []string{digest, "Authorization: Bearer"}, left: []string{digest, "Authorization: Bearer"}},
 	} {
 		h := header(c.sent...)
-		if got := Keys(h, nil); !slices.Equal(got, c.keys) {
+		if got, _ := Keys(h, nil); !slices.Equal(got, c.keys) {
 			t.Errorf("%q: keys %q, want %q", c.sent, got, c.keys)
 		}
 		if RemoveIssuedKeys(h); !reflect.DeepEqual(h, header(c.left...)) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// MaxKeys bounds the look-ups that one request can cause; later candidates are ignored. A buffer
-// of this size passed to Keys never grows.
+// MaxKeys bounds the look-ups that one request can cause. A buffer of this size passed to Keys
+// never grows.
 const MaxKeys = 4
 
 const (
@@ -19,20 +19,25 @@ const (
 
 // Keys returns the distinct values that may be the caller's API key, written over into: those of
 // X-API-Key, then bearer tokens. A client may repeat a header, or join its values with commas.
-func Keys(header http.Header, into []string) []string {
-	keys := into[:0]
+// whole is false if there are more than MaxKeys: the upstream might honour one that was left out.
+func Keys(header http.Header, into []string) (keys []string, whole bool) {
+	keys = into[:0]
 	for _, name := range [...]string{apiKeyHeader, authorizationHeader} {
 		for _, line := range header[name] {
 			for value := range strings.SplitSeq(line, ",") {
 				scheme, key := splitCredential(value)
 				accepted := name == apiKeyHeader && scheme == "" || strings.EqualFold(scheme, "Bearer")
-				if accepted && key != "" && len(keys) < MaxKeys && !slices.Contains(keys, key) {
-					keys = append(keys, key)
+				if !accepted || key == "" || slices.Contains(keys, key) {
+					continue
 				}
+				if len(keys) == MaxKeys {
+					return keys, false
+				}
+				keys = append(keys, key)
 			}
 		}
 	}
-	return keys
+	return keys, true
 }
 
 // RemoveIssuedKeys takes the keys that Falaj issued out of a header, valid or not and under any

@@ -113,10 +113,7 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 	n.Access, err = access.New(access.Options{
 		Store: store, Clock: n.Clock, Logger: n.Log, AdminToken: options.AdminToken, SignOn: options.SignOn,
 	})
-	if err != nil {
-		return err
-	}
-	return n.Apply(ctx, options.Policy)
+	return err
 }
 
 func (n *Node) openHistory(ctx context.Context, options Options) error {
@@ -139,11 +136,6 @@ func (n *Node) openHistory(ctx context.Context, options Options) error {
 }
 
 func (n *Node) openGate(ctx context.Context, options Options) error {
-	live := n.Publisher.Live()
-	version, err := enforce.Prepare(live.Number, live.Policy)
-	if err != nil {
-		return err
-	}
 	counters, err := bolt.OpenCounters(filepath.Join(options.Data, "counters.db"), bolt.CounterOptions{
 		Clock: n.Clock, Log: n.Log, Timeout: options.StoreTimeout, Fault: options.StoreFault, OnOutage: n.noteOutage,
 	})
@@ -151,10 +143,20 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 		return err
 	}
 	counters.SkipSync(options.Scratch)
+	n.closers = append(n.closers, counters.Close)
+	// Every file has opened by now, so a start that fails has published nothing.
+	if err := n.Apply(ctx, options.Policy); err != nil {
+		return err
+	}
+	live := n.Publisher.Live()
+	version, err := enforce.Prepare(live.Number, live.Policy)
+	if err != nil {
+		return err
+	}
 	n.Gate = enforce.NewGate(counters, n.Tenants, n.Clock, version)
 	n.closers = append(n.closers, func() error {
 		n.Gate.Close()
-		return counters.Close()
+		return nil
 	})
 	n.Publisher.OnChange(n.enforce)
 	n.Gateway = gateway.New(gateway.Options{
