@@ -3,6 +3,8 @@ package enforce
 import (
 	"net/netip"
 	"time"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 // Reason is the stable code of a refusal. It is translated at the edge.
@@ -19,10 +21,13 @@ const (
 	TenantMismatch       Reason = "tenant_mismatch"
 	TenantSuspended      Reason = "tenant_suspended"
 	BadRequest           Reason = "bad_request"
+	BodyTooLarge         Reason = "body_too_large"
+	BoundsExceeded       Reason = "bounds_exceeded"
 
 	// The reasons below arise after admission.
-	UpstreamFailed  Reason = "upstream_failed"
-	UpstreamTimeout Reason = "upstream_timeout"
+	UpstreamFailed   Reason = "upstream_failed"
+	UpstreamTimeout  Reason = "upstream_timeout"
+	ResponseTooLarge Reason = "response_too_large"
 	// UpstreamLimited records the upstream's own 429, which reaches the caller unchanged.
 	UpstreamLimited Reason = "upstream_rate_limited"
 )
@@ -45,6 +50,8 @@ type Decision struct {
 	// Tenant, User and Key are ids, empty for a caller who did not prove them.
 	Tenant, User, Key string
 	Address           netip.Addr
+	// Test is set for a test key.
+	Test bool
 
 	// Checks holds every limit that the request met, with its numbers then.
 	Checks []Check
@@ -54,6 +61,10 @@ type Decision struct {
 	Wait time.Duration
 	// Delay is how long a leaky bucket holds an admitted request back.
 	Delay time.Duration
+	// Breach is the bound behind Reason or Observed; its Bound is empty if none is.
+	Breach policyrecord.Breach
+	// IdentityDown is set if Reason or Observed is that the identity source gave no answer.
+	IdentityDown bool
 	// Fallback is set when the store was down and the class's fallback decided.
 	Fallback bool
 }

@@ -27,6 +27,7 @@ const (
 	ScopeUser       Scope = "user"
 	ScopeKey        Scope = "key"
 	ScopeIP         Scope = "ip"
+	ScopeField      Scope = "field"
 	ScopeDeployment Scope = "deployment"
 )
 
@@ -80,6 +81,8 @@ const (
 	LevelClass      Level = "class"
 	LevelClassPlan  Level = "class_plan"
 	LevelOverride   Level = "override"
+	// LevelTest is the one limit that a tenant's test keys share, across classes.
+	LevelTest Level = "test"
 )
 
 // Effective is a limit as it really applies to a caller: levels merged, defaults filled in.

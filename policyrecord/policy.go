@@ -3,6 +3,7 @@ package policyrecord
 import (
 	"net/netip"
 	"net/url"
+	"slices"
 	"time"
 )
 
@@ -13,6 +14,7 @@ const DefaultClass = "default"
 // Policy is a validated policy with its defaults filled in. It is never changed once built.
 type Policy struct {
 	Deployment Deployment
+	Identity   Identity
 	Plans      map[string]*Plan
 	Classes    map[string]*Class
 	// Settings is what the policy was built from, in canonical form. Clone it before editing.
@@ -51,7 +53,13 @@ type Class struct {
 	Public bool
 	Limits Limits
 	// Plans changes Limits, field by field, for the tenants of a plan.
-	Plans  map[string]Limits
+	Plans map[string]Limits
+	// Field is what the limit of the scope field meters; nil if the class has none.
+	Field *FieldSource
+	// Exempt lists what the class's requests are spared.
+	Exempt []Exemption
+	// Weigh makes a request's weight follow the work inside it; nil leaves the route's alone.
+	Weigh  *Weigh
 	Bounds Bounds
 	Outage Outage
 	Retry  Retry
@@ -63,13 +71,27 @@ type Route struct {
 	Match string
 	// Weight is what one request spends from each rate; at least 1.
 	Weight int64
+	// Host, if set, is a lower-case name with no port, or "*." and a name for any one label before it.
+	Host string
+	// Credential, if set, is the kind that must have proved the caller.
+	Credential Credential
+	// Note says what is expensive about the operation.
+	Note string
 }
 
-// Bounds limit the work inside one request.
-type Bounds struct {
-	// Timeout is how long the upstream may take to begin its answer.
-	Timeout time.Duration
-}
+// Exemption is something that a class's requests are spared.
+type Exemption string
+
+// The exemptions. The first three are from limits across classes, never from the class's own.
+const (
+	ExemptIP         Exemption = "ip"
+	ExemptDeployment Exemption = "deployment"
+	ExemptPlan       Exemption = "plan"
+	ExemptSuspension Exemption = "suspension"
+)
+
+// IsExempt reports whether the class's requests are spared something.
+func (c *Class) IsExempt(from Exemption) bool { return slices.Contains(c.Exempt, from) }
 
 // Outage says what a class does while the counter store is down.
 type Outage struct {

@@ -10,8 +10,10 @@ import (
 
 // Tenant is a customer, as requests see it. It is shared, and must not be changed.
 type Tenant struct {
-	ID   string
-	Name string
+	// Service marks one of the team's own services, which only an API key can prove.
+	Service bool
+	ID      string
+	Name    string
 	// Plan is empty for a tenant on no plan.
 	Plan string
 	// Language is "en", "ar" or empty.
@@ -50,6 +52,8 @@ func (t *Tenant) Override(class string, now time.Time) policyrecord.Limits {
 
 // Caller is who made a request. The zero value is an unverified caller.
 type Caller struct {
+	// Test is set for a test key.
+	Test   bool
 	Tenant *Tenant
 	// Key and User are ids, and empty where the credential names none.
 	Key, User string

@@ -135,7 +135,10 @@ func (c *client) send(method, path string, form url.Values) reply {
 	request := must(http.NewRequestWithContext(t.Context(), method, c.site.URL+path, strings.NewReader(form.Encode())))
 	request.Header = c.header.Clone()
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	response := must(c.http.Do(request))
+	response, err := c.http.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer func() { _ = response.Body.Close() }()
 	r := reply{t, method + " " + path, response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
 	return r.lacks(locales.MissingMark, "&lt;no value&gt;")
