@@ -46,6 +46,7 @@ type Recorder struct {
 	shards        [shardCount]shard
 	episodeSerial atomic.Uint32
 	unrouted      [unroutedShards]unroutedShard
+	routed        *routeTable
 
 	// mu guards backlog and writing. It is taken before a shard's lock, and never held across a write.
 	mu      sync.Mutex
@@ -89,7 +90,7 @@ func New(ctx context.Context, options Options) (*Recorder, error) {
 	r := &Recorder{
 		store: options.Store, clock: options.Clock, log: options.Log, sealer: sealer,
 		retention: cmp.Or(options.Retention, DefaultRetention), maxBytes: cmp.Or(options.MaxBytes, DefaultMaxBytes),
-		wake: make(chan struct{}, 1), stopped: make(chan struct{}),
+		wake: make(chan struct{}, 1), stopped: make(chan struct{}), routed: newRouteTable(options.Clock.Now()),
 	}
 	// Serial numbers start at random, so that a run does not repeat what a crashed one gave out.
 	r.episodeSerial.Store(rand.Uint32N(1 << (serialBits - 1)))
