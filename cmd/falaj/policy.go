@@ -42,18 +42,6 @@ func printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
-type initCommand struct {
-	Upstream string `default:"http://127.0.0.1:9000" placeholder:"URL" help:"The address of your API."`
-}
-
-func (c *initCommand) Run() error {
-	if problems := (policyrecord.Settings{}).Set("deployment.upstream", c.Upstream); problems != nil {
-		return problems
-	}
-	_, err := os.Stdout.Write(policyrecord.Starter(c.Upstream))
-	return err
-}
-
 type checkCommand struct {
 	File    string `arg:"" help:"The policy file, in YAML or JSON."`
 	Records bool   `help:"Also print each class's record: what it promises, from the settings that apply."`
