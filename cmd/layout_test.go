@@ -70,6 +70,7 @@ var order = strings.Fields(`
 
 	web/client
 	web/internal/identity
+	web/internal/graphql
 	web/internal/inspect
 	web/internal/forward
 	web/internal/send
