@@ -41,6 +41,20 @@ func parseBaseURL(text string) (string, *Problem) {
 	return strings.TrimRight(u.String(), "/"), nil
 }
 
+// parseEndpoint gives a URL to fetch. Some providers tell their key sets apart by a query.
+func parseEndpoint(text string) (string, *Problem) {
+	base, query, _ := strings.Cut(text, "?")
+	u, p := parseWebAddress(base)
+	switch {
+	case strings.Contains(text, "#") || query != "" && !validPart(query):
+		return "", problem("bad_url", nil)
+	case p != nil:
+		return "", p
+	}
+	u.RawQuery = query
+	return u.String(), nil
+}
+
 // parseOrigin gives an origin exactly as a browser sends it, so that it can be compared as text.
 func parseOrigin(text string) (string, *Problem) {
 	if text == "*" {

@@ -39,6 +39,7 @@ func (p *Policy) PlanNames() []string { return slices.Sorted(maps.Keys(p.Plans))
 func assemble(s Settings) *Policy {
 	p := &Policy{
 		Deployment: assembleDeployment(s),
+		Identity:   assembleIdentity(s),
 		Plans:      map[string]*Plan{},
 		Classes:    map[string]*Class{DefaultClass: assembleClass(s, DefaultClass)},
 		Settings:   s,
@@ -93,6 +94,43 @@ func assembleDeployment(s Settings) Deployment {
 	return d
 }
 
+func assembleIdentity(s Settings) Identity {
+	value := func(name string) Value { return s.InForce("identity." + name) }
+	identity := Identity{PassUnverified: value("unverified").Text == "pass", DefaultPlan: value("default_plan").Text}
+	identity.TestRate, _ = parseRate(value("test_keys.rate").Text)
+	if s.IsOn("identity.jwt") {
+		identity.JWT = &JWT{
+			JWKSURL: value("jwt.jwks_url").Text, Issuer: value("jwt.issuer").Text, Audience: value("jwt.audience").Text,
+			Algorithms: value("jwt.algorithms").List, TenantClaim: value("jwt.tenant_claim").Text, UserClaim: value("jwt.user_claim").Text,
+		}
+	}
+	if s.IsOn("identity.lookup") {
+		identity.Lookup = &Lookup{URL: value("lookup.url").Text, Cookies: value("lookup.cookies").List}
+		identity.Lookup.Cache, _ = ParseDuration(value("lookup.cache").Text)
+	}
+	return identity
+}
+
+func assembleBounds(text func(field string) string) Bounds {
+	size := func(field string) *int64 { return optional(parseSize(text(field), 0, MaxSize)) }
+	count := func(field string) *int64 { return optional(parseCount(text(field), 0, MaxUnits)) }
+	b := Bounds{
+		Duration:  optional(parseDuration(text("duration"), 0, MaxPeriod)),
+		BodyBytes: size("body"), Files: count("files"), FileBytes: size("file_size"), ResponseBytes: size("response"),
+	}
+	b.Timeout, _ = ParseDuration(text("timeout"))
+	if most := count("records.max"); most != nil {
+		b.Records = &RecordsBound{Path: text("records.path"), Max: *most}
+	}
+	if most := count("page_size.max"); most != nil {
+		b.PageSize = &PageSizeBound{Param: text("page_size.param"), Max: *most}
+	}
+	if text("graphql") == "true" {
+		b.GraphQL = &GraphQLBound{Depth: *count("graphql.depth"), Complexity: *count("graphql.complexity")}
+	}
+	return b
+}
+
 func assembleClass(s Settings, name string) *Class {
 	text := func(field string) string { return s.InForce("classes." + name + "." + field).Text }
 	duration := func(field string) time.Duration {
@@ -106,7 +144,7 @@ func assembleClass(s Settings, name string) *Class {
 		Public: text("public") == "true",
 		Limits: Limits{},
 		Plans:  map[string]Limits{},
-		Bounds: Bounds{Timeout: duration("bounds.timeout")},
+		Bounds: assembleBounds(func(field string) string { return text("bounds." + field) }),
 		Outage: Outage{Action: OutageAction(text("outage.action")), Reason: text("outage.reason")},
 		Retry:  Retry{Deadline: duration("retry.deadline")},
 	}
@@ -114,6 +152,16 @@ func assembleClass(s Settings, name string) *Class {
 	if c.Outage.Action == Fallback {
 		c.Outage.Ceiling = optional(parseRate(text("outage.ceiling")))
 		c.Outage.For = duration("outage.for")
+	}
+	if in, part, stated := strings.Cut(text("limits.field.from"), "."); stated {
+		c.Field = &FieldSource{In: in, Name: part, Region: text("limits.field.region")}
+	}
+	if by := text("weigh.by"); by != "" {
+		c.Weigh = &Weigh{By: Bound(by)}
+		c.Weigh.Per, _ = parseCount(text("weigh.per"), 1, MaxUnits)
+	}
+	for _, item := range s["classes."+name+".exempt"].List {
+		c.Exempt = append(c.Exempt, Exemption(item))
 	}
 	for _, item := range s["classes."+name+".routes"].List {
 		route, _ := parseRoute(item)

@@ -4,9 +4,9 @@ import "cmp"
 
 // Applying returns every limit that a request in the class can meet, for a tenant with the given
 // plan and override (either may be empty). The order is stable: the class's own (tenant, user,
-// key, ip, deployment), the plan's across classes (tenant, user, key), then the deployment's (ip,
+// key, ip, field, deployment), the plan's across classes (tenant, user, key), then the deployment's (ip,
 // deployment). The deployment's ip limit is for callers with no tenant only. A plan that the policy
-// does not know adds nothing.
+// does not know adds nothing, and what the class is exempt from is left out.
 func (p *Policy) Applying(class *Class, plan string, override Limits) []Effective {
 	var applying []Effective
 	for _, s := range p.stacks(class, plan, override) {
@@ -21,6 +21,29 @@ func (p *Policy) Applying(class *Class, plan string, override Limits) []Effectiv
 		applying = append(applying, e)
 	}
 	return applying
+}
+
+// ForTestKeys returns the limits that a test key meets in the class. First comes the test rate,
+// which is always enforced. The class's field limit follows, and of the limits that all callers
+// share only the concurrency, since a test request occupies the upstream like any other.
+func (p *Policy) ForTestKeys(class *Class) []Effective {
+	rate := p.Identity.TestRate
+	limits := []Effective{{
+		Level: LevelTest, Scope: ScopeTenant, Counted: PerDeployment,
+		HasRate: true, Rate: rate, Algorithm: TokenBucket, Burst: rate.Units, RateFrom: LevelTest, BurstFrom: LevelTest,
+	}}
+	for _, e := range p.Applying(class, "", nil) {
+		switch {
+		case e.Scope == ScopeField:
+			limits = append(limits, e)
+		case e.Scope == ScopeDeployment && e.HasConcurrency:
+			limits = append(limits, Effective{
+				Level: e.Level, Class: e.Class, Scope: e.Scope, Observed: e.Observed, Counted: e.Counted,
+				HasConcurrency: true, Concurrency: e.Concurrency, ConcurrencyFrom: e.ConcurrencyFrom,
+			})
+		}
+	}
+	return limits
 }
 
 // Ceiling returns the extra cap on each tenant during a fallback, given the limits that apply to
@@ -78,13 +101,15 @@ func (p *Policy) stacks(class *Class, plan string, override Limits) []stack {
 			layer{class.Plans[plan][scope], LevelClassPlan, forPlan},
 			layer{override[scope], LevelOverride, overrideSection})
 	}
-	if known := p.Plans[plan]; known != nil {
+	if known := p.Plans[plan]; known != nil && !class.IsExempt(ExemptPlan) {
 		for _, scope := range CallerScopes() {
 			add(stack{scope: scope, mode: p.Deployment.Mode}, layer{known.Limits[scope], LevelPlan, "plans." + plan + ".limits"})
 		}
 	}
 	for _, scope := range deploymentScopes() {
-		add(stack{scope: scope, mode: p.Deployment.Mode}, layer{p.Deployment.Limits[scope], LevelDeployment, "deployment.limits"})
+		if !class.IsExempt(Exemption(scope)) {
+			add(stack{scope: scope, mode: p.Deployment.Mode}, layer{p.Deployment.Limits[scope], LevelDeployment, "deployment.limits"})
+		}
 	}
 	return stacks
 }

@@ -17,7 +17,7 @@ func (s Settings) YAML() []byte {
 	paths := s.Paths()
 	for i, path := range paths {
 		field, _ := FieldAt(path)
-		if field.Type == TypeEntry && i+1 < len(paths) && within(paths[i+1], path) {
+		if i+1 < len(paths) && within(paths[i+1], path) {
 			continue
 		}
 		names := strings.Split(path, ".")
@@ -49,25 +49,50 @@ func yamlValue(field Field, value Value, indent int) string {
 	var out strings.Builder
 	for _, item := range value.List {
 		text := yamlText(item)
-		if route, weighted := weightedRoute(field, item); weighted {
-			text = fmt.Sprintf("{match: %s, weight: %d}", strconv.Quote(route.Match), route.Weight)
+		if route, long := longRoute(field, item); long {
+			text = yamlRoute(route)
 		}
 		fmt.Fprintf(&out, "\n%*s- %s", indent, "", text)
 	}
 	return out.String()
 }
 
-func weightedRoute(field Field, item string) (Route, bool) {
+// longRoute returns an item that is a route with options.
+func longRoute(field Field, item string) (Route, bool) {
 	if field.Type != TypeRoutes {
 		return Route{}, false
 	}
 	route, _ := parseRoute(item)
-	return route, route.Weight > 1
+	return route, route.Match != item
+}
+
+func yamlRoute(route Route) string {
+	text := "{match: " + strconv.Quote(route.Match)
+	for _, field := range routeOptions {
+		switch value := route.option(field.Path); {
+		case value == "":
+		case field.Type == TypeCount || field.Type == TypeChoice:
+			text += ", " + field.Path + ": " + value
+		default:
+			text += ", " + field.Path + ": " + strconv.Quote(value)
+		}
+	}
+	return text + "}"
+}
+
+func jsonRoute(route Route) map[string]any {
+	long := map[string]any{"match": route.Match}
+	for _, field := range routeOptions {
+		if value := route.option(field.Path); value != "" {
+			long[field.Path] = jsonValue(field, Value{Text: value})
+		}
+	}
+	return long
 }
 
 var (
 	// plainText needs no quotes in any YAML reader, unless it is also plainWord.
-	plainText = regexp.MustCompile(`^(?:[\pL/]|\d+(?:/|ms$|[smhd]$))(?:[\pL\pN _./@{}-]|:[/\d])*$`)
+	plainText = regexp.MustCompile(`^(?:[\pL/]|\d+(?:/|ms$|[smhd]$|[kKMGT]i?B$))(?:[\pL\pN _./@{}-]|:[/\d])*$`)
 	plainWord = regexp.MustCompile(`(?i)^(?:null|true|false|yes|no|on|off|y|n)$`)
 )
 
@@ -114,8 +139,8 @@ func jsonValue(field Field, value Value) any {
 	items := make([]any, len(value.List))
 	for i, item := range value.List {
 		items[i] = item
-		if route, weighted := weightedRoute(field, item); weighted {
-			items[i] = map[string]any{"match": route.Match, "weight": route.Weight}
+		if route, long := longRoute(field, item); long {
+			items[i] = jsonRoute(route)
 		}
 	}
 	return items

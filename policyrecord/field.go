@@ -16,9 +16,12 @@ type Field struct {
 	// comes from another setting. Settings.InForce follows those.
 	Default  string
 	Required bool
+	// Feature is set in a section that is off until the policy states it, such as identity.jwt.
+	// Default and Required hold only while it is on.
+	Feature bool
 	// Allowed lists a choice's values. Later lists those that this version refuses as not built.
 	Allowed, Later []string
-	// Min and Max bound a count, a duration in nanoseconds, or a text's length in characters.
+	// Min and Max bound a count, a size in bytes, a duration in nanoseconds, or a text's length in characters.
 	Min, Max int64
 	// Key names the messages Key+".label" and Key+".help", and Key+".value."+v for a choice.
 	Key string
@@ -48,12 +51,26 @@ const (
 	TypeRoutes   Type = "routes"
 	TypeNetworks Type = "networks"
 	TypeOrigins  Type = "origins"
+	TypeSize     Type = "size"
+	// TypeEndpoint is a URL that is fetched as it is, so it keeps its query and last slash.
+	TypeEndpoint   Type = "endpoint"
+	TypeHost       Type = "host"
+	TypeRegion     Type = "region"
+	TypeSource     Type = "source"
+	TypeBodyPath   Type = "body_path"
+	TypeParameter  Type = "parameter"
+	TypeCookies    Type = "cookies"
+	TypeAlgorithms Type = "algorithms"
+	// TypeChoices is any number of the values in Allowed.
+	TypeChoices Type = "choices"
 	// TypeKeys is a tenant's keys, which only a file holds.
 	TypeKeys Type = "keys"
 )
 
 // IsList reports whether values of the type are lists.
-func (t Type) IsList() bool { return t == TypeRoutes || t == TypeNetworks || t == TypeOrigins }
+func (t Type) IsList() bool {
+	return slices.Contains([]Type{TypeRoutes, TypeNetworks, TypeOrigins, TypeCookies, TypeAlgorithms, TypeChoices}, t)
+}
 
 // Unit says what a count or rate counts; empty where the value names its own unit or has none.
 type Unit string
@@ -83,6 +100,9 @@ const (
 
 // Name is the last part of the field's path, such as "rate".
 func (f Field) Name() string { return f.Path[strings.LastIndexByte(f.Path, '.')+1:] }
+
+// Section is the path of the section that holds the field.
+func (f Field) Section() string { return parent(f.Path) }
 
 // Fields returns the whole table, in the order of the policy file.
 func Fields() []Field { return slices.Clone(table) }

@@ -3,6 +3,7 @@ package policyrecord
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // File is a valid policy file.
@@ -92,6 +93,8 @@ func (r *reader) readSection(at *place, names []string, path string, s member) {
 			r.tenants = append(r.tenants, TenantEntry{ID: m.name, Line: m.line})
 		case child.field != nil && child.field.Type == TypeEntry:
 			r.settings.put(childPath, Value{})
+		case child.field != nil && len(child.names) > 0 && m.value.kind == section:
+			r.settings.put(childPath, Value{Text: "true"}) // a switch, which its section turns on
 		case child.field != nil:
 			field := *child.field
 			field.Path = childPath
@@ -166,20 +169,17 @@ func (r *reader) readList(field Field, m member) Value {
 }
 
 // routeSchema describes a route in its long form.
-var routeSchema = newSchema(slices.Concat(built("",
-	Field{Path: "match", Type: TypeRoutes, Required: true},
-	Field{Path: "weight", Type: TypeCount, Min: 1, Max: MaxUnits},
-), notBuilt("", "host", "credential")))
+var routeSchema = newSchema(slices.Concat(built("", Field{Path: "match", Type: TypeRoutes, Required: true}), routeOptions))
 
 func (r *reader) readRoute(field Field, item member) string {
 	values, ok := r.readItem(routeSchema, field.Path, item)
-	switch {
-	case !ok:
+	if !ok {
 		return ""
-	case values["weight"] == "":
-		return values["match"]
 	}
-	return values["match"] + " weight=" + values["weight"]
+	// A note in the match stays last, where it cannot swallow the other options.
+	route, _ := parseRoute(values["match"])
+	note := Route{Note: route.Note}.String()
+	return withOptions(strings.TrimSuffix(values["match"], note), func(name string) string { return values[name] }) + note
 }
 
 // readItem reads a section inside a list, whose problems belong to the list's path.

@@ -57,21 +57,21 @@ func TestParseFillsInThePolicy(t *testing.T) {
 	equal(t, "plans", file.Policy.PlanNames(), []string{"free", "pro", "trial"})
 	equal(t, "classes", file.Policy.ClassNames(), []string{"later", "otp", "reads", "reports", "default"})
 	equal(t, "reports", *file.Policy.Classes["reports"], Class{
-		Name: "reports", Routes: []Route{{"POST /{version}/reports", 1}}, Mode: Observe, Plans: map[string]Limits{},
+		Name: "reports", Routes: []Route{{Match: "POST /{version}/reports", Weight: 1}}, Mode: Observe, Plans: map[string]Limits{},
 		Limits: Limits{
 			ScopeTenant:     {Rate: &Rate{100, time.Minute}, Algorithm: SlidingWindow, Concurrency: new(int64(2)), Counted: PerDeployment},
 			ScopeDeployment: {Concurrency: new(int64(8))},
 		},
-		Bounds: Bounds{90 * time.Second}, Outage: Outage{Action: Reject}, Retry: Retry{5, 10 * time.Minute},
+		Bounds: Bounds{Timeout: 90 * time.Second}, Outage: Outage{Action: Reject}, Retry: Retry{5, 10 * time.Minute},
 	})
 	equal(t, "default", *file.Policy.Classes[DefaultClass], Class{
 		Name: DefaultClass, Mode: Enforce, Limits: Limits{}, Plans: map[string]Limits{},
-		Bounds: Bounds{time.Minute}, Outage: Outage{Action: Fallback, For: 15 * time.Minute}, Retry: Retry{3, 2 * time.Minute},
+		Bounds: Bounds{Timeout: time.Minute}, Outage: Outage{Action: Fallback, For: 15 * time.Minute}, Retry: Retry{3, 2 * time.Minute},
 	})
-	equal(t, "weight", file.Policy.Classes["reads"].Routes[1], Route{"GET /{version}/items", 2})
+	equal(t, "weight", file.Policy.Classes["reads"].Routes[1], Route{Match: "GET /{version}/items", Weight: 2})
 	equal(t, "tenants", file.Tenants, []TenantEntry{{
 		ID: "acme.example", Name: "شركة أكمي", Plan: "pro", Language: "ar", Line: 52,
-		Keys:      []KeyEntry{{"backend", "2bb80d537b1da3e38bd30361aa855686bde0eacd7162fef6a25fe97bf527a25b", "u-1"}},
+		Keys:      []KeyEntry{{"backend", "2bb80d537b1da3e38bd30361aa855686bde0eacd7162fef6a25fe97bf527a25b", "u-1", false}},
 		Overrides: map[string]Limits{"reports": {ScopeTenant: {Concurrency: new(int64(4))}}},
 	}})
 }

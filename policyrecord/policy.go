@@ -93,6 +93,37 @@ const (
 // IsExempt reports whether the class's requests are spared something.
 func (c *Class) IsExempt(from Exemption) bool { return slices.Contains(c.Exempt, from) }
 
+// Inspects reports whether the class looks inside a request: for a bound on it, a field or a weight.
+func (c *Class) Inspects() bool {
+	b := &c.Bounds
+	return b.BodyBytes != nil || b.Records != nil || b.Files != nil || b.FileBytes != nil || b.PageSize != nil ||
+		b.GraphQL != nil || c.Field != nil || c.Weigh != nil
+}
+
+// mostWork is the most records or complexity that the class weighs a request by; zero if it does
+// not weigh, or lacks the bound.
+func (c *Class) mostWork() int64 {
+	switch {
+	case c.Weigh != nil && c.Weigh.By == BoundRecords && c.Bounds.Records != nil:
+		return c.Bounds.Records.Max
+	case c.Weigh != nil && c.Weigh.By == BoundComplexity && c.Bounds.GraphQL != nil:
+		return c.Bounds.GraphQL.Complexity
+	}
+	return 0
+}
+
+// Heaviest is the most that one request within the class's bounds can weigh, on any route.
+func (c *Class) Heaviest() int64 {
+	weight := int64(1)
+	for _, route := range c.Routes {
+		weight = max(weight, route.Weight)
+	}
+	if c.Weigh == nil {
+		return weight
+	}
+	return weight * c.Weigh.Times(c.mostWork())
+}
+
 // Outage says what a class does while the counter store is down.
 type Outage struct {
 	Action OutageAction

@@ -120,8 +120,10 @@ func (r room) least(other room) room {
 	return r
 }
 
+func (r room) holds(weight int64) bool { return r.units == 0 || weight <= r.units }
+
 func (r room) refuses(route Route) *Problem {
-	if r.units == 0 || route.Weight <= r.units {
+	if r.holds(route.Weight) {
 		return nil
 	}
 	return problem("weight_never_fits", Args{"Route": route.Match, "Weight": route.Weight, "Room": r.units, "Limit": r.path})

@@ -177,7 +177,12 @@ func (s Settings) InForce(path string) Value {
 		return value
 	}
 	field, _ := FieldAt(path)
+	if field.Feature && !s.IsOn(field.Section()) {
+		return Value{}
+	}
 	switch field.Key {
+	case "field.field_region":
+		return Value{Text: regionOf(s.InForce("deployment.timezone").Text)}
 	case "field.class_mode":
 		return s.InForce("deployment.mode")
 	case "field.burst":
@@ -185,7 +190,23 @@ func (s Settings) InForce(path string) Value {
 			return Value{Text: strconv.FormatInt(rate.Units, 10)}
 		}
 	}
+	if field.Type.IsList() && field.Default != "" {
+		return Value{List: field.split(field.Default)}
+	}
 	return Value{Text: field.Default}
+}
+
+// IsOn reports whether the policy uses a feature's section, such as "identity.jwt": its switch is
+// on or, if it has none, one of its settings is stated.
+func (s Settings) IsOn(section string) bool {
+	at := schema.find(strings.Split(section, "."))
+	switch {
+	case at == nil:
+		return false
+	case at.field != nil:
+		return s[section].Text == "true"
+	}
+	return slices.ContainsFunc(at.names, func(name string) bool { return !s[section+"."+name].IsZero() })
 }
 
 // stated looks a path up, and for a class's entry for a plan falls back on the class's own limit.

@@ -2,11 +2,18 @@ package policyrecord
 
 import (
 	"slices"
+	"strconv"
 	"time"
 )
 
 // DefaultMaxWait is how long a leaky bucket may delay a request, unless its limit says.
 const DefaultMaxWait = 5 * time.Second
+
+// The bounds of a class that reads GraphQL, unless it states its own.
+const (
+	DefaultGraphQLDepth      = 15
+	DefaultGraphQLComplexity = 10_000
+)
 
 // table lists every setting. It is never changed.
 var table = slices.Concat(deploymentFields(), identityFields(), planFields(), classFields(), tenantFields())
@@ -14,7 +21,7 @@ var table = slices.Concat(deploymentFields(), identityFields(), planFields(), cl
 // CallerScopes lists the scopes that a plan, a class's entry for a plan, or an override may set.
 func CallerScopes() []Scope { return []Scope{ScopeTenant, ScopeUser, ScopeKey} }
 
-func classScopes() []Scope { return append(CallerScopes(), ScopeIP, ScopeDeployment) }
+func classScopes() []Scope { return append(CallerScopes(), ScopeIP, ScopeField, ScopeDeployment) }
 
 func deploymentScopes() []Scope { return []Scope{ScopeIP, ScopeDeployment} }
 
@@ -36,10 +43,23 @@ func deploymentFields() []Field {
 }
 
 func identityFields() []Field {
-	return slices.Concat(built("identity",
-		Field{Path: "unverified", Type: TypeChoice, Allowed: []string{"refuse"}, Later: []string{"pass"},
-			Default: "refuse", Key: "unverified", Loosens: LaterChoice},
-	), notBuilt("identity", "jwt", "lookup", "default_plan"))
+	const claimRunes = 500
+	return slices.Concat(
+		feature("identity.jwt",
+			Field{Path: "jwks_url", Type: TypeEndpoint, Required: true, Key: "jwks_url", Loosens: AnyChange},
+			Field{Path: "issuer", Type: TypeText, Max: claimRunes, Required: true, Key: "issuer", Loosens: AnyChange},
+			Field{Path: "audience", Type: TypeText, Max: claimRunes, Required: true, Key: "audience", Loosens: AnyChange},
+			Field{Path: "tenant_claim", Type: TypeText, Max: claimRunes, Required: true, Key: "tenant_claim", Loosens: AnyChange},
+			Field{Path: "user_claim", Type: TypeText, Max: claimRunes, Default: "sub", Key: "user_claim", Loosens: AnyChange},
+			Field{Path: "algorithms", Type: TypeAlgorithms, Default: "RS256\nPS256\nES256\nEdDSA", Key: "jwt_algorithms", Loosens: MoreItems}),
+		feature("identity.lookup",
+			Field{Path: "url", Type: TypeEndpoint, Required: true, Key: "lookup_url", Loosens: AnyChange},
+			Field{Path: "cookies", Type: TypeCookies, Key: "lookup_cookies", Loosens: MoreItems},
+			durationField("cache", "lookup_cache", time.Minute, day, Higher)),
+		built("identity",
+			Field{Path: "unverified", Type: TypeChoice, Allowed: []string{"refuse", "pass"}, Default: "refuse", Key: "unverified", Loosens: LaterChoice},
+			Field{Path: "default_plan", Type: TypeText, Max: MaxNameBytes, Key: "default_plan", Loosens: AnyChange},
+			Field{Path: "test_keys.rate", Type: TypeRate, Unit: UnitRequests, Default: "10/min", Key: "test_rate", Loosens: Higher}))
 }
 
 func planFields() []Field {
@@ -57,11 +77,17 @@ func classFields() []Field {
 			Field{Path: "routes", Type: TypeRoutes, Key: "routes", Loosens: AnyChange},
 			Field{Path: "mode", Type: TypeChoice, Allowed: modes(), Key: "class_mode", Loosens: LaterChoice},
 			Field{Path: "public", Type: TypeBool, Allowed: []string{"false", "true"}, Default: "false", Key: "public", Loosens: LaterChoice},
+			Field{Path: "exempt", Type: TypeChoices, Key: "exempt", Loosens: MoreItems,
+				Allowed: []string{string(ExemptIP), string(ExemptDeployment), string(ExemptPlan), string(ExemptSuspension)}},
 		),
 		limitsUnder("classes.*.limits", classScopes()),
 		limitsUnder("classes.*.plans.*", CallerScopes()),
+		boundFields(),
+		feature("classes.*.weigh",
+			Field{Path: "by", Type: TypeChoice, Allowed: []string{string(BoundRecords), string(BoundComplexity)},
+				Required: true, Key: "weigh_by", Loosens: AnyChange},
+			Field{Path: "per", Type: TypeCount, Min: 1, Max: MaxUnits, Default: "1", Key: "weigh_per", Loosens: Higher}),
 		built("classes.*",
-			durationField("bounds.timeout", "timeout", time.Minute, day, Higher),
 			Field{Path: "outage.action", Type: TypeChoice, Allowed: []string{string(Reject), string(Fallback)},
 				Default: string(Fallback), Key: "outage_action", Loosens: LaterChoice},
 			Field{Path: "outage.ceiling", Type: TypeRate, Unit: UnitWeight, Key: "outage_ceiling", Loosens: Higher},
@@ -70,8 +96,34 @@ func classFields() []Field {
 			Field{Path: "retry.attempts", Type: TypeCount, Unit: UnitAttempts, Min: 1, Max: 100, Default: "3", Key: "retry_attempts"},
 			durationField("retry.deadline", "retry_deadline", 2*time.Minute, MaxPeriod, ""),
 		),
-		notBuilt("classes.*", "limits.field", "bounds.page_size", "bounds.body", "bounds.records", "bounds.files",
-			"bounds.response", "spend", "billing", "exempt", "objective", "evidence"))
+		notBuilt("classes.*", "spend", "billing", "objective", "evidence"))
+}
+
+func boundFields() []Field {
+	const bounds = "classes.*.bounds"
+	most := func(path, key, byDefault string) Field {
+		return Field{Path: path, Type: TypeCount, Min: 1, Max: MaxUnits, Default: byDefault, Required: byDefault == "", Key: key, Loosens: Higher}
+	}
+	size := func(path string, least int64) Field {
+		return Field{Path: path, Type: TypeSize, Min: least, Max: MaxSize, Key: "bound_" + path, Loosens: Higher}
+	}
+	return slices.Concat(
+		built(bounds, size("body", 0)),
+		feature(bounds+".records",
+			Field{Path: "path", Type: TypeBodyPath, Key: "records_path", Loosens: AnyChange},
+			most("max", "records_max", "")),
+		built(bounds, Field{Path: "files", Type: TypeCount, Max: MaxUnits, Key: "bound_files", Loosens: Higher}, size("file_size", 1)),
+		feature(bounds+".page_size",
+			Field{Path: "param", Type: TypeParameter, Required: true, Key: "page_size_param", Loosens: AnyChange},
+			most("max", "page_size_max", "")),
+		built(bounds, Field{Path: "graphql", Type: TypeBool, Allowed: []string{"true", "false"}, Default: "false", Key: "graphql", Loosens: LaterChoice}),
+		feature(bounds+".graphql",
+			most("depth", "graphql_depth", strconv.Itoa(DefaultGraphQLDepth)),
+			most("complexity", "graphql_complexity", strconv.Itoa(DefaultGraphQLComplexity))),
+		built(bounds,
+			size("response", 1),
+			durationField("timeout", "timeout", time.Minute, day, Higher),
+			Field{Path: "duration", Type: TypeDuration, Min: int64(time.Millisecond), Max: int64(day), Key: "bound_duration", Loosens: Higher}))
 }
 
 func tenantFields() []Field {
@@ -79,6 +131,8 @@ func tenantFields() []Field {
 		Field{Path: "name", Type: TypeText, Max: 200, Key: "tenant_name"},
 		Field{Path: "plan", Type: TypeText, Max: MaxNameBytes, Key: "tenant_plan"},
 		Field{Path: "language", Type: TypeChoice, Allowed: []string{"en", "ar"}, Key: "tenant_language"},
+		Field{Path: "kind", Type: TypeChoice, Allowed: []string{"customer", "service"}, Key: "tenant_kind"},
+		Field{Path: "billing_day", Type: TypeCount, Min: 1, Max: 31, Key: "tenant_billing_day"},
 		Field{Path: "keys", Type: TypeKeys, Key: "tenant_keys"},
 	), limitsUnder("tenants.*.overrides.*", CallerScopes()))
 }
@@ -106,6 +160,11 @@ func limitRows(scope Scope) []Field {
 func limitsUnder(section string, scopes []Scope) []Field {
 	var fields []Field
 	for _, scope := range scopes {
+		if scope == ScopeField {
+			fields = append(fields, feature(join(section, string(scope)),
+				Field{Path: "from", Type: TypeSource, Required: true, Key: "field_from", Scope: scope, Loosens: AnyChange},
+				Field{Path: "region", Type: TypeRegion, Key: "field_region", Scope: scope, Loosens: AnyChange})...)
+		}
 		fields = append(fields, built(join(section, string(scope)), limitRows(scope)...)...)
 	}
 	return fields
@@ -123,6 +182,13 @@ func built(section string, fields ...Field) []Field {
 		fields[i].Built = true
 	}
 	return fields
+}
+
+func feature(section string, fields ...Field) []Field {
+	for i := range fields {
+		fields[i].Feature = true
+	}
+	return built(section, fields...)
 }
 
 func notBuilt(section string, names ...string) []Field {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -13,8 +14,12 @@ type TenantEntry struct {
 	Name string `json:"name,omitempty"`
 	Plan string `json:"plan,omitempty"`
 	// Language is "en" or "ar".
-	Language string     `json:"language,omitempty"`
-	Keys     []KeyEntry `json:"keys,omitempty"`
+	Language string `json:"language,omitempty"`
+	// Service is set for an internal service, as opposed to a customer.
+	Service bool `json:"service,omitempty"`
+	// BillingDay is the day of the month on which the tenant's billing periods begin.
+	BillingDay int        `json:"billing_day,omitempty"`
+	Keys       []KeyEntry `json:"keys,omitempty"`
 	// Overrides is by class.
 	Overrides map[string]Limits `json:"overrides,omitempty"`
 	Line      int               `json:"-"`
@@ -27,6 +32,7 @@ type KeyEntry struct {
 	SHA256 string `json:"sha256"`
 	// User is optional. Limits of the scope user apply only to keys that name one.
 	User string `json:"user,omitempty"`
+	Test bool   `json:"test,omitempty"`
 }
 
 // put takes a canonical value, by its names within the tenant.
@@ -38,6 +44,10 @@ func (t *TenantEntry) put(names []string, canonical string) {
 		t.Plan = canonical
 	case "language":
 		t.Language = canonical
+	case "kind":
+		t.Service = canonical == "service"
+	case "billing_day":
+		t.BillingDay, _ = strconv.Atoi(canonical)
 	case "overrides":
 		class := names[1]
 		if t.Overrides == nil {
@@ -55,6 +65,7 @@ var (
 		Field{Path: "name", Type: TypeText, Max: 100, Required: true},
 		Field{Path: "sha256", Type: TypeText, Max: maxValueBytes, Required: true},
 		Field{Path: "user", Type: TypeText, Max: maxValueBytes},
+		Field{Path: "test", Type: TypeBool},
 	))
 	digestForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
@@ -69,7 +80,7 @@ func (r *reader) readKeys(path string, m member) {
 		if !ok {
 			continue
 		}
-		key := KeyEntry{Name: values["name"], SHA256: strings.ToLower(values["sha256"]), User: values["user"]}
+		key := KeyEntry{Name: values["name"], SHA256: strings.ToLower(values["sha256"]), User: values["user"], Test: values["test"] == "true"}
 		if p := checkID(key.User); p != nil && key.User != "" {
 			r.found.reject(path+".user", item.lineOf("user"), p)
 		}

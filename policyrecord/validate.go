@@ -2,16 +2,15 @@ package policyrecord
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 )
 
 // validate judges the settings together, on the values that really apply to each class and plan.
 func (p *Policy) validate(found *findings) {
-	for _, field := range table {
-		if _, stated := p.Settings[field.Path]; field.Required && !stated && found.intact(field.Path) {
-			found.report(field.Path, problem("required", nil))
-		}
-	}
+	p.validateSection(found, "deployment")
+	p.validateSection(found, "identity")
+	p.validateIdentity(found)
 	if len(p.Classes) > MaxClasses {
 		found.report("classes", problem("too_many", Args{"Max": int64(MaxClasses)}))
 		return
@@ -30,13 +29,59 @@ func (p *Policy) validate(found *findings) {
 		for _, plan := range plans {
 			tightest = tightest.least(review.visit(class, p.stacks(class, plan, nil)))
 		}
+		routesFit := true
 		for i, route := range class.Routes {
 			if tooHeavy := tightest.refuses(route); tooHeavy != nil {
 				found.reportItem("classes."+name+".routes", i, tooHeavy)
+				routesFit = false
 			}
+		}
+		if weigh := "classes." + name + ".weigh"; routesFit && !tightest.holds(class.Heaviest()) && found.intact(weigh) && found.intact("classes."+name+".bounds") {
+			found.report(weigh+".per", problem("work_never_fits", Args{"Weight": class.Heaviest(), "Room": tightest.units, "Limit": tightest.path}))
 		}
 	}
 	review.finish()
+}
+
+// validateSection refuses a missing setting that the section, or a feature that it uses, requires.
+func (p *Policy) validateSection(found *findings, section string) {
+	for _, field := range FieldsUnder(section) {
+		if !field.Required || !p.Settings[field.Path].IsZero() || !found.intact(field.Path) {
+			continue
+		}
+		if !field.Feature || p.Settings.IsOn(field.Section()) || found.lines[field.Section()] != 0 {
+			found.report(field.Path, problem("required", nil))
+		}
+	}
+}
+
+func (p *Policy) validateIdentity(found *findings) {
+	if jwt := p.Identity.JWT; jwt != nil {
+		if u, err := url.Parse(jwt.JWKSURL); err == nil && u.Scheme == "http" && !isLoopback(u.Hostname()) {
+			found.report("identity.jwt.jwks_url", problem("needs_https", nil))
+		}
+	}
+	for _, unknown := range p.CheckPlan(p.Identity.DefaultPlan) {
+		if found.intact("plans." + p.Identity.DefaultPlan) {
+			found.report("identity.default_plan", &unknown)
+		}
+	}
+}
+
+// validateInspection refuses a setting that would look inside requests to no purpose.
+func (p *Policy) validateInspection(found *findings, class *Class) {
+	entry := "classes." + class.Name
+	if class.Field != nil && class.Limits[ScopeField].IsZero() && found.intact(entry+".limits.field") {
+		found.report(entry+".limits.field.from", problem("needs_limit", nil))
+	}
+	if class.Weigh != nil && class.mostWork() == 0 && found.intact(entry+".bounds") {
+		found.report(entry+".weigh.by", problem("needs_bound_"+string(class.Weigh.By), nil))
+	}
+	for _, path := range []string{entry + ".bounds.graphql.depth", entry + ".bounds.graphql.complexity"} {
+		if !p.Settings[path].IsZero() && class.Bounds.GraphQL == nil && found.intact(path) {
+			found.report(path, problem("needs_graphql", nil))
+		}
+	}
 }
 
 // validateRoutes refuses two routes that match the same requests, and a class that nothing can
@@ -49,10 +94,10 @@ func (p *Policy) validateRoutes(found *findings) {
 			shape := route.Shape()
 			if first, taken := owners[shape]; taken {
 				found.reportItem("classes."+name+".routes", i,
-					problem("duplicate_route", Args{"Route": route.Match, "Other": first.match, "Class": first.class}))
+					problem("duplicate_route", Args{"Route": route.Selector(), "Other": first.match, "Class": first.class}))
 				continue
 			}
-			owners[shape] = owner{name, route.Match}
+			owners[shape] = owner{name, route.Selector()}
 		}
 	}
 	configured := map[string]bool{}
@@ -71,6 +116,8 @@ func (p *Policy) validateRoutes(found *findings) {
 
 func (p *Policy) validateClass(found *findings, class *Class) {
 	entry := "classes." + class.Name
+	p.validateSection(found, entry)
+	p.validateInspection(found, class)
 	for _, plan := range slices.Sorted(maps.Keys(class.Plans)) {
 		if p.Plans[plan] == nil && found.intact("plans."+plan) {
 			found.report(entry+".plans."+plan, unknownName("plan", plan, p.PlanNames()))
@@ -120,6 +167,9 @@ func (p *Policy) CheckOverride(class, plan string, override Limits) Problems {
 			found.report(tightest.path, tooHeavy)
 			break
 		}
+	}
+	if found.problems == nil && !tightest.holds(c.Heaviest()) {
+		found.report(tightest.path, problem("override_below_work", Args{"Weight": c.Heaviest(), "Room": tightest.units}))
 	}
 	for i := range found.problems {
 		found.problems[i].Path = found.problems[i].Path[len(overrideSection)+1:]

@@ -53,6 +53,9 @@ func (f Field) addItem(value *Value, item string) *Problem {
 	case f.Type == TypeRoutes || !slices.Contains(value.List, canonical):
 		value.List = append(value.List, canonical)
 	}
+	if f.Type == TypeChoices {
+		slices.SortFunc(value.List, func(a, b string) int { return slices.Index(f.Allowed, a) - slices.Index(f.Allowed, b) })
+	}
 	return nil
 }
 
@@ -67,7 +70,7 @@ func (f Field) parseOne(text string) (string, *Problem) {
 		return "", problem("environment", nil)
 	}
 	// Copying from a right-to-left page brings invisible marks along.
-	text = strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	text = strings.TrimFunc(text, invisible)
 	if text == "" {
 		return "", nil
 	}
@@ -78,11 +81,13 @@ func (f Field) parseOne(text string) (string, *Problem) {
 	return canonical, nil
 }
 
+func invisible(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+
 func (f Field) parseTyped(text string) (string, *Problem) {
 	switch f.Type {
 	case TypeText:
 		return parseText(text, f.Max)
-	case TypeChoice:
+	case TypeChoice, TypeChoices:
 		return f.parseChoice(text)
 	case TypeBool:
 		return parseBool(text)
@@ -108,6 +113,25 @@ func (f Field) parseTyped(text string) (string, *Problem) {
 		return parseNetwork(text)
 	case TypeOrigins:
 		return parseOrigin(text)
+	case TypeSize:
+		bytes, p := parseSize(text, f.Min, f.Max)
+		return FormatSize(bytes), p
+	case TypeEndpoint:
+		return parseEndpoint(text)
+	case TypeHost:
+		return parseHost(text)
+	case TypeRegion:
+		return parseRegion(text)
+	case TypeSource:
+		return parseSource(text)
+	case TypeBodyPath:
+		return parseBodyPath(text)
+	case TypeParameter:
+		return parseParameter(text)
+	case TypeCookies:
+		return parseCookie(text)
+	case TypeAlgorithms:
+		return parseAlgorithm(text)
 	default:
 		return "", problem("want_section", nil)
 	}
@@ -133,6 +157,16 @@ func (f Field) parseChoice(text string) (string, *Problem) {
 		return "", problem("choice_not_built", Args{"Value": choice, "Allowed": f.Allowed})
 	}
 	return "", problem("bad_choice", Args{"Value": quoted(text), "Allowed": f.Allowed})
+}
+
+// parseAlgorithm takes only asymmetric algorithms: with a shared secret, whoever can check a token
+// can also forge one.
+func parseAlgorithm(text string) (string, *Problem) {
+	known := strings.Fields("RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA")
+	if i := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, text) }); i >= 0 {
+		return known[i], nil
+	}
+	return "", problem("bad_algorithm", Args{"Value": quoted(text), "Allowed": known})
 }
 
 func parseBool(text string) (string, *Problem) {

@@ -71,7 +71,7 @@ func planNames(s policyrecord.Settings) []string {
 // does. A class's burst, say, may matter only beside a plan's rate.
 func inheritor(path, plan string) string {
 	class, _ := policyrecord.EntryOf(path)
-	if rest, ok := strings.CutPrefix(path, class+".limits."); ok && strings.HasPrefix(class, "classes.") {
+	if rest, ok := strings.CutPrefix(path, class+".limits."); ok && strings.HasPrefix(class, "classes.") && !strings.HasPrefix(rest, "field.") {
 		return class + ".plans." + plan + "." + rest
 	}
 	return ""
@@ -99,6 +99,13 @@ func differing(a, b policyrecord.Settings) []string {
 func loosens(path string, before, after policyrecord.Settings) bool {
 	field, _ := policyrecord.FieldAt(path)
 	was, is := before.InForce(path), after.InForce(path)
+	if on := after.IsOn(field.Section()); field.Feature && on != before.IsOn(field.Section()) {
+		// A source of identity lets more callers in. Every other feature holds requests back.
+		return on == strings.HasPrefix(path, "identity.")
+	}
+	if field.Type == policyrecord.TypeRoutes {
+		was.List, is.List = withoutNotes(was.List), withoutNotes(is.List)
+	}
 	switch field.Loosens {
 	case policyrecord.Higher:
 		return higher(field, before, after)
@@ -111,6 +118,16 @@ func loosens(path string, before, after policyrecord.Settings) bool {
 	default:
 		return false
 	}
+}
+
+func withoutNotes(routes []string) []string {
+	bare := make([]string, len(routes))
+	for i, item := range routes {
+		route, _ := policyrecord.ParseRoute(item)
+		route.Note = ""
+		bare[i] = route.String()
+	}
+	return bare
 }
 
 func hasMore(list, than []string) bool {
@@ -154,6 +171,10 @@ func higher(field policyrecord.Field, before, after policyrecord.Settings) bool 
 		old, _ := policyrecord.ParseDuration(was)
 		now, _ := policyrecord.ParseDuration(is)
 		return now > old && limited(field, before)
+	case policyrecord.TypeSize:
+		old, _ := policyrecord.ParseSize(was)
+		now, _ := policyrecord.ParseSize(is)
+		return now > old
 	default:
 		return count(is) > count(was)
 	}
