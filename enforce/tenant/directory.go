@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"iter"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,8 +30,16 @@ type Directory struct {
 	expiring atomic.Pointer[[]*Tenant]
 	uses     uses
 
-	mu    sync.Mutex
-	hooks []func([]*Tenant)
+	// live is the policy as of the last change that the directory followed.
+	live atomic.Pointer[policyrecord.Policy]
+
+	// writing admits one writer to the tables, and guards what follows.
+	writing  sync.Mutex
+	hooks    []func([]*Tenant)
+	arrivals arrivals
+	behind   behind
+	alarm    alarm
+	closed   bool
 }
 
 // liveKey is a key that has not been revoked, in 64 bytes.
@@ -50,6 +57,7 @@ type keyTerms struct {
 	user     string
 	userHash uint64
 	expires  time.Time
+	test     bool
 }
 
 // fingerprint is the first 160 bits of a digest, which are as far beyond guessing as all 256.
@@ -57,13 +65,17 @@ type fingerprint [20]byte
 
 func (f *fingerprint) hash() uint64 { return binary.BigEndian.Uint64(f[:]) }
 
-// Open loads the tenants and follows the feed. Pass the Publisher's PolicyIn as policy.
+// Open loads the tenants and follows the feed. Pass the Publisher's PolicyIn as policy. Plan changes
+// that fell due while nothing ran are in force when it returns.
 func Open(ctx context.Context, feed *records.Feed, clock clockwork.Clock, policy PolicyReader) (*Directory, error) {
 	d := &Directory{
 		feed: feed, clock: clock, policy: policy,
 		tenants: newTable(func(t *Tenant) uint64 { return t.Hash }),
 		keys:    newTable(func(k *liveKey) uint64 { return k.fingerprint.hash() }),
 		uses:    uses{unsaved: map[string]time.Time{}},
+
+		arrivals: arrivals{superseded: map[string]formerReport{}},
+		behind:   behind{notes: map[string]note{}},
 	}
 	d.expiring.Store(new([]*Tenant))
 	if err := feed.Follow(ctx, d.follow); err != nil {
@@ -87,7 +99,7 @@ func (d *Directory) Resolve(secret string, now time.Time) (Caller, bool) {
 		if !terms.expires.IsZero() && !now.Before(terms.expires) {
 			return Caller{}, false
 		}
-		caller.User, caller.UserHash = terms.user, terms.userHash
+		caller.User, caller.UserHash, caller.Test = terms.user, terms.userHash, terms.test
 	}
 	d.uses.note(key, now)
 	return caller, true
@@ -120,19 +132,10 @@ func (d *Directory) All() iter.Seq[*Tenant] { return d.tenants.all() }
 func (d *Directory) Expiring() []*Tenant { return *d.expiring.Load() }
 
 // OnChange adds a hook that is given the new values of tenants that were added or changed, once
-// they are in force and before the call that changed them returns. Hooks run one at a time, and
-// must not change tenants or the policy.
+// they are in force and before the call that changed them returns. It is not told of a tenant that
+// Admit creates. Hooks run one at a time, and must not change or admit tenants, or change the policy.
 func (d *Directory) OnChange(hook func(changed []*Tenant)) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	d.writing.Lock()
+	defer d.writing.Unlock()
 	d.hooks = append(d.hooks, hook)
-}
-
-func (d *Directory) runHooks(changed []*Tenant) {
-	d.mu.Lock()
-	hooks := slices.Clone(d.hooks)
-	d.mu.Unlock()
-	for _, hook := range hooks {
-		hook(changed)
-	}
 }

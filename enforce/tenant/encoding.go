@@ -1,9 +1,11 @@
 package tenant
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,11 +15,12 @@ import (
 // A tenant's record is binary, because a million are read at every start. It is a list of fields,
 // each its length as a varint and then its bytes:
 //
-//	name, plan, language, created, suspended, suspension reason, overrides as JSON, keys
+//	name, plan, language, created, suspended, suspension reason, overrides as JSON, keys,
+//	service, billing day, pending plan, its moment, the plan that the lookup last gave
 //
 // The field "keys" is such a list too, and so is each key in it:
 //
-//	id, digest, name, user, source, created, expires, revoked
+//	id, digest, name, user, source, created, expires, revoked, test
 //
 // A time is a varint of Unix nanoseconds, or empty for none. Missing fields read as empty, so a
 // later release can add fields at the end of either list.
@@ -63,6 +66,12 @@ func (r *fieldReader) text() string {
 	return value
 }
 
+func (r *fieldReader) number() int {
+	number, err := strconv.Atoi(cmp.Or(r.text(), "0"))
+	r.broken = r.broken || err != nil
+	return number
+}
+
 func (r *fieldReader) time() time.Time {
 	field := r.text()
 	if field == "" {
@@ -90,6 +99,7 @@ func (r *record) encode() ([]byte, error) {
 		key.time(k.Created)
 		key.time(k.Expires)
 		key.time(k.Revoked)
+		key.flag(k.Test)
 		keys.text(string(key))
 	}
 	w.text(r.Name)
@@ -100,6 +110,12 @@ func (r *record) encode() ([]byte, error) {
 	w.text(r.suspensionReason)
 	w.text(string(overrides))
 	w.text(string(keys))
+	w.flag(r.Service)
+	w.text(strconv.Itoa(r.BillingDay))
+	pending := cmp.Or(r.pending, &PlanChange{})
+	w.text(pending.Plan)
+	w.time(pending.At)
+	w.text(r.reported)
 	return w, err
 }
 
@@ -110,12 +126,17 @@ func decodeRecord(storeKey string, value []byte) (*record, error) {
 	r.created, r.suspended, r.suspensionReason = fields.time(), fields.text() != "", fields.text()
 	overrides := fields.text()
 	keys := fieldReader{rest: fields.text()}
+	r.Service, r.BillingDay = fields.text() != "", fields.number()
+	if plan, at := fields.text(), fields.time(); !at.IsZero() {
+		r.pending = &PlanChange{Plan: plan, At: at}
+	}
+	r.reported = fields.text()
 	for keys.rest != "" {
 		key := fieldReader{rest: keys.text()}
 		k := Key{Tenant: r.ID, ID: key.text()}
 		whole := copy(k.digest[:], key.text()) == len(k.digest)
 		k.Name, k.User, k.Source = key.text(), key.text(), Source(key.text())
-		k.Created, k.Expires, k.Revoked = key.time(), key.time(), key.time()
+		k.Created, k.Expires, k.Revoked, k.Test = key.time(), key.time(), key.time(), key.text() != ""
 		keys.broken = keys.broken || key.broken || !whole
 		r.keys = append(r.keys, k)
 	}

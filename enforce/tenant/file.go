@@ -129,22 +129,26 @@ func entryDigest(entry *policyrecord.TenantEntry) []byte {
 }
 
 // edited is the three-way choice of one value: the file's if the file changed it.
-func edited(was, is, current string) string {
-	if was != is {
-		return is
+func edited[T comparable](was, is, current T) T { return or(changed(was, is), current) }
+
+// changed is a value of the file as a field of a Patch.
+func changed[T comparable](was, is T) *T {
+	if was == is {
+		return nil
 	}
-	return current
+	return &is
 }
 
 func (e fileEdit) applyProfile(policy *policyrecord.Policy) error {
 	if e.is.ID == "" {
 		return nil // A tenant that leaves the file stays as it is.
 	}
-	return e.setProfile(policy, Profile{
-		ID:       e.ID,
-		Name:     edited(e.was.Name, e.is.Name, e.Name),
-		Plan:     edited(e.was.Plan, e.is.Plan, e.Plan),
-		Language: edited(e.was.Language, e.is.Language, e.Language),
+	return e.patch(policy, Patch{
+		Name:       changed(e.was.Name, e.is.Name),
+		Plan:       changed(e.was.Plan, e.is.Plan),
+		Language:   changed(e.was.Language, e.is.Language),
+		Service:    changed(e.was.Service, e.is.Service),
+		BillingDay: changed(e.was.BillingDay, e.is.BillingDay),
 	})
 }
 
@@ -188,9 +192,11 @@ func (e fileEdit) applyKeys() error {
 		}
 		switch key := e.workingKey(digest); {
 		case key != nil:
-			err = e.describeKey(key, KeySpec{Name: edited(was.Name, is.Name, key.Name), User: edited(was.User, is.User, key.User)})
+			err = e.describeKey(key, KeySpec{
+				Name: edited(was.Name, is.Name, key.Name), User: edited(was.User, is.User, key.User), Test: edited(was.Test, is.Test, key.Test),
+			})
 		case !known:
-			_, err = e.addKey(KeySpec{Name: is.Name, User: is.User}, FromFile, digest)
+			_, err = e.addKey(KeySpec{Name: is.Name, User: is.User, Test: is.Test}, FromFile, digest)
 		}
 		if err != nil {
 			return err
@@ -204,6 +210,14 @@ func (e *edit) describeKey(key *Key, spec KeySpec) error {
 	if err == nil && (spec.Name != key.Name || spec.User != key.User) {
 		key.Name, key.User = spec.Name, spec.User
 		e.did("key_changed", detail{"key": key.ID, "name": key.Name, "user": key.User})
+	}
+	if err == nil && spec.Test != key.Test {
+		key.Test = spec.Test
+		action := "key_made_production"
+		if key.Test {
+			action = "key_made_test"
+		}
+		e.did(action, detail{"key": key.ID, "name": key.Name})
 	}
 	return err
 }

@@ -10,7 +10,24 @@ import (
 
 // follow is the directory's records.Follower.
 func (d *Directory) follow(r records.Reader, notice records.Changed) (func(), error) {
-	var all, changed []*Tenant
+	policy, err := d.policy(r)
+	if err != nil {
+		return nil, err
+	}
+	tenants, err := d.load(r, notice)
+	return func() {
+		d.writing.Lock()
+		defer d.writing.Unlock()
+		d.live.Store(policy)
+		if notice.All {
+			d.installAllLocked(tenants)
+		} else {
+			d.installLocked(tenants)
+		}
+	}, err
+}
+
+func (d *Directory) load(r records.Reader, notice records.Changed) (tenants []*Tenant, err error) {
 	words := vocabulary{}
 	load := func(key string, value []byte) (bool, error) {
 		stored, err := decodeRecord(key, value)
@@ -19,16 +36,14 @@ func (d *Directory) follow(r records.Reader, notice records.Changed) (func(), er
 		}
 		t := stored.live(words)
 		if old := d.find(t.ID, t.Hash); old != nil && old.equal(t) {
-			t = old
-		} else {
-			changed = append(changed, t)
+			t = old // So that a reload does not hold every tenant twice.
 		}
-		all = append(all, t)
+		tenants = append(tenants, t)
 		return true, nil
 	}
 	if notice.All {
-		err := r.Scan(records.Span{Prefix: tenantPrefix}, load)
-		return func() { d.replaceAll(all); d.settle(all, changed) }, err
+		err = r.Scan(records.Span{Prefix: tenantPrefix}, load)
+		return tenants, err
 	}
 	for _, key := range notice.Keys {
 		if !strings.HasPrefix(key, tenantPrefix) {
@@ -42,13 +57,44 @@ func (d *Directory) follow(r records.Reader, notice records.Changed) (func(), er
 			return nil, err
 		}
 	}
-	if len(changed) == 0 {
-		return nil, nil
-	}
-	return func() { d.replace(changed); d.settle(slices.Concat(d.Expiring(), changed), changed) }, nil
+	return tenants, nil
 }
 
-func (d *Directory) replaceAll(tenants []*Tenant) {
+// prepareLocked turns each of tenants into what is to be in force, and returns those that are not yet.
+func (d *Directory) prepareLocked(tenants []*Tenant) (changed []*Tenant) {
+	now := d.clock.Now()
+	for i, t := range tenants {
+		t = d.aheadLocked(t, now)
+		if old := d.find(t.ID, t.Hash); old != nil && (old == t || old.equal(t)) {
+			t = old
+		} else {
+			changed = append(changed, t)
+		}
+		tenants[i] = t
+	}
+	d.watchLocked(tenants)
+	return changed
+}
+
+// installLocked puts some tenants in force.
+func (d *Directory) installLocked(tenants []*Tenant) {
+	if changed := d.prepareLocked(tenants); len(changed) > 0 {
+		d.replace(changed)
+		d.settle(slices.Concat(d.Expiring(), changed), changed)
+	}
+}
+
+// installAllLocked puts all stored tenants in force, beside those that have yet to be stored.
+func (d *Directory) installAllLocked(tenants []*Tenant) {
+	var unstored []*Tenant
+	for id, n := range d.behind.notes {
+		_, stored := slices.BinarySearchFunc(tenants, id, func(t *Tenant, id string) int { return strings.Compare(t.ID, id) })
+		if n.isNew && !stored {
+			unstored = append(unstored, d.Tenant(id))
+		}
+	}
+	tenants = append(tenants, unstored...)
+	changed := d.prepareLocked(tenants)
 	keys := make([]*liveKey, 0, len(tenants))
 	for _, t := range tenants {
 		for i := range t.keys {
@@ -58,6 +104,7 @@ func (d *Directory) replaceAll(tenants []*Tenant) {
 	d.uses.keep(d.keys.all())
 	d.tenants.reset(tenants)
 	d.keys.reset(keys)
+	d.settle(tenants, changed)
 }
 
 // replace swaps new keys in before it takes old ones out, so that a key which goes on working is
@@ -92,8 +139,8 @@ func (d *Directory) settle(candidates, changed []*Tenant) {
 		}
 	}
 	d.expiring.Store(&expiring)
-	if len(changed) > 0 {
-		d.runHooks(changed)
+	for i := 0; len(changed) > 0 && i < len(d.hooks); i++ {
+		d.hooks[i](changed)
 	}
 }
 
@@ -115,6 +162,10 @@ func (r *record) live(words vocabulary) *Tenant {
 		ID: strings.Clone(r.ID), Name: strings.Clone(r.Name), Hash: Hash(r.ID),
 		Plan: words.shared(r.Plan), Language: words.shared(r.Language),
 		Suspended: r.suspended, Overrides: r.overrides,
+		Service: r.Service, BillingDay: uint8(r.BillingDay), reported: planMark(r.reported),
+	}
+	if r.pending != nil {
+		t.Pending = &PlanChange{Plan: words.shared(r.pending.Plan), At: r.pending.At}
 	}
 	r.keys = slices.DeleteFunc(r.keys, func(k Key) bool { return !k.Revoked.IsZero() })
 	t.keys = make([]liveKey, len(r.keys))
@@ -122,10 +173,11 @@ func (r *record) live(words vocabulary) *Tenant {
 		live := &t.keys[i]
 		live.fingerprint, live.tenant = fingerprint(k.digest[:]), t
 		live.id, live.hash = strings.Clone(k.ID), Hash(k.ID)
+		if k.User != "" || k.Test || !k.Expires.IsZero() {
+			live.terms = &keyTerms{user: strings.Clone(k.User), expires: k.Expires, test: k.Test}
+		}
 		if k.User != "" {
-			live.terms = &keyTerms{user: strings.Clone(k.User), userHash: Hash(k.User), expires: k.Expires}
-		} else if !k.Expires.IsZero() {
-			live.terms = &keyTerms{expires: k.Expires}
+			live.terms.userHash = Hash(k.User)
 		}
 	}
 	return t
@@ -133,7 +185,8 @@ func (r *record) live(words vocabulary) *Tenant {
 
 func (t *Tenant) equal(other *Tenant) bool {
 	if t.Name != other.Name || t.Plan != other.Plan || t.Language != other.Language ||
-		t.Suspended != other.Suspended || len(t.keys) != len(other.keys) {
+		t.Suspended != other.Suspended || t.Service != other.Service || t.BillingDay != other.BillingDay ||
+		t.reported != other.reported || !t.Pending.equal(other.Pending) || len(t.keys) != len(other.keys) {
 		return false
 	}
 	for i := range t.keys {

@@ -30,11 +30,13 @@ const (
 	FromFile Source = "file"
 )
 
-// KeySpec is what a person says of a new key. Both fields are optional.
+// KeySpec is what a person says of a new key. Every field is optional.
 type KeySpec struct {
 	Name string
 	// User is the user that the key's requests count as.
 	User string
+	// Test makes a test key, whose requests meet the test limit and spend no allowance.
+	Test bool
 }
 
 // Key describes an API key. It shows nothing of the secret.
@@ -43,6 +45,7 @@ type Key struct {
 	Tenant string
 	Name   string
 	User   string
+	Test   bool
 	Source Source
 
 	Created time.Time
@@ -63,7 +66,7 @@ func (k Key) Works(now time.Time) bool {
 
 // IssueKey makes a key for a tenant. The secret is not stored, so it can be shown only now.
 func (d *Directory) IssueKey(ctx context.Context, actor records.Actor, id string, spec KeySpec) (key Key, secret string, err error) {
-	secret = newSecret()
+	secret = newSecret(spec.Test)
 	err = d.edit(ctx, actor, id, func(e *edit) (err error) {
 		key, err = e.addKey(spec, Issued, sum(secret))
 		return err
@@ -87,12 +90,11 @@ func (d *Directory) ImportKey(ctx context.Context, actor records.Actor, id strin
 	return key, nil
 }
 
-// RotateKey issues a key with the name and user of an old one, which works for overlap longer.
+// RotateKey issues a key with the name, user and kind of an old one, which works for overlap longer.
 func (d *Directory) RotateKey(ctx context.Context, actor records.Actor, id, keyID string, overlap time.Duration) (key Key, secret string, err error) {
 	if overlap < 0 || overlap > MaxOverlap {
 		return Key{}, "", records.Invalid("key_overlap", records.Args{"MaxDays": int(MaxOverlap / (24 * time.Hour))})
 	}
-	secret = newSecret()
 	err = d.edit(ctx, actor, id, func(e *edit) error {
 		old, err := e.key(keyID)
 		if err != nil {
@@ -106,7 +108,8 @@ func (d *Directory) RotateKey(ctx context.Context, actor records.Actor, id, keyI
 			old.Revoked = old.Expires
 		}
 		e.did("key_rotated", detail{"key": old.ID, "name": old.Name, "expires": old.Expires.Format(time.RFC3339)})
-		key, err = e.addKey(KeySpec{Name: old.Name, User: old.User}, Issued, sum(secret))
+		secret = newSecret(old.Test)
+		key, err = e.addKey(KeySpec{Name: old.Name, User: old.User, Test: old.Test}, Issued, sum(secret))
 		return err
 	})
 	if err != nil {
@@ -129,7 +132,7 @@ func (d *Directory) RevokeKey(ctx context.Context, actor records.Actor, id, keyI
 // Keys lists a tenant's keys, newest first, with the last hundred that have stopped working.
 func (d *Directory) Keys(ctx context.Context, id string) ([]Key, error) {
 	return records.Read(ctx, d.feed.Store(), func(r records.Reader) ([]Key, error) {
-		stored, err := getRecord(r, id)
+		stored, err := d.readRecord(r, id)
 		if err != nil {
 			return nil, err
 		}
@@ -209,19 +212,25 @@ func (e *edit) addKey(spec KeySpec, source Source, digest Digest) (Key, error) {
 		return Key{}, err
 	}
 	if key := e.workingKey(digest); key != nil {
+		if spec.Test && !key.Test {
+			return Key{}, records.Conflict("key_not_test", records.Args{"Tenant": e.ID, "Key": key.ID})
+		}
 		return *key, nil
 	}
 	if err := cmp.Or(e.checkUnused(digest, spec.Name, source), e.checkRoomForKey()); err != nil {
 		return Key{}, err
 	}
 	key := Key{
-		ID: newKeyID(), Tenant: e.ID, Name: spec.Name, User: spec.User,
+		ID: newKeyID(), Tenant: e.ID, Name: spec.Name, User: spec.User, Test: spec.Test,
 		Source: source, Created: e.change.Time, digest: digest,
 	}
 	e.keys = append(e.keys, key)
 	action := "key_imported"
 	if source == Issued {
 		action = "key_issued"
+	}
+	if key.Test {
+		action = "test_" + action
 	}
 	e.did(action, detail{"key": key.ID, "name": key.Name, "user": key.User})
 	owner := []byte(e.ID)

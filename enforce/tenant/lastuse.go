@@ -58,10 +58,11 @@ func later(a, b time.Time) time.Time {
 	return b
 }
 
-// Flush stores when keys were last used, and removes overrides that expired over a day ago. Call
-// it every few minutes and before closing the store. What it fails to store is kept for the next call.
+// Flush stores what only memory knows, such as when keys were last used, and removes overrides that
+// expired over a day ago. Call it every few minutes and before closing the store. What it fails to
+// store is kept for the next call.
 func (d *Directory) Flush(ctx context.Context) error {
-	return errors.Join(d.saveUses(ctx), d.removeExpiredOverrides(ctx))
+	return errors.Join(d.storeNotes(ctx), d.saveUses(ctx), d.removeExpiredOverrides(ctx))
 }
 
 func (d *Directory) saveUses(ctx context.Context) error {

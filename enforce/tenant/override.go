@@ -35,7 +35,7 @@ func (d *Directory) SetOverride(ctx context.Context, actor records.Actor, id str
 		if err != nil || policy == nil {
 			return cmp.Or(err, records.Conflict("no_policy", nil))
 		}
-		if problems := policy.CheckOverride(o.Class, e.Plan, o.Limits); problems != nil {
+		if problems := e.checkOverride(policy, o); problems != nil {
 			return problems
 		}
 		return e.setOverride(o)
@@ -87,6 +87,15 @@ func (e *edit) removeOverride(class, action string) bool {
 	return found
 }
 
+// checkOverride judges an override under each plan that the tenant will be on while it lasts.
+func (r *record) checkOverride(policy *policyrecord.Policy, o Override) policyrecord.Problems {
+	problems := policy.CheckOverride(o.Class, r.Plan, o.Limits)
+	if problems == nil && r.pending != nil && o.Active(r.pending.At) {
+		return policy.CheckOverride(o.Class, r.pending.Plan, o.Limits)
+	}
+	return problems
+}
+
 // overrideProblems judges the overrides that would be in force under a policy. Paths are those of
 // the policy file, so that they name the tenant.
 func (r *record) overrideProblems(policy *policyrecord.Policy, now time.Time) (problems policyrecord.Problems) {
@@ -94,7 +103,7 @@ func (r *record) overrideProblems(policy *policyrecord.Policy, now time.Time) (p
 		if policy.Classes[o.Class] == nil || !o.Active(now) {
 			continue
 		}
-		for _, p := range policy.CheckOverride(o.Class, r.Plan, o.Limits) {
+		for _, p := range r.checkOverride(policy, o) {
 			p.Path = strings.TrimSuffix("tenants."+r.ID+".overrides."+o.Class+"."+p.Path, ".")
 			problems = append(problems, p)
 		}

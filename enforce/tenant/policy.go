@@ -13,7 +13,7 @@ import (
 const maxNamed = 5
 
 // CheckPolicy says why next cannot replace live, which may be nil: it lacks a plan that tenants
-// are on (a *records.Error), or it cannot take their overrides (policyrecord.Problems).
+// are on or waiting for (a *records.Error), or it cannot take their overrides (policyrecord.Problems).
 func CheckPolicy(r records.Reader, live, next *policyrecord.Policy, now time.Time) error {
 	// Only the removal of a plan needs every tenant read.
 	if live != nil && slices.ContainsFunc(live.PlanNames(), func(plan string) bool { return next.Plans[plan] == nil }) {
@@ -36,17 +36,21 @@ func CheckPolicy(r records.Reader, live, next *policyrecord.Policy, now time.Tim
 	return problems.Err()
 }
 
-// checkPlansInUse reports the first missing plan that it finds a tenant on.
+// checkPlansInUse reports the first missing plan that it finds a tenant on, or waiting for.
 func checkPlansInUse(r records.Reader, policy *policyrecord.Policy) error {
-	var plan string
+	var plan, code string
 	var named []string
 	err := r.Scan(records.Span{Prefix: tenantPrefix}, func(key string, value []byte) (bool, error) {
 		stored, err := decodeRecord(key, value)
 		if err != nil {
 			return false, err
 		}
-		if stored.checkPlan(policy) != nil && (plan == "" || plan == stored.Plan) {
-			plan, named = stored.Plan, append(named, stored.ID)
+		needed, why := stored.Plan, "plan_in_use"
+		if stored.checkPlan(policy, needed) == nil {
+			needed, why = stored.askedPlan(), "plan_awaited"
+		}
+		if stored.checkPlan(policy, needed) != nil && (plan == "" || plan == needed && code == why) {
+			plan, code, named = needed, why, append(named, stored.ID)
 		}
 		return len(named) <= maxNamed, nil
 	})
@@ -56,5 +60,5 @@ func checkPlansInUse(r records.Reader, policy *policyrecord.Policy) error {
 	if len(named) > maxNamed {
 		named[maxNamed] = "…"
 	}
-	return records.Conflict("plan_in_use", records.Args{"Plan": plan, "Tenants": strings.Join(named, ", ")})
+	return records.Conflict(code, records.Args{"Plan": plan, "Tenants": strings.Join(named, ", ")})
 }

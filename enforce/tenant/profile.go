@@ -3,6 +3,7 @@ package tenant
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,42 +14,65 @@ import (
 // Profile is what a person says of a tenant. Only the id is required.
 type Profile struct {
 	ID, Name, Plan, Language string
+	Service                  bool
+	// BillingDay is 1 to MaxBillingDay, or zero for calendar months. A service has none.
+	BillingDay int
+}
+
+// Patch changes the fields of a Profile that are not nil.
+type Patch struct {
+	// Plan replaces any pending change, so the tenant's present plan cancels one. A downgrade
+	// waits; see Tenant.Downgrade.
+	Name, Plan, Language *string
+	Service              *bool
+	BillingDay           *int
+	// Force makes a downgrade apply at once: the one in Plan, or else the one that is pending.
+	Force bool
+}
+
+func (p Profile) patch() Patch {
+	return Patch{Name: &p.Name, Plan: &p.Plan, Language: &p.Language, Service: &p.Service, BillingDay: &p.BillingDay}
 }
 
 // Details is what is stored of a tenant and not kept in memory.
 type Details struct {
+	// Created is zero for a tenant that Admit has yet to store.
 	Created          time.Time
 	SuspensionReason string
 	// InFile is set for a tenant that the policy file lists.
 	InFile bool
 }
 
-// Put creates a tenant, or replaces its name, plan and language.
+// Put creates a tenant, or patches every field of its profile.
 func (d *Directory) Put(ctx context.Context, actor records.Actor, profile Profile) (t *Tenant, created bool, err error) {
-	return d.put(ctx, actor, profile, true)
+	return d.Patch(ctx, actor, profile.ID, profile.patch())
+}
+
+// Patch creates a tenant or changes it. What the patch leaves out is read in the same transaction.
+func (d *Directory) Patch(ctx context.Context, actor records.Actor, id string, patch Patch) (t *Tenant, created bool, err error) {
+	return d.put(ctx, actor, trim(id), patch, true)
 }
 
 // Create is Put for a tenant that must not exist yet.
 func (d *Directory) Create(ctx context.Context, actor records.Actor, profile Profile) (*Tenant, error) {
-	t, _, err := d.put(ctx, actor, profile, false)
+	t, _, err := d.put(ctx, actor, trim(profile.ID), profile.patch(), false)
 	return t, err
 }
 
-func (d *Directory) put(ctx context.Context, actor records.Actor, profile Profile, replace bool) (t *Tenant, created bool, err error) {
-	profile.ID = trim(profile.ID)
-	err = d.feed.Update(ctx, actor, d.clock.Now(), func(c *records.Change) error {
+func (d *Directory) put(ctx context.Context, actor records.Actor, id string, patch Patch, replace bool) (t *Tenant, created bool, err error) {
+	err = d.update(ctx, actor, id, func(c *records.Change) error {
 		policy, err := d.policy(c)
 		if err != nil {
 			return err
 		}
-		e, err := beginEdit(c, profile.ID)
+		e, err := beginEdit(c, id)
 		if err != nil {
 			return err
 		}
 		if created = e.isNew; !created && !replace {
-			return records.Conflict("tenant_exists", records.Args{"Tenant": profile.ID})
+			return records.Conflict("tenant_exists", records.Args{"Tenant": id})
 		}
-		if err := e.setProfile(policy, profile); err != nil {
+		if err := e.patch(policy, patch); err != nil {
 			return err
 		}
 		// An override takes the fields that it leaves out from the plan.
@@ -60,56 +84,115 @@ func (d *Directory) put(ctx context.Context, actor records.Actor, profile Profil
 	if err != nil {
 		return nil, false, err
 	}
-	return d.Tenant(profile.ID), created, nil
+	return d.Tenant(id), created, nil
 }
 
-// beginEdit opens a tenant's record, or a new one that setProfile must fill in.
+// beginEdit opens a tenant's record, or a new one that patch must fill in.
 func beginEdit(c *records.Change, id string) (*edit, error) {
 	if !policyrecord.ValidID(id) {
 		return nil, records.Invalid("tenant_id", records.Args{"Max": policyrecord.MaxIDBytes})
 	}
 	stored, err := findRecord(c, id)
-	if err != nil || stored != nil {
-		return &edit{record: stored, change: c}, err
+	switch {
+	case err != nil:
+		return nil, err
+	case stored != nil:
+		return openEdit(c, stored)
 	}
 	return &edit{record: &record{Profile: Profile{ID: id}, created: c.Time}, change: c, isNew: true}, nil
 }
 
-func (e *edit) setProfile(policy *policyrecord.Policy, next Profile) (err error) {
-	if next.Name, err = cleanName(next.Name); err != nil {
+// patch is how the console, the API, files and imports all change a profile, so that a plan
+// follows the same rule by each. Afterwards e.pending is the change that waits, if any.
+func (e *edit) patch(policy *policyrecord.Policy, patch Patch) error {
+	old := e.Profile
+	next, err := old.patched(patch)
+	if err != nil {
 		return err
 	}
-	next.Plan, next.Language = trim(next.Plan), strings.ToLower(trim(next.Language))
-	if !slices.Contains([]string{"", "en", "ar"}, next.Language) {
-		return records.Invalid("tenant_language", nil)
-	}
-	old := e.Profile
 	e.Profile = next
-	if next.Plan != old.Plan {
-		if err := e.checkPlan(policy); err != nil {
+	plan := trim(or(patch.Plan, e.askedPlan()))
+	if plan != old.Plan {
+		if err := e.checkPlan(policy, plan); err != nil {
 			return err
 		}
 	}
-	switch {
-	case e.isNew:
-		e.did("tenant_created", detail{"name": next.Name, "plan": next.Plan, "language": next.Language})
-	case next != old:
-		changes := detail{}
-		for field, pair := range map[string][2]string{
-			"name": {old.Name, next.Name}, "plan": {old.Plan, next.Plan}, "language": {old.Language, next.Language},
-		} {
-			if pair[0] != pair[1] {
-				changes["old_"+field], changes[field] = pair[0], pair[1]
-			}
-		}
-		e.did("tenant_changed", changes)
+	// A change that is pending keeps its date, unless the periods themselves have changed.
+	if plan != e.askedPlan() || patch.Force || next.Service != old.Service || next.BillingDay != old.BillingDay ||
+		!hasPlan(policy, old.Plan) {
+		e.movePlan(policy, plan, patch.Force)
+	}
+	if e.isNew {
+		e.did("tenant_created", e.facts())
+	} else {
+		e.didChange(old)
 	}
 	return nil
 }
 
-func (r *record) checkPlan(policy *policyrecord.Policy) error {
+func or[T any](stated *T, otherwise T) T {
+	if stated != nil {
+		return *stated
+	}
+	return otherwise
+}
+
+// patched applies all of a patch but its plan.
+func (p Profile) patched(patch Patch) (_ Profile, err error) {
+	if p.Service = or(patch.Service, p.Service); p.Service {
+		p.BillingDay = 0
+	}
+	p.BillingDay, p.Language = or(patch.BillingDay, p.BillingDay), strings.ToLower(trim(or(patch.Language, p.Language)))
 	switch {
-	case r.Plan == "" || policy != nil && policy.Plans[r.Plan] != nil:
+	case !slices.Contains([]string{"", "en", "ar"}, p.Language):
+		return p, records.Invalid("tenant_language", nil)
+	case p.BillingDay < 0 || p.BillingDay > MaxBillingDay:
+		return p, ErrBillingDay()
+	case p.Service && p.BillingDay != 0:
+		return p, records.Invalid("service_billing_day", records.Args{"Tenant": p.ID})
+	}
+	p.Name, err = cleanName(or(patch.Name, p.Name))
+	return p, err
+}
+
+// ErrBillingDay is the error for what is no day of a month.
+func ErrBillingDay() error { return records.Invalid("billing_day", records.Args{"Max": MaxBillingDay}) }
+
+// facts is the profile as the audit log has it, with nothing for what is usual.
+func (p Profile) facts() detail {
+	facts := detail{"name": p.Name, "plan": p.Plan, "language": p.Language, "kind": "", "billing_day": ""}
+	if p.Service {
+		facts["kind"] = string(KindService)
+	}
+	if p.BillingDay != 0 {
+		facts["billing_day"] = strconv.Itoa(p.BillingDay)
+	}
+	return facts
+}
+
+// didChange audits how the profile differs from old, but for a forced plan, which has its own entry.
+func (e *edit) didChange(old Profile) {
+	if slices.ContainsFunc(e.done, func(s Step) bool { return s.Action == "plan_change_forced" }) {
+		old.Plan = e.Plan
+	}
+	if e.Profile == old {
+		return
+	}
+	changes, before := detail{}, old.facts()
+	for field, value := range e.facts() {
+		if value != before[field] {
+			changes["old_"+field], changes[field] = before[field], value
+		}
+	}
+	if e.Service != old.Service {
+		changes["old_kind"], changes["kind"] = string(kindOf(old.Service)), string(kindOf(e.Service))
+	}
+	e.did("tenant_changed", changes)
+}
+
+func (r *record) checkPlan(policy *policyrecord.Policy, plan string) error {
+	switch {
+	case plan == "" || hasPlan(policy, plan):
 		return nil
 	case policy == nil || len(policy.Plans) == 0:
 		return records.Invalid("no_plans", records.Args{"Tenant": r.ID})
@@ -146,7 +229,7 @@ func (d *Directory) Resume(ctx context.Context, actor records.Actor, id string) 
 // Details reads the rest of what is known of a tenant.
 func (d *Directory) Details(ctx context.Context, id string) (Details, error) {
 	return records.Read(ctx, d.feed.Store(), func(r records.Reader) (Details, error) {
-		stored, err := getRecord(r, id)
+		stored, err := d.readRecord(r, id)
 		if err != nil {
 			return Details{}, err
 		}

@@ -26,6 +26,9 @@ type record struct {
 	suspended        bool
 	suspensionReason string
 	overrides        []Override
+	pending          *PlanChange
+	// reported is the plan that the lookup last gave.
+	reported string
 	// keys is in the order of their creation.
 	keys []Key
 }
@@ -76,6 +79,10 @@ func (e *edit) save() error {
 	if len(e.done) == 0 {
 		return nil
 	}
+	return e.write()
+}
+
+func (e *edit) write() error {
 	for _, step := range e.done {
 		if err := e.change.Audit(step.Action, Subject(e.ID), step.Detail); err != nil {
 			return err
@@ -101,15 +108,35 @@ func (e *edit) indexOverrides() error {
 
 // edit changes an existing tenant in one transaction.
 func (d *Directory) edit(ctx context.Context, actor records.Actor, id string, change func(*edit) error) error {
-	return d.feed.Update(ctx, actor, d.clock.Now(), func(c *records.Change) error {
+	return d.update(ctx, actor, id, func(c *records.Change) error {
 		stored, err := getRecord(c, id)
 		if err != nil {
 			return err
 		}
-		e := &edit{record: stored, change: c}
-		if err := change(e); err != nil {
+		e, err := openEdit(c, stored)
+		if err == nil {
+			err = change(e)
+		}
+		if err != nil {
 			return err
 		}
 		return e.save()
 	})
+}
+
+// update runs a transaction on one tenant, once the store knows all that memory does of it.
+func (d *Directory) update(ctx context.Context, actor records.Actor, id string, change func(*records.Change) error) error {
+	if err := d.storeNoteOf(ctx, id); err != nil {
+		return err
+	}
+	return d.feed.Update(ctx, actor, d.clock.Now(), change)
+}
+
+// readRecord is getRecord for a reader, who also finds a tenant that Admit has yet to store.
+func (d *Directory) readRecord(r records.Reader, id string) (*record, error) {
+	stored, err := getRecord(r, id)
+	if errors.Is(err, records.ErrNotFound) && d.Tenant(id) != nil {
+		return &record{}, nil
+	}
+	return stored, err
 }

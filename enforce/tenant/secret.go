@@ -12,6 +12,8 @@ import (
 const (
 	// IssuedPrefix opens every key that Falaj issues.
 	IssuedPrefix = "flj_"
+	// TestPrefix opens those of them that are test keys.
+	TestPrefix = IssuedPrefix + "test_"
 	// MinSecretBytes and MaxSecretBytes bound a key that is imported by its secret. A longer
 	// credential is never taken for a key.
 	MinSecretBytes = 8
@@ -52,8 +54,14 @@ func ParseDigest(text string) (Digest, error) {
 
 func (d Digest) storeKey() string { return keyDigestPrefix + hex.EncodeToString(d[:]) }
 
-func newSecret() string { return IssuedPrefix + randomText(secretLength) }
-func newKeyID() string  { return "key_" + randomText(keyIDLength) }
+func newSecret(test bool) string {
+	if test {
+		return TestPrefix + randomText(secretLength)
+	}
+	return IssuedPrefix + randomText(secretLength)
+}
+
+func newKeyID() string { return "key_" + randomText(keyIDLength) }
 
 func randomText(length int) string {
 	const alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"

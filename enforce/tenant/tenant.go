@@ -11,14 +11,21 @@ import (
 // Tenant is a customer, as requests see it. It is shared, and must not be changed.
 type Tenant struct {
 	// Service marks one of the team's own services, which only an API key can prove.
-	Service bool
-	ID      string
-	Name    string
+	Service   bool
+	Suspended bool
+	// BillingDay is the day of the month on which its billing periods begin; zero for calendar months.
+	BillingDay uint8
+	// reported is the planMark of the plan that the lookup last gave.
+	reported uint32
+
+	ID   string
+	Name string
 	// Plan is empty for a tenant on no plan.
 	Plan string
+	// Pending is nil unless a change of plan is waiting.
+	Pending *PlanChange
 	// Language is "en", "ar" or empty.
-	Language  string
-	Suspended bool
+	Language string
 	// Overrides has at most one entry for a class, in the order of their names. It may hold
 	// expired ones, and ones for a class that the policy no longer has.
 	Overrides []Override
@@ -26,6 +33,25 @@ type Tenant struct {
 	Hash uint64
 
 	keys []liveKey
+}
+
+// Kind is what people and programs call Service.
+type Kind string
+
+// The kinds of tenant.
+const (
+	KindCustomer Kind = "customer"
+	KindService  Kind = "service"
+)
+
+// Kind says whether the tenant is a customer or a service.
+func (t *Tenant) Kind() Kind { return kindOf(t.Service) }
+
+func kindOf(service bool) Kind {
+	if service {
+		return KindService
+	}
+	return KindCustomer
 }
 
 // Override changes a class's limits for one tenant, field by field.

@@ -25,6 +25,7 @@ type keyView struct {
 	Secret   string    `json:"secret,omitempty" doc:"Only in the answer that issues the key. It is not stored."`
 	Name     string    `json:"name"`
 	User     string    `json:"user,omitempty"`
+	Test     bool      `json:"test"`
 	Source   string    `json:"source" enum:"issued,imported,file"`
 	Works    bool      `json:"works"`
 	Created  time.Time `json:"created"`
@@ -35,7 +36,7 @@ type keyView struct {
 
 func (c *call) viewKey(k tenant.Key, secret string) keyView {
 	return keyView{
-		ID: k.ID, Secret: secret, Name: k.Name, User: k.User, Source: string(k.Source), Works: k.Works(c.now),
+		ID: k.ID, Secret: secret, Name: k.Name, User: k.User, Test: k.Test, Source: string(k.Source), Works: k.Works(c.now),
 		Created: k.Created.UTC(), Expires: k.Expires.UTC(), Revoked: k.Revoked.UTC(), LastUsed: k.LastUsed.UTC(),
 	}
 }
@@ -49,6 +50,7 @@ func (a *api) listKeys(c *call, in *TenantPath) (list[keyView], error) {
 type NewKey struct {
 	Name string `json:"name,omitempty"`
 	User string `json:"user,omitempty" doc:"The user that the key's requests count as."`
+	Test bool   `json:"test,omitempty" doc:"A test key has a low limit of its own, spends no allowance, and is marked for the upstream."`
 }
 
 func (a *api) issueKey(c *call, in *struct {

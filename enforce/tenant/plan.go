@@ -1,0 +1,131 @@
+package tenant
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// PlanChange is a downgrade that waits for the end of a billing period.
+type PlanChange struct {
+	// Plan is empty for a move to no plan.
+	Plan string
+	// At is the first moment on that plan.
+	At time.Time
+}
+
+func (c *PlanChange) due(now time.Time) bool { return c != nil && !now.Before(c.At) }
+
+func (c *PlanChange) equal(other *PlanChange) bool {
+	return c == other || c != nil && other != nil && c.Plan == other.Plan && c.At.Equal(other.At)
+}
+
+// Downgrade is the one rule for changes of plan. It returns the change that must wait if the tenant
+// is moved to plan now, or nil if the move applies at once.
+//
+// A move waits if it gives the tenant less on any limit, even if it gives more on others. It never
+// waits for a service, nor for a tenant on no plan or on one that the policy is losing.
+func (t *Tenant) Downgrade(policy *policyrecord.Policy, plan string, now time.Time) *PlanChange {
+	if t.Service || plan == t.Plan || policy == nil || policy.Plans[t.Plan] == nil {
+		return nil
+	}
+	change := &PlanChange{Plan: plan, At: t.Period(now, policy.Deployment.Zone).End.UTC()}
+	for name, class := range policy.Classes {
+		// An override that ends within the period would hide a loss only until then.
+		override := t.Override(name, change.At.Add(-time.Nanosecond))
+		if givesLess(policy.Applying(class, plan, override), policy.Applying(class, t.Plan, override)) {
+			return change
+		}
+	}
+	return nil
+}
+
+func givesLess(next, current []policyrecord.Effective) bool {
+	return slices.ContainsFunc(next, func(is policyrecord.Effective) bool {
+		at := slices.IndexFunc(current, func(was policyrecord.Effective) bool { return was.Level == is.Level && was.Scope == is.Scope })
+		return at < 0 || slower(is, current[at]) ||
+			is.HasConcurrency && (!current[at].HasConcurrency || is.Concurrency < current[at].Concurrency)
+	})
+}
+
+// slower lets the burst decide only between equal rates: a burst that nobody stated is the rate's
+// whole count, so that a plan with 1000/h would otherwise beat one with 100/s.
+func slower(is, was policyrecord.Effective) bool {
+	if !is.HasRate || !was.HasRate {
+		return is.HasRate
+	}
+	pace := cmp.Compare(is.Rate.Units*was.Rate.Period.Milliseconds(), was.Rate.Units*is.Rate.Period.Milliseconds())
+	return cmp.Or(pace, cmp.Compare(is.Burst, was.Burst)) < 0
+}
+
+// askedPlan is the plan that the tenant is on once nothing is pending.
+func (r *record) askedPlan() string {
+	if r.pending != nil {
+		return r.pending.Plan
+	}
+	return r.Plan
+}
+
+// movePlan puts the tenant on a plan of the policy, now or when Downgrade says, in place of any
+// pending change. It leaves the audit of an ordinary move that applies at once to its caller.
+func (e *edit) movePlan(policy *policyrecord.Policy, plan string, force bool) {
+	terms := Tenant{Plan: e.Plan, Service: e.Service, BillingDay: uint8(e.BillingDay), Overrides: e.overrides}
+	was := e.pending
+	e.pending = terms.Downgrade(policy, plan, e.change.Time)
+	switch {
+	case e.pending == nil:
+		if was != nil && was.Plan != plan {
+			e.did("plan_change_cancelled", detail{"plan": was.Plan})
+		}
+		e.Plan = plan
+	case force:
+		e.did("plan_change_forced", detail{"old_plan": e.Plan, "plan": plan})
+		e.Plan, e.pending = plan, nil
+	case !e.pending.equal(was):
+		e.did("plan_change_scheduled", detail{"old_plan": e.Plan, "plan": plan, "effective": e.pending.At.Format(time.RFC3339)})
+	}
+}
+
+// CancelPlanChange keeps a tenant on its plan.
+func (d *Directory) CancelPlanChange(ctx context.Context, actor records.Actor, id string) error {
+	return d.endPlanChange(ctx, actor, id, func(e *edit) {
+		e.did("plan_change_cancelled", detail{"plan": e.pending.Plan})
+	})
+}
+
+// ForcePlanChange makes a tenant's pending change now.
+func (d *Directory) ForcePlanChange(ctx context.Context, actor records.Actor, id string) error {
+	return d.endPlanChange(ctx, actor, id, func(e *edit) {
+		e.did("plan_change_forced", detail{"old_plan": e.Plan, "plan": e.pending.Plan})
+		e.Plan = e.pending.Plan
+	})
+}
+
+func (d *Directory) endPlanChange(ctx context.Context, actor records.Actor, id string, end func(*edit)) error {
+	return d.edit(ctx, actor, id, func(e *edit) error {
+		if e.pending == nil {
+			return records.NotFound("no_plan_change", records.Args{"Tenant": id})
+		}
+		end(e)
+		e.pending = nil
+		return nil
+	})
+}
+
+// openEdit begins to change a stored record. A plan change whose moment has come is made first, as
+// the system's, so that no edit starts from a plan that requests no longer meet.
+func openEdit(c *records.Change, stored *record) (e *edit, err error) {
+	if pending := stored.pending; pending.due(c.Time) {
+		system := *c
+		system.Actor = records.Actor{Kind: records.ActorSystem}
+		due := &edit{record: stored, change: &system}
+		due.did("plan_change_applied", detail{"old_plan": stored.Plan, "plan": pending.Plan, "effective": pending.At.Format(time.RFC3339)})
+		stored.Plan, stored.pending = pending.Plan, nil
+		err = due.save()
+	}
+	return &edit{record: stored, change: c}, err
+}
