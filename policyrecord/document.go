@@ -29,8 +29,12 @@ func readDocument(data []byte) (ast.Node, Problems) {
 	if problems != nil {
 		return nil, problems
 	}
+	return parseYAML(text, 1)
+}
+
+func parseYAML(text string, outlineScale int) (ast.Node, Problems) {
 	tokens := lexer.Tokenize(text)
-	if problems := checkOutline(tokens); problems != nil {
+	if problems := checkOutline(tokens, outlineScale); problems != nil {
 		return nil, problems
 	}
 	if second := secondDocument(tokens); second != nil {

@@ -21,7 +21,8 @@ type opening struct {
 }
 
 // checkOutline follows a file's nesting from its tokens alone, before the parser spends anything.
-func checkOutline(tokens token.Tokens) Problems {
+// scale multiplies the bounds on depth and path.
+func checkOutline(tokens token.Tokens, scale int) Problems {
 	open := []opening{{bracket: true}}
 	brackets, properties := 0, 0
 	for _, t := range tokens {
@@ -49,7 +50,7 @@ func checkOutline(tokens token.Tokens) Problems {
 			properties = 0
 		}
 		switch innermost := open[len(open)-1]; {
-		case len(open)+properties > maxDepth || innermost.pathBytes > maxPathBytes:
+		case len(open)+properties > scale*maxDepth || innermost.pathBytes > scale*maxPathBytes:
 			return fileProblem(t.Position.Line, "too_deep", nil)
 		case innermost.position > maxMembers:
 			return fileProblem(t.Position.Line, "too_many", Args{"Max": int64(maxMembers)})
