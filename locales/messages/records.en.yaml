@@ -12,10 +12,19 @@ audit.draft_discarded: Draft discarded
 audit.draft_published: Draft published
 audit.tenant_created: Tenant created
 audit.tenant_changed: Tenant changed
+audit.tenant_admitted: Tenant added at its first request
+audit.plan_change_scheduled: Downgrade scheduled for the end of the billing period
+audit.plan_change_cancelled: Scheduled downgrade cancelled
+audit.plan_change_forced: Downgrade applied early
+audit.plan_change_applied: Scheduled downgrade took effect
 audit.tenant_suspended: Tenant suspended
 audit.tenant_resumed: Suspension lifted
 audit.key_issued: Key issued
 audit.key_imported: Key imported
+audit.test_key_issued: Test key issued
+audit.test_key_imported: Test key imported
+audit.key_made_test: Key turned into a test key
+audit.key_made_production: Test key turned into a production key
 audit.key_changed: Key's name or user changed
 audit.key_rotated: Key rotated
 audit.key_revoked: Key revoked
@@ -31,12 +40,23 @@ audit.detail.language: Language
 audit.detail.old_name: Previous name
 audit.detail.old_plan: Previous plan
 audit.detail.old_language: Previous language
+audit.detail.kind: Kind
+audit.detail.kind.customer: Customer
+audit.detail.kind.service: Internal service
+audit.detail.old_kind: Previous kind
+audit.detail.old_kind.customer: Customer
+audit.detail.old_kind.service: Internal service
+audit.detail.billing_day: Billing day
+audit.detail.old_billing_day: Previous billing day
+audit.detail.effective: Takes effect
 audit.detail.reason: Reason
 audit.detail.key: Key
 audit.detail.user: User
 audit.detail.expires: Expires
 audit.detail.class: Class
-audit.detail.limits: Limits
+audit.detail.tenant_limit: For the whole tenant
+audit.detail.user_limit: For each user
+audit.detail.key_limit: For each key
 
 error.outcome_unknown: The store did not confirm the change, so it may or may not have been saved. Check before you try again; the cause is in the server's log.
 error.tenant_not_found: There is no tenant {{.Tenant}}. Check the id, or search by name.
@@ -49,6 +69,11 @@ error.reason_invalid: A reason or note takes up to {{.Max}} characters of plain 
 error.no_plans: The policy has no plans yet, so {{.Tenant}} cannot be on one. Add the plan to the policy, or leave it empty.
 error.unknown_plan: "The plan given for {{.Tenant}} is not in the policy. Choose one of these: {{.Plans}}"
 error.plan_in_use: "The plan {{.Plan}} cannot be removed while tenants are on it. Move these to another plan first: {{.Tenants}}"
+error.plan_awaited: "The plan {{.Plan}} cannot be removed while tenants are due to move to it. Cancel or replace the scheduled downgrades of these first: {{.Tenants}}"
+error.no_plan_change: "{{.Tenant}} has no scheduled downgrade. It may have taken effect or been cancelled already."
+error.billing_day: The billing day is a day of the month, from 1 to {{.Max}}. Clear it for calendar months.
+error.service_billing_day: "{{.Tenant}} is an internal service, which has no billing period. Leave out the billing day."
+error.tenant_kind: The kind must be customer or service.
 error.key_not_found: There is no key with that id. A key's id begins with key_ and is listed on its tenant's page.
 error.key_length: A key takes {{.Min}} to {{.Max}} characters. Paste the whole key.
 error.key_characters: A key holds only Latin letters, digits and signs, with no spaces. Paste the key alone, without the word Bearer.
@@ -58,6 +83,7 @@ error.key_overlap: The overlap must be between zero and {{.MaxDays}} days.
 error.key_already_ended: The key {{.Key}} has already been rotated or revoked. Rotate the key that replaced it, or issue a new one.
 error.key_revoked: That key was revoked or rotated out for {{.Tenant}}, and cannot be used again. Issue a new one.
 error.key_taken: That key belongs, or once belonged, to {{.Owner}}. Give {{.Tenant}} a key of its own.
+error.key_not_test: "{{.Tenant}} already uses that key in production, as {{.Key}}. A test key must be a key of its own."
 error.file_key_revoked: The file adds the key {{.Name}} to {{.Tenant}}, but that key was revoked or rotated out. Remove it from the file, and issue a new one.
 error.file_key_taken: The file adds the key {{.Name}} to {{.Tenant}}, but it belongs, or once belonged, to {{.Owner}}. Give each tenant keys of its own.
 error.too_many_keys: "{{.Tenant}} has the most keys that a tenant may have ({{.Max}}). Revoke one that is no longer used."

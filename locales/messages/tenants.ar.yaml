@@ -9,7 +9,7 @@ tenants.add: إضافة جهة
 tenants.create: إضافة الجهة
 tenants.created_done: أُضيفت الجهة. يلزمها مفتاح لتبدأ إرسال الطلبات.
 tenants.empty: لا توجد جهات بعد
-tenants.empty_help: الجهة هي أحد عملائكم، وتشترك مفاتيحها كلها في حدودها.
+tenants.empty_help: الجهة هي أحد عملائكم أو إحدى خدماتكم الداخلية، وتشترك مفاتيحها كلها في حدودها.
 tenants.search: بحث
 tenants.search_label: الاسم أو المعرّف
 tenants.show_all: عرض الكل
@@ -28,7 +28,32 @@ tenants.field.id: المعرّف
 tenants.field.id_help: يصل إلى الخدمة الخلفية في ترويسة Falaj-Tenant، ولا يمكن تغييره لاحقًا.
 tenants.field.name: الاسم
 tenants.field.plan: الباقة
-tenants.field.plan_help: تسري الباقة الجديدة فورًا، ويبقى ما استُخدم محسوبًا.
+tenants.field.plan_help: تسري الترقية فورًا. أما الباقة التي تقلّ في أي حد فتنتظر نهاية فترة الفوترة.
+tenants.field.service_plan_help: تسري الباقة الجديدة للخدمة الداخلية فورًا.
+tenants.field.kind: النوع
+tenants.field.kind_help: الخدمة الداخلية هي إحدى خدماتكم. لا تثبت هويتها إلا بمفتاح API، وليست لها فترة فوترة.
+tenants.field.billing_day: بداية فترة الفوترة
+tenants.field.billing_day_help: إذا كان الشهر أقصر من هذا اليوم بدأت الفترة في آخر أيامه.
+tenants.calendar_month: مع بداية كل شهر ميلادي
+tenants.billing_day: اليوم {{.Day}} من كل شهر
+tenants.period: فترة الفوترة الحالية
+tenants.period_range: من {{.First}} إلى {{.Last}}
+tenants.kind.customer: عميل
+tenants.kind.service: خدمة داخلية
+tenants.all_kinds: الكل
+tenants.plan.current: "{{.Plan}} (الحالية)"
+tenants.plan.now: "{{.Plan}} (فورًا)"
+tenants.plan.from: "{{.Plan}} (ابتداءً من {{.Date}})"
+tenants.pending.short: "{{.Plan}} ابتداءً من {{.Date}}"
+tenants.pending.notice: تنتقل هذه الجهة إلى الباقة {{.Plan}} في {{.Date}}، مع بداية فترة الفوترة التالية.
+tenants.pending.notice_no_plan: تنتهي باقة هذه الجهة في {{.Date}}، مع بداية فترة الفوترة التالية.
+tenants.pending.until: وتحتفظ حتى ذلك الحين بحدود الباقة {{.Plan}}.
+tenants.pending.cancel: إلغاء التخفيض
+tenants.pending.cancelled: أُلغي تخفيض الباقة.
+tenants.pending.force: تخفيض الباقة الآن
+tenants.pending.force_question: تخفيض باقة الجهة {{.Name}} الآن؟
+tenants.pending.force_effect: تسري الحدود الأقل على طلبها التالي قبل انتهاء فترة الفوترة، ويبقى ما استخدمته محسوبًا.
+tenants.pending.forced: الباقة الجديدة سارية الآن.
 tenants.field.language: لغة رسائل الرفض
 tenants.field.language_help: للطلبات التي لا تحدد لغة.
 tenants.created: تاريخ الإنشاء
@@ -49,11 +74,15 @@ tenants.limits.from: المصدر
 tenants.limits.now: الآن
 tenants.limits.source: "{{.Field}}: {{.Level}}"
 tenants.limits.all_classes: جميع الفئات
+tenants.limits.test_keys: مفاتيح الاختبار
+tenants.limits.test_scope: لجميع مفاتيح الاختبار معًا، بدلًا من الحدود أعلاه
+tenants.limits.test_source: إعدادات الهوية
 tenants.limits.unlimited: "فئات ليس لها حد خاص بها:"
 tenants.limits.scope.tenant: للجهة كلها
 tenants.limits.scope.user: لكل مستخدم
 tenants.limits.scope.key: لكل مفتاح
 tenants.limits.scope.ip: لكل عنوان
+tenants.limits.scope.field: لكل قيمة من قيم الحقل
 tenants.limits.scope.deployment: مشترك مع جميع المتصلين
 tenants.limits.separate: لكلٍّ رصيده الخاص
 tenants.limits.left: المتبقي {{.Left}}
@@ -95,11 +124,14 @@ tenants.keys.stops: يتوقف {{.When}}
 tenants.keys.replaced: مستبدَل
 tenants.keys.revoked: مُبطَل
 tenants.keys.issue_title: إصدار مفتاح
-tenants.keys.issue_lead: يشترك المفتاح الجديد في رصيد الجهة ولا يزيده.
+tenants.keys.issue_lead: يشترك مفتاح الإنتاج الجديد في رصيد الجهة ولا يزيده.
 tenants.keys.issue: إصدار المفتاح
 tenants.keys.name_help: الغرض من المفتاح، مثل «تطبيق الجوال».
 tenants.keys.user: المستخدم
 tenants.keys.user_help: لا تسري حدود المستخدم إلا على مفتاح حُدد له مستخدم.
+tenants.keys.test: مفتاح اختبار
+tenants.keys.test_help: "لتجربة إعادة المحاولة. لمفاتيح الاختبار حد منخفض خاص بها ({{.Rate}})، ولا تستهلك رصيد الإنتاج، وتصل طلباتها إلى الخدمة الخلفية موسومة بأنها للاختبار."
+tenants.keys.new_test_title: "مفتاح اختبار جديد: {{.Name}}"
 tenants.keys.new_title: "مفتاح جديد: {{.Name}}"
 tenants.keys.curl_title: تجربة المفتاح
 tenants.keys.curl_lead: تُضاف هذه الترويسة إلى أمر curl موجَّه إلى البوابة.

@@ -5,7 +5,7 @@ tenants.add: Add a tenant
 tenants.create: Add tenant
 tenants.created_done: The tenant was added. It needs a key before it can call the API.
 tenants.empty: No tenants yet
-tenants.empty_help: A tenant is one of your customers. All of its keys share its limits.
+tenants.empty_help: A tenant is one of your customers, or one of your own services. All of its keys share its limits.
 tenants.search: Search
 tenants.search_label: Name or id
 tenants.show_all: Show all
@@ -24,7 +24,32 @@ tenants.field.id: Id
 tenants.field.id_help: Your API receives it in the Falaj-Tenant header. It cannot be changed later.
 tenants.field.name: Name
 tenants.field.plan: Plan
-tenants.field.plan_help: A new plan applies at once, and keeps what was used.
+tenants.field.plan_help: An upgrade applies at once. A plan that gives less on any limit waits for the end of the billing period.
+tenants.field.service_plan_help: A service's new plan applies at once.
+tenants.field.kind: Kind
+tenants.field.kind_help: An internal service is one of your own. Only an API key proves it, and it has no billing period.
+tenants.field.billing_day: Billing periods begin
+tenants.field.billing_day_help: In a month too short for that day, on its last.
+tenants.calendar_month: With each calendar month
+tenants.billing_day: On day {{.Day}} of the month
+tenants.period: Billing period
+tenants.period_range: "{{.First}} to {{.Last}}"
+tenants.kind.customer: Customer
+tenants.kind.service: Internal service
+tenants.all_kinds: All
+tenants.plan.current: "{{.Plan}} (current)"
+tenants.plan.now: "{{.Plan}} (at once)"
+tenants.plan.from: "{{.Plan}} (from {{.Date}})"
+tenants.pending.short: "{{.Plan}} from {{.Date}}"
+tenants.pending.notice: This tenant moves to the plan {{.Plan}} on {{.Date}}, as its next billing period begins.
+tenants.pending.notice_no_plan: This tenant leaves its plan on {{.Date}}, as its next billing period begins.
+tenants.pending.until: Until then it keeps the limits of {{.Plan}}.
+tenants.pending.cancel: Cancel the downgrade
+tenants.pending.cancelled: The downgrade was cancelled.
+tenants.pending.force: Downgrade now
+tenants.pending.force_question: Downgrade {{.Name}} now?
+tenants.pending.force_effect: The lower limits apply to its next request, before its billing period is over. What it has used still counts.
+tenants.pending.forced: The new plan applies now.
 tenants.field.language: Language of refusals
 tenants.field.language_help: For requests that ask for no language.
 tenants.created: Created
@@ -45,11 +70,15 @@ tenants.limits.from: Set by
 tenants.limits.now: Now
 tenants.limits.source: "{{.Field}}: {{.Level}}"
 tenants.limits.all_classes: All classes
+tenants.limits.test_keys: Test keys
+tenants.limits.test_scope: For all its test keys, in place of the limits above
+tenants.limits.test_source: Identity settings
 tenants.limits.unlimited: "Classes with no limit of their own:"
 tenants.limits.scope.tenant: For the whole tenant
 tenants.limits.scope.user: For each user
 tenants.limits.scope.key: For each key
 tenants.limits.scope.ip: For each address
+tenants.limits.scope.field: For each value of a field
 tenants.limits.scope.deployment: Shared with all other callers
 tenants.limits.separate: Each has its own allowance
 tenants.limits.left: "{{.Left}} left"
@@ -91,11 +120,14 @@ tenants.keys.stops: Stops {{.When}}
 tenants.keys.replaced: Replaced
 tenants.keys.revoked: Revoked
 tenants.keys.issue_title: Issue a key
-tenants.keys.issue_lead: A new key shares the tenant's allowance, and adds nothing to it.
+tenants.keys.issue_lead: A new production key shares the tenant's allowance, and adds nothing to it.
 tenants.keys.issue: Issue key
 tenants.keys.name_help: What the key is for, such as backend.
 tenants.keys.user: User
 tenants.keys.user_help: Limits for each user apply only to a key that names one.
+tenants.keys.test: Test key
+tenants.keys.test_help: "For trying out retries. Test keys share a low limit of their own ({{.Rate}}), spend no production allowance, and reach your API marked as tests."
+tenants.keys.new_test_title: "New test key: {{.Name}}"
 tenants.keys.new_title: "New key: {{.Name}}"
 tenants.keys.curl_title: Try it
 tenants.keys.curl_lead: Add this header to a curl command that calls the gateway.
