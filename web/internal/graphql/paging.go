@@ -19,11 +19,12 @@ type sizes struct {
 
 // sizeOf reads a number, also from a string, since many servers coerce one.
 func sizeOf(text string) sizes {
-	// Text that is no number gives zero, and a number out of range an infinity.
-	number, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if math.IsNaN(number) {
+	// The first byte also keeps out names that ParseFloat knows, such as "Nan".
+	if text = strings.TrimSpace(text); text == "" || !strings.Contains("0123456789+-.", text[:1]) {
 		return sizes{}
 	}
+	// Text that is no number gives zero, and a number out of range an infinity.
+	number, _ := strconv.ParseFloat(text, 64)
 	return sizes{number: int64(min(math.Ceil(math.Abs(number)), Unbounded)), negative: number < 0}
 }
 
