@@ -70,6 +70,7 @@ var order = strings.Fields(`
 
 	web/client
 	web/internal/identity
+	web/internal/identitytest
 	web/internal/graphql
 	web/internal/inspect
 	web/internal/forward
@@ -99,7 +100,7 @@ var order = strings.Fields(`
 `)
 
 // testsOnly are the packages that only test files may import.
-var testsOnly = []string{"store/storetest", "web/internal/nodetest", "web/internal/browsertest"}
+var testsOnly = []string{"store/storetest", "web/internal/nodetest", "web/internal/browsertest", "web/internal/identitytest"}
 
 // The folders of rules import none of the plumbing, nor anything beneath it.
 var (
