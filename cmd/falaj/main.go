@@ -23,10 +23,12 @@ type commands struct {
 	Serve    serveCommand    `cmd:"" help:"Run the gateway and the console."`
 	Init     initCommand     `cmd:"" help:"Print a commented starter policy file, in observe mode."`
 	Check    checkCommand    `cmd:"" help:"Validate a policy file, offline."`
+	Limits   limitsCommand   `cmd:"" help:"Print a page of a policy file's limits, to publish for callers."`
 	Diff     diffCommand     `cmd:"" help:"Show what applying a policy file would change on a running server."`
 	Apply    applyCommand    `cmd:"" help:"Apply to a running server what has changed in a policy file."`
 	Rollback rollbackCommand `cmd:"" help:"Restore the policy version before the live one."`
 	Export   exportCommand   `cmd:"" help:"Print a running server's policy as a policy file."`
+	Tenants  tenantsCommand  `cmd:"" help:"Manage a running server's tenants."`
 	Explain  explainCommand  `cmd:"" help:"Say why a request, or a tenant at some time, was refused."`
 	User     userCommand     `cmd:"" help:"Manage the console's users."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`

@@ -18,8 +18,10 @@ func (c *console) routes() []route {
 		c.overviewRoutes(),
 		c.rejectionsRoutes(),
 		c.tenantRoutes(),
+		c.importRoutes(),
 		c.explainRoutes(),
 		c.policyRoutes(),
+		c.limitsPageRoutes(),
 		c.startRoutes(),
 	)
 }

@@ -1,0 +1,117 @@
+package console
+
+import (
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/views/page"
+	"github.com/falaj-gateway/falaj/views/ui"
+)
+
+// importScreen is the console with the files that wait to be confirmed.
+type importScreen struct {
+	*console
+	waiting waitingImports
+}
+
+func (c *console) importRoutes() []route {
+	s := &importScreen{console: c, waiting: waitingImports{clock: c.Clock}}
+	upload := post(page.ImportURL, admin, s.upload)
+	upload.maxBodyBytes += tenant.MaxImportBytes
+	return []route{
+		get(page.ImportURL, admin, func(v *visit) error { return showImportForm(v, http.StatusOK, page.ImportData{}) }),
+		upload,
+		get(page.ImportURL+"/:file", admin, s.ofWaiting(showImportPreview)),
+		post(page.ImportURL+"/:file", admin, s.ofWaiting(s.confirm)),
+	}
+}
+
+func showImportForm(v *visit, status int, data page.ImportData) error {
+	data.MaxRows, data.MaxMiB = tenant.MaxImportRows, tenant.MaxImportBytes>>20
+	return v.render(status, page.Import(data))
+}
+
+// refuseImport lists a file's problems below the form that takes the corrected one.
+func refuseImport(v *visit, err error) error {
+	refused, ok := errors.AsType[*tenant.ImportError](err)
+	if !ok {
+		return err
+	}
+	data := page.ImportData{Total: int64(refused.Total)}
+	for _, p := range refused.Problems {
+		data.Problems = append(data.Problems, page.ImportProblem{Row: p.Row, Column: p.Column, Message: v.text(p.MessageKey(), p.Args)})
+	}
+	return showImportForm(v, http.StatusUnprocessableEntity, data)
+}
+
+func (s *importScreen) upload(v *visit) error {
+	sent, header, err := v.request.FormFile("file")
+	if err != nil {
+		var form ui.Form
+		form.Fail("file", v.text("import.file_missing", nil))
+		return showImportForm(v, http.StatusUnprocessableEntity, page.ImportData{Form: form})
+	}
+	defer func() { _ = sent.Close() }()
+	data, err := io.ReadAll(sent)
+	if err != nil {
+		return err
+	}
+	file, err := tenant.ReadImport(data)
+	if err != nil {
+		return refuseImport(v, err)
+	}
+	preview, err := s.Tenants.PreviewImport(v.ctx, file)
+	if err != nil {
+		return refuseImport(v, err)
+	}
+	id := s.waiting.add(waitingImport{user: v.user.Name, name: header.Filename, file: file, preview: preview})
+	return v.redirect(page.ImportURL+"/"+id, "")
+}
+
+func (s *importScreen) ofWaiting(handle func(*visit, *waitingImport) error) func(*visit) error {
+	return func(v *visit) error {
+		if waiting := s.waiting.find(v.param("file"), v.user.Name); waiting != nil {
+			return handle(v, waiting)
+		}
+		return showImportForm(v, http.StatusGone, page.ImportData{Form: ui.Form{Problem: v.text("import.expired", nil)}})
+	}
+}
+
+func showImportPreview(v *visit, waiting *waitingImport) error {
+	r := waiting.preview
+	data := page.ImportPreviewData{
+		URL: page.ImportURL + "/" + waiting.id, File: waiting.name, IgnoredColumns: r.IgnoredColumns,
+		Rows: int64(r.Rows), Created: int64(r.Created), Changed: int64(r.Changed), Unchanged: int64(r.Unchanged),
+		KeysAdded: int64(r.KeysAdded), Downgrades: int64(r.Downgrades), Cancelled: int64(r.Cancelled),
+	}
+	for _, change := range r.Sample {
+		shown := page.ImportChange{
+			Row: change.Row, Tenant: page.TenantRef{ID: change.ID, Name: change.Name}, Created: change.Created,
+			Plan: change.Plan, OldPlan: change.OldPlan, KeysAdded: int64(change.KeysAdded),
+		}
+		if change.Pending != nil {
+			shown.PendingPlan, shown.PendingAt = change.Pending.Plan, change.Pending.At
+		}
+		for _, step := range change.Steps {
+			shown.Steps = append(shown.Steps, page.AuditEntry{ActionKey: records.Entry{Action: step.Action}.MessageKey(), Detail: step.Detail})
+		}
+		data.Sample = append(data.Sample, shown)
+	}
+	return v.render(http.StatusOK, page.ImportPreview(data))
+}
+
+// confirm checks the file again, since the tenants and the policy may have changed after its preview.
+func (s *importScreen) confirm(v *visit, waiting *waitingImport) error {
+	r, err := s.Tenants.Import(v.ctx, v.actor(), waiting.file)
+	if err != nil {
+		return refuseImport(v, err)
+	}
+	s.waiting.remove(waiting.id)
+	return v.redirect("/tenants", v.text("import.done", locales.Args{
+		"Created": int64(r.Created), "Changed": int64(r.Changed), "Keys": int64(r.KeysAdded), "Downgrades": int64(r.Downgrades),
+	}))
+}
