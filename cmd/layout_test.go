@@ -65,6 +65,7 @@ var order = strings.Fields(`
 	views/phrase
 	views/ui
 	views/refusal
+	views/limits
 	views/page
 	views/report
 
