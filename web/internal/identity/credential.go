@@ -64,12 +64,14 @@ func (c credential) header(cookieNames []string) http.Header {
 	return header
 }
 
+// CGI, and the frameworks descended from it, read an underscore as a hyphen.
+var credentialHeaders = [...]string{apiKeyHeader, "X_api_key", "X-Api_key", "X_api-Key", authorizationHeader}
+
 // headerCredentials returns the distinct credentials that the upstream will find in the headers,
 // API keys first, written over into. whole is false if there are more than MaxKeys.
 func headerCredentials(header http.Header, into []credential) (sent []credential, whole bool) {
 	sent = into[:0]
-	// CGI, and the frameworks descended from it, read an underscore as a hyphen.
-	for _, name := range [...]string{apiKeyHeader, "X_api_key", "X-Api_key", "X_api-Key", authorizationHeader} {
+	for _, name := range credentialHeaders {
 		for _, line := range header[name] {
 			for line != "" {
 				var value string

@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	// Lookups in flight, and those in flight or queued. Beyond the latter, a request is Down.
-	laneSlots, maxLaneFlights       = 32, 10_000
-	addressSlots, maxAddressFlights = 8, 1_000
+	// Lookups in flight in one lane, and those of one address among them.
+	laneSlots, addressSlots = 32, 8
+	// queuedPerSlot bounds those in flight or queued. Beyond it, a request is Down.
+	queuedPerSlot = 256
 	// queueTimeout is how long a lookup waits for its slots.
 	queueTimeout = 2 * time.Second
 
@@ -33,26 +34,33 @@ const (
 	maxAddresses = 50_000
 )
 
+type queue struct {
+	slots   chan struct{}
+	flights int
+}
+
+func newQueue(slots int) queue { return queue{slots: make(chan struct{}, slots)} }
+
+func (q *queue) full() bool { return q.flights >= queuedPerSlot*cap(q.slots) }
+
 // lane bounds the lookups of one kind, and stops them while the source is dead. The lookup's mutex
 // covers it, as it does guard and address.
 type lane struct {
-	slots      chan struct{}
-	flights    int
+	queue
 	unanswered int
 	nextTrial  time.Time
 }
 
-func newLane() lane { return lane{slots: make(chan struct{}, laneSlots)} }
+func (l *lane) dead() bool { return l.unanswered >= deadAfter }
 
-// guard rations the lookups of strangers.
+// guard rations the lookups of strangers, and knows the addresses.
 type guard struct {
 	overall   debt
 	addresses *otter.Cache[netip.Addr, *address]
 }
 
 type address struct {
-	slots   chan struct{}
-	flights int
+	regulars, strangers queue
 	debt
 	strikes    int
 	lastStrike time.Time
@@ -72,7 +80,7 @@ func (g *guard) addressOf(client netip.Addr) *address {
 		client = netip.PrefixFrom(client, 64).Masked().Addr()
 	}
 	a, _ := g.addresses.ComputeIfAbsent(client, func() (*address, bool) {
-		return &address{slots: make(chan struct{}, addressSlots)}, false
+		return &address{regulars: newQueue(addressSlots), strangers: newQueue(addressSlots)}, false
 	})
 	return a
 }
@@ -106,18 +114,12 @@ func (g *guard) charge(now time.Time, f *flight, outcome Outcome) {
 	g.overall.add(now, shared, overallLimit)
 }
 
-func (f *flight) count(change int) {
-	if f.lane.flights += change; f.address != nil {
-		f.address.flights += change
-	}
-}
-
 // barLocked says why a lookup may not be made now.
 func (l *lookup) barLocked(now time.Time, f *flight) (_ finding, barred bool) {
-	if f.lane.unanswered >= deadAfter && now.Before(f.lane.nextTrial) {
+	if f.lane.dead() && now.Before(f.lane.nextTrial) {
 		return finding{outcome: Down}, true
 	}
-	if f.address == nil {
+	if f.previous != nil {
 		return finding{}, false
 	}
 	return l.guard.bar(now, f.address)
@@ -126,12 +128,8 @@ func (l *lookup) barLocked(now time.Time, f *flight) (_ finding, barred bool) {
 // takeTurn queues for the address's slots before the lane's, so that one address can put only a
 // few lookups ahead of another's.
 func (l *lookup) takeTurn(f *flight) finding {
-	queues := []chan struct{}{f.lane.slots}
-	if f.address != nil {
-		queues = []chan struct{}{f.address.slots, f.lane.slots}
-	}
 	patience := l.clock.NewTimer(queueTimeout)
-	for _, slots := range queues {
+	for _, slots := range []chan struct{}{f.own.slots, f.lane.slots} {
 		select {
 		case slots <- struct{}{}:
 			defer func() { <-slots }()
@@ -164,7 +162,7 @@ func (l *lookup) takeTurn(f *flight) finding {
 	} else {
 		f.lane.unanswered = 0
 	}
-	if f.address != nil {
+	if f.previous == nil {
 		l.guard.charge(now, f, found.outcome)
 	}
 	return found

@@ -108,21 +108,18 @@ func (k *keyring) refresh() {
 // the issuer's latest word. While the issuer fails, only the caller who starts a fetch waits for it.
 func (k *keyring) catchUp(q inquiry) (current bool) {
 	k.mu.Lock()
-	fetching := k.fetching
+	fetching, failing := k.fetching, k.failing
 	if allowance := (refetchBurst - 1) * refetchGap; fetching == nil && k.refetches.owed(q.now) <= allowance {
 		k.refetches.add(q.now, refetchGap, allowance)
 		fetching = k.fetchLocked()
-	} else if k.failing || fetching == nil {
-		defer k.mu.Unlock()
-		return !k.failing
+	} else if failing {
+		fetching = nil
 	}
 	k.mu.Unlock()
-	select {
-	case <-fetching:
-		return k.health.status().State == StateUp
-	case <-q.ctx.Done():
-		return false
+	if fetching == nil {
+		return !failing
 	}
+	return k.wait(q.ctx, fetching, failing) && k.health.status().State == StateUp
 }
 
 func (k *keyring) fetchLocked() chan struct{} {

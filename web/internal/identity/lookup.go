@@ -69,10 +69,13 @@ type flight struct {
 	// previous is the answer that expired; nil for a stranger.
 	previous *answer
 	lane     *lane
-	// address is nil for a regular.
-	address *address
-	done    chan struct{}
-	found   finding
+	address  *address
+	// own is the address's queue for the lane.
+	own *queue
+	// trial is set if the source was taken for dead when the flight began.
+	trial bool
+	done  chan struct{}
+	found finding
 }
 
 func newLookup(settings *policyrecord.Lookup, clock clockwork.Clock, log *slog.Logger) *lookup {
@@ -94,7 +97,8 @@ func newLookup(settings *policyrecord.Lookup, clock clockwork.Clock, log *slog.L
 		rejected: otter.Must(&otter.Options[digest, refusal]{
 			MaximumSize: maxRejected, ExpiryCalculator: otter.ExpiryWriting[digest, refusal](settings.Cache + failedFor),
 		}),
-		flights: map[digest]*flight{}, regulars: newLane(), strangers: newLane(), guard: newGuard(),
+		flights: map[digest]*flight{}, guard: newGuard(),
+		regulars: lane{queue: newQueue(laneSlots)}, strangers: lane{queue: newQueue(laneSlots)},
 	}
 }
 
@@ -173,12 +177,10 @@ func (l *lookup) await(q inquiry, c credential) finding {
 	if f == nil {
 		return found
 	}
-	select {
-	case <-f.done:
-		return f.found
-	case <-q.ctx.Done():
+	if !l.wait(q.ctx, f.done, f.trial) {
 		return finding{outcome: Down}
 	}
+	return f.found
 }
 
 // join returns the credential's flight, which it may start, or else a finding.
@@ -191,19 +193,23 @@ func (l *lookup) join(q inquiry, c credential) (*flight, finding) {
 	if found, known := l.recall(q.now, c.digest); known { // A flight has just landed.
 		return nil, found
 	}
-	f := &flight{inquiry: q, lane: &l.regulars, done: make(chan struct{})}
+	f := &flight{inquiry: q, address: l.guard.addressOf(q.client), done: make(chan struct{})}
+	f.lane, f.own = &l.regulars, &f.address.regulars
 	if f.previous, _ = l.accepted.GetIfPresent(c.digest); f.previous == nil {
-		f.lane, f.address = &l.strangers, l.guard.addressOf(q.client)
+		f.lane, f.own = &l.strangers, &f.address.strangers
 	}
 	if found, barred := l.barLocked(q.now, f); barred {
 		return nil, found
 	}
-	if f.lane.flights >= maxLaneFlights || f.address != nil && f.address.flights >= maxAddressFlights {
+	if f.lane.full() || f.own.full() {
 		return nil, finding{outcome: Down}
 	}
-	f.credential = credential{c.apiKey, c.authorization, append([]string(nil), c.cookies...), c.digest}
+	// Copying each part lets a cached request keep its credentials on the stack.
+	f.credential = credential{strings.Clone(c.apiKey), strings.Clone(c.authorization), append([]string(nil), c.cookies...), c.digest}
+	f.trial = f.lane.dead()
 	l.flights[c.digest] = f
-	f.count(1)
+	f.lane.flights++
+	f.own.flights++
 	go l.fly(f)
 	return f, finding{}
 }
@@ -212,7 +218,8 @@ func (l *lookup) fly(f *flight) {
 	f.found = l.takeTurn(f)
 	l.mu.Lock()
 	delete(l.flights, f.credential.digest)
-	f.count(-1)
+	f.lane.flights--
+	f.own.flights--
 	l.mu.Unlock()
 	close(f.done)
 }

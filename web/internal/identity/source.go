@@ -17,6 +17,8 @@ import (
 const (
 	// sourceTimeout bounds one call to a source, from dialling to the end of its answer.
 	sourceTimeout = 3 * time.Second
+	// trialPatience is how long a request waits for a source that failed last time.
+	trialPatience = 500 * time.Millisecond
 	// logGap keeps a source that fails now and then from filling the log.
 	logGap = time.Minute
 )
@@ -108,6 +110,23 @@ func (e *endpoint) get(header http.Header) (reply, *Fault) {
 		return got, &Fault{Code: FaultTooLarge}
 	}
 	return got, nil
+}
+
+// wait reports whether a call ended before the caller left or, for a trial, lost patience.
+func (e *endpoint) wait(ctx context.Context, done <-chan struct{}, trial bool) bool {
+	var patience <-chan time.Time
+	if trial {
+		timer := e.clock.NewTimer(trialPatience)
+		defer timer.Stop()
+		patience = timer.Chan()
+	}
+	select {
+	case <-done:
+		return true
+	case <-ctx.Done():
+	case <-patience:
+	}
+	return false
 }
 
 func (e *endpoint) read(ctx context.Context, header http.Header) (reply, error) {
