@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -12,7 +13,7 @@ import (
 
 // Document is what an OpenAPI document says of its operations.
 type Document struct {
-	// Title is on one line, and may be empty.
+	// Title is short, and on one line.
 	Title string
 	// Operations counts those that were read, whether or not each has a route of its own.
 	Operations int
@@ -48,7 +49,7 @@ func Read(data []byte) (*Document, policyrecord.Problems) {
 	if problems := checkKind(root); problems != nil {
 		return nil, problems
 	}
-	d := &Document{Title: shortened(root.get("info").get("title").text()), byShape: map[string]int{}}
+	d := &Document{Title: cmp.Or(shortened(root.get("info").get("title").text()), "API"), byShape: map[string]int{}}
 	bases := basePathsOr(root.get("servers"), []string{root.get("basePath").text()})
 	paths := root.get("paths")
 	if paths.has("$ref") {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -95,5 +96,5 @@ func checkKind(root value) policyrecord.Problems {
 func shortened(text string) string {
 	const most = 200
 	runes := []rune(text[:min(len(text), utf8.UTFMax*most)])
-	return strings.Join(strings.FieldsFunc(string(runes[:min(len(runes), most)]), func(r rune) bool { return r <= ' ' }), " ")
+	return strings.Join(strings.FieldsFunc(string(runes[:min(len(runes), most)]), func(r rune) bool { return !strconv.IsPrint(r) }), " ")
 }

@@ -15,13 +15,15 @@ type Wording func(key string, args policyrecord.Args) string
 
 // Proposal is a policy with a document's operations added.
 type Proposal struct {
-	Settings policyrecord.Settings
+	Policy *policyrecord.Policy
 	// Classes are those that gained routes; none if the policy routed everything already.
 	Classes []Proposed
 	// Added counts the new routes, and Routed those that the policy had no need of.
 	Added, Routed int
 	// Cautions are for whoever publishes the proposal. Remarks are about its operations.
 	Cautions, Remarks policyrecord.Problems
+
+	settings policyrecord.Settings
 }
 
 // Proposed is a class that gains routes.
@@ -56,7 +58,7 @@ var starts = [...]struct{ name, rate, publicRate, concurrency string }{
 
 // Propose adds to a policy the operations that it does not route yet.
 func (d *Document) Propose(policy *policyrecord.Policy, word Wording) (*Proposal, policyrecord.Problems) {
-	p := &Proposal{Settings: policy.Settings.Clone(), Remarks: slices.Clone(d.Remarks)}
+	p := &Proposal{settings: policy.Settings.Clone(), Remarks: slices.Clone(d.Remarks)}
 	coverage := CoverageOf(policy)
 	groups := map[group][]operation{}
 	for _, o := range d.routes {
@@ -76,10 +78,14 @@ func (d *Document) Propose(policy *policyrecord.Policy, word Wording) (*Proposal
 			return nil, problems
 		}
 	}
-	if len(p.Settings.YAML()) > policyrecord.MaxFileBytes {
+	if len(p.settings.YAML()) > policyrecord.MaxFileBytes {
 		return nil, tooMany()
 	}
 	p.caution(policy)
+	var problems policyrecord.Problems
+	if p.Policy, problems = policyrecord.Build(p.settings); problems != nil {
+		return nil, problems
+	}
 	return p, nil
 }
 
@@ -165,9 +171,9 @@ func (p *Proposal) addClass(policy *policyrecord.Policy, g group, operations []o
 		for path, text := range g.settings() {
 			problems = append(problems, fresh.Set(entry+"."+path, text)...)
 		}
-		if _, taken := p.Settings[entry]; !taken {
+		if _, taken := p.settings[entry]; !taken {
 			class.New = true
-			maps.Copy(p.Settings, fresh)
+			maps.Copy(p.settings, fresh)
 			break
 		}
 		if old := policy.Classes[class.Name]; old != nil && old.Mode == policyrecord.Observe && old.Public == g.public &&
@@ -177,12 +183,12 @@ func (p *Proposal) addClass(policy *policyrecord.Policy, g group, operations []o
 		class.Name = g.name() + "-" + strconv.Itoa(n)
 	}
 	path := "classes." + class.Name + ".routes"
-	routes := slices.Clone(p.Settings[path].List)
+	routes := slices.Clone(p.settings[path].List)
 	for _, o := range operations {
 		routes = append(routes, policyrecord.Route{Match: o.pattern.String(), Note: o.note(word)}.String())
 	}
 	p.Classes = append(p.Classes, class)
-	return append(problems, p.Settings.Set(path, strings.Join(routes, "\n"))...)
+	return append(problems, p.settings.Set(path, strings.Join(routes, "\n"))...)
 }
 
 func boundsOf(settings policyrecord.Settings, entry string) policyrecord.Settings {

@@ -72,7 +72,9 @@ func (s schema) propertyNames() []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-func (s schema) property(name string) schema { return schemaOf(schema(s.all("properties")).all(name)...) }
+func (s schema) property(name string) schema {
+	return schemaOf(schema(s.all("properties")).all(name)...)
+}
 
 // most is the tightest value of a keyword such as maxItems; zero if none is stated.
 func (s schema) most(keyword string) (most int64) {

@@ -41,8 +41,10 @@ func (d *Document) Starter(upstream string, word Wording) (file []byte, remarks,
 	}
 	out.WriteString("\n# The bounds are those that the OpenAPI document states. The rates are only a start." + classesKey)
 	for _, class := range proposal.Classes {
-		entry, own := "classes."+class.Name+".", maps.Clone(proposal.Settings)
-		maps.DeleteFunc(own, func(path string, _ policyrecord.Value) bool { return !strings.HasPrefix(path, entry) || path == entry+"mode" })
+		entry, own := "classes."+class.Name+".", maps.Clone(proposal.settings)
+		maps.DeleteFunc(own, func(path string, _ policyrecord.Value) bool {
+			return !strings.HasPrefix(path, entry) || path == entry+"mode"
+		})
 		fmt.Fprintf(out, "  # %s.\n%s\n", class.group.purpose(), bytes.TrimPrefix(own.YAML(), []byte(classesKey[1:])))
 	}
 	if out.WriteString(defaultClass); out.Len() > policyrecord.MaxFileBytes {
