@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strings"
 	"sync"
 )
 
@@ -13,22 +12,6 @@ const peekBytes = 16 << 10
 
 var peekBuffers = sync.Pool{New: func() any { return new([peekBytes]byte) }}
 
-// formats says how a body may be parsed. Frameworks look for a word in Content-Type rather than
-// parse it, so one body can be in several.
-type formats struct{ form, json, multipart bool }
-
-func formatsOf(contentTypes []string) formats {
-	contentType := strings.ToLower(strings.Join(contentTypes, ","))
-	return formats{
-		// Rack takes a POST of no stated type for a form.
-		form:      contentType == "" || strings.Contains(contentType, "x-www-form-urlencoded"),
-		json:      strings.Contains(contentType, "/json") || strings.Contains(contentType, "+json"),
-		multipart: strings.Contains(contentType, "multipart/"),
-	}
-}
-
-func (f formats) any() bool { return f != formats{} }
-
 // guardedBody replays the bytes read before admission, and then scans the others as they pass.
 // It is not itself pooled, because a transport may still hold it after the handler has returned.
 type guardedBody struct {
@@ -36,8 +19,9 @@ type guardedBody struct {
 	err    error // what follows the peeked bytes, once the source has ended or failed
 
 	formats   formats
-	form      formScanner
+	form      formOverrides
 	json      jsonScanner
+	members   jsonOverrides
 	multipart *multipartScanner
 	found     overrides
 
@@ -49,8 +33,10 @@ type guardedBody struct {
 
 func searchBody(r *http.Request, formats formats, found *overrides) error {
 	body := &guardedBody{source: r.Body, formats: formats, found: *found}
+	body.members.found = &body.found
+	body.json = jsonScanner{sink: &body.members, persistent: true}
 	if formats.multipart {
-		body.multipart = newMultipartScanner(strings.Join(r.Header["Content-Type"], ","))
+		body.multipart = newMultipartScanner(boundaryOf(contentTypeOf(r)), &partOverrides{overrideField{found: &body.found}})
 	}
 	r.Body = body
 	err := body.peek(r.ContentLength)
@@ -90,18 +76,20 @@ func (b *guardedBody) scan(chunk []byte) {
 		b.form.scan(chunk, &b.found)
 	}
 	if b.formats.json {
-		b.json.scan(chunk, &b.found)
+		b.json.scan(chunk)
 	}
 	if b.formats.multipart {
-		b.multipart.scan(chunk, &b.found)
+		if b.multipart.scan(chunk); b.multipart.overflowed {
+			b.found.opened++ // never closed: the rest of these headers could name anything
+		}
 	}
 }
 
 func (b *guardedBody) end() {
-	b.form.end(&b.found)
-	b.json.end(&b.found)
+	b.form.scan([]byte(formEnd), &b.found)
+	b.members.end(nil)
 	if b.formats.multipart {
-		b.multipart.end(&b.found)
+		b.multipart.end()
 	}
 }
 

@@ -35,10 +35,10 @@ func Methods(r *http.Request, bodyMatters func() bool, into []string) ([]string,
 			found.add(value)
 		}
 	}
-	var query formScanner
+	var query formOverrides
 	query.scan([]byte(r.URL.RawQuery), &found)
-	query.end(&found)
-	if r.Method == http.MethodPost && r.Body != nil && r.Body != http.NoBody {
+	query.scan([]byte(formEnd), &found)
+	if r.Method == http.MethodPost && hasBody(r) {
 		if formats := formatsOf(r.Header["Content-Type"]); formats.any() && bodyMatters() {
 			if err := searchBody(r, formats, &found); err != nil {
 				return nil, err
@@ -55,8 +55,7 @@ func Methods(r *http.Request, bodyMatters func() bool, into []string) ([]string,
 
 func isOverrideHeader(name string) bool {
 	for _, override := range [...]string{"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"} {
-		// CGI-style servers give X_HTTP_Method and X-HTTP-Method one variable.
-		if len(name) == len(override) && strings.EqualFold(strings.ReplaceAll(name, "_", "-"), override) {
+		if sameHeader(name, override) {
 			return true
 		}
 	}

@@ -1,19 +1,44 @@
 package inspect
 
 import (
-	"bytes"
 	"encoding/hex"
-	"mime"
-	"regexp"
 	"strings"
 )
 
 // The scanners take a body in chunks cut anywhere, and keep a fixed amount of it. The standard
 // parsers hold a whole value in memory, and give up at faults that other servers read past.
 
-// token keeps the start of a name or value, which is enough to recognise "_method" or a method.
+const (
+	// maxNameBytes is how much of a form field's name is kept.
+	maxNameBytes = 256
+	// maxTextBytes is the longest value that is looked at.
+	maxTextBytes = 1024
+)
+
+// keep appends up to one byte more than maxTextBytes, so that a longer text shows as one.
+func keep(text, more []byte) []byte {
+	return append(text, more[:min(len(more), maxTextBytes+1-len(text))]...)
+}
+
+// formats says how a body may be parsed. Frameworks look for a word in Content-Type rather than
+// parse it, so one body can be in several.
+type formats struct{ form, json, multipart bool }
+
+func formatsOf(contentTypes []string) formats {
+	contentType := strings.ToLower(strings.Join(contentTypes, ","))
+	return formats{
+		// Rack takes a POST of no stated type for a form.
+		form:      contentType == "" || strings.Contains(contentType, "x-www-form-urlencoded"),
+		json:      strings.Contains(contentType, "/json") || strings.Contains(contentType, "+json"),
+		multipart: strings.Contains(contentType, "multipart/"),
+	}
+}
+
+func (f formats) any() bool { return f != formats{} }
+
+// token keeps the start of a field's name, or of a method.
 type token struct {
-	start [32]byte
+	start [maxNameBytes]byte
 	size  int
 }
 
@@ -25,15 +50,18 @@ func (t *token) add(c byte) {
 	}
 }
 
-// addEscaped adds c, and decodes the escape that it may complete: opening and two hex digits.
-func (t *token) addEscaped(c byte, opening string) {
+// addEscaped adds c as a form spells it, and decodes the escape that it may complete.
+func (t *token) addEscaped(c byte) {
+	if c == '+' {
+		c = ' '
+	}
 	t.add(c)
-	at := t.size - 2 - len(opening)
-	if at < 0 || t.start[at] != opening[0] || string(t.start[at:t.size-2]) != opening {
+	at := t.size - len("%00")
+	if at < 0 || t.start[at] != '%' {
 		return
 	}
 	var value [1]byte
-	if n, _ := hex.Decode(value[:], t.start[t.size-2:t.size]); n == 1 {
+	if n, _ := hex.Decode(value[:], t.start[at+1:t.size]); n == 1 {
 		t.size = at
 		t.add(value[0])
 	}
@@ -45,155 +73,42 @@ func (t *token) take() []byte {
 	return text
 }
 
-// isOverrideField also takes ".method", which PHP renames; "_method[]", which Express unwraps; and
-// a name that goes on after a NUL, where PHP ends it.
-func isOverrideField(name []byte) bool {
-	const size = len("_method")
-	return len(name) >= size && (name[0] == '_' || name[0] == '.') &&
-		bytes.EqualFold(name[1:size], []byte("method")) &&
-		(len(name) == size || name[size] == '[' || name[size] == ']' || name[size] == 0)
-}
-
-// formScanner reads a query or a urlencoded body.
+// formScanner reads a query or a urlencoded body. Scanning formEnd completes its last field.
 type formScanner struct {
-	token             token
-	inValue, override bool
+	name    token
+	inValue bool
+	// ampersandOnly reads ";" as text, as newer frameworks do, rather than as a separator.
+	ampersandOnly bool
 }
 
-func (s *formScanner) scan(chunk []byte, found *overrides) {
-	for _, c := range chunk {
-		switch {
-		case c == '&' || c == ';':
-			s.end(found)
-		case s.inValue && !s.override:
-		case c == '=' && !s.inValue:
-			s.inValue, s.override = true, isOverrideField(s.token.take())
-			if s.override {
-				found.opened++
-			}
-		case c == '+':
-			s.token.add(' ')
-		default:
-			s.token.addEscaped(c, "%")
+const formEnd = "&"
+
+// formPiece is as much of one field as a chunk holds.
+type formPiece struct {
+	opens, closes bool
+	// name is decoded, and set only in the piece that opens the field. value is as it was sent.
+	name, value []byte
+}
+
+func (s *formScanner) separates(c byte) bool { return c == '&' || c == ';' && !s.ampersandOnly }
+
+func (s *formScanner) next(chunk []byte) (piece formPiece, rest []byte) {
+	for ; !s.inValue && len(chunk) > 0; chunk = chunk[1:] {
+		switch c := chunk[0]; {
+		case c == '=':
+			s.inValue, piece.opens, piece.name = true, true, s.name.take()
+		case !s.separates(c):
+			s.name.addEscaped(c)
+		case s.name.size > 0:
+			return formPiece{opens: true, closes: true, name: s.name.take()}, chunk[1:]
 		}
 	}
-}
-
-func (s *formScanner) end(found *overrides) {
-	if value := s.token.take(); s.override {
-		found.closeField(value)
-	}
-	s.inValue, s.override = false, false
-}
-
-// jsonScanner reads the members of a top-level object.
-type jsonScanner struct {
-	token                       token
-	depth                       int
-	inString, escaped, override bool
-}
-
-func (s *jsonScanner) scan(chunk []byte, found *overrides) {
-	for _, c := range chunk {
-		switch {
-		case s.inString && (s.escaped || c != '"'):
-			s.escaped = !s.escaped && c == '\\'
-			if s.depth == 1 && s.token.size < len(s.token.start) {
-				s.token.addEscaped(c, `\u00`)
-			}
-		case c == '"':
-			s.inString = !s.inString
-		case c == '{' || c == '[':
-			s.depth++
-		case c == '}' || c == ']':
-			if s.depth--; s.depth == 0 {
-				s.end(found)
-			}
-		case s.depth == 1 && c == ',':
-			s.end(found)
-		case s.depth == 1 && c == ':' && !s.override:
-			if s.override = string(s.token.take()) == "_method"; s.override {
-				found.opened++
-			}
+	for i, c := range chunk {
+		if s.separates(c) {
+			s.inValue, piece.closes, piece.value = false, true, chunk[:i]
+			return piece, chunk[i+1:]
 		}
 	}
-}
-
-func (s *jsonScanner) end(found *overrides) {
-	if value := s.token.take(); s.override {
-		found.closeField(value)
-	}
-	s.override = false
-}
-
-// maxPartHeaderBytes is far above a part's headers with the longest file name.
-const maxPartHeaderBytes = 8 << 10
-
-var partName = regexp.MustCompile(`(?i)[;:\s]name\*?\s*=\s*(?:[\w-]+'\w*')?["']?([^"';\r\n]*)`)
-
-// multipartScanner reads the headers of each part, and the first line of a part named _method.
-type multipartScanner struct {
-	delimiter []byte
-	// text is the current part's delimiter and headers while they are read;
-	// otherwise the start of the current line.
-	text                []byte
-	inHeaders, override bool
-}
-
-// newMultipartScanner falls back on any line that starts with "--" where servers might disagree
-// on which boundary was stated.
-func newMultipartScanner(contentType string) *multipartScanner {
-	_, parameters, _ := mime.ParseMediaType(contentType)
-	boundary := parameters["boundary"]
-	mentions := func(text string) int { return strings.Count(strings.ToLower(text), "boundary") }
-	if mentions(contentType) != mentions(boundary)+1 || strings.Contains(contentType, `\`) {
-		boundary = ""
-	}
-	return &multipartScanner{delimiter: []byte("--" + boundary)}
-}
-
-func (s *multipartScanner) scan(chunk []byte, found *overrides) {
-	for line := range bytes.Lines(chunk) {
-		room := maxPartHeaderBytes - len(s.text)
-		s.text = append(s.text, line[:min(len(line), room)]...)
-		switch {
-		case s.inHeaders && len(line) > room:
-			found.opened++ // never closed: the rest of these headers could name anything
-			return
-		case line[len(line)-1] != '\n':
-		case s.inHeaders:
-			s.endHeaderLine(found)
-		default:
-			s.end(found)
-			if s.inHeaders = bytes.HasPrefix(s.text, s.delimiter); !s.inHeaders {
-				s.text = s.text[:0]
-			}
-		}
-	}
-}
-
-func (s *multipartScanner) endHeaderLine(found *overrides) {
-	if !bytes.HasSuffix(s.text, []byte("\n\r\n")) && !bytes.HasSuffix(s.text, []byte("\n\n")) {
-		return
-	}
-	for _, match := range partName.FindAllSubmatch(s.text, -1) {
-		var name token
-		for _, c := range bytes.TrimSpace(match[1]) {
-			if c != '\\' {
-				name.addEscaped(c, "%")
-			}
-		}
-		s.override = s.override || isOverrideField(name.take())
-	}
-	if s.override {
-		found.opened++
-	}
-	s.inHeaders, s.text = false, s.text[:0]
-}
-
-func (s *multipartScanner) end(found *overrides) {
-	if s.override {
-		found.closeField(s.text)
-	}
-	s.override = false
+	piece.value = chunk
+	return piece, nil
 }

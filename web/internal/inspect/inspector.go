@@ -1,0 +1,194 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/graphql"
+)
+
+// The defaults.
+const (
+	DefaultMemoryBytes = 128 << 20
+	DefaultSpoolBytes  = 4 << 30
+	// DefaultBodyBytes bounds a body that must be inspected for a class with no bound of its own on
+	// bodies. The files that the class allows come on top.
+	DefaultBodyBytes = 32 << 20
+)
+
+const spoolPattern = "body-*"
+
+// Options is what an Inspector needs.
+type Options struct {
+	// Secret keys the hashes of field values. With another one, every value starts a new allowance.
+	Secret []byte
+	// Spool is a folder of the inspector's own, for the bodies that memory does not hold.
+	Spool string
+	// MemoryBytes and SpoolBytes bound all held bodies together. Zero means the default.
+	MemoryBytes, SpoolBytes int64
+}
+
+// Inspector holds requests to the bounds of their classes. It is safe for concurrent use.
+type Inspector struct {
+	secret []byte
+	// absent is the hash of a field with no value.
+	absent                          uint64
+	folder                          string
+	firstChunks, laterChunks, spool *budget
+	turns                           *turns
+}
+
+// NewInspector makes the spool's folder, and clears it of anything that a crash left.
+func NewInspector(options Options) (*Inspector, error) {
+	if len(options.Secret) == 0 {
+		return nil, errors.New("inspection needs a secret to hash field values with")
+	}
+	err := os.MkdirAll(options.Spool, 0o700)
+	left, _ := os.ReadDir(options.Spool)
+	for _, file := range left {
+		if ours, _ := filepath.Match(spoolPattern, file.Name()); ours {
+			err = errors.Join(err, os.Remove(filepath.Join(options.Spool, file.Name())))
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("prepare the folder for request bodies: %w", err)
+	}
+	memory := cmp.Or(options.MemoryBytes, DefaultMemoryBytes)
+	i := &Inspector{
+		secret: bytes.Clone(options.Secret), folder: options.Spool, turns: newTurns(),
+		firstChunks: newBudget(memory - memory/2), laterChunks: newBudget(memory / 2),
+		spool: newBudget(cmp.Or(options.SpoolBytes, DefaultSpoolBytes)),
+	}
+	i.absent = i.hash("")
+	return i, nil
+}
+
+func (i *Inspector) hash(value string) uint64 {
+	mac := hmac.New(sha256.New, i.secret)
+	mac.Write([]byte(value))
+	return binary.BigEndian.Uint64(mac.Sum(nil))
+}
+
+// Head judges what comes before the body. If needsBody is set, nothing is wrong so far, and Work and
+// Field are not final until Body has run.
+func (i *Inspector) Head(r *http.Request, class *policyrecord.Class) (f enforce.Finding, needsBody bool) {
+	f.Class = class.Name
+	if sendsBody(r) && (class.Bounds.BodyBytes != nil || readsContent(class)) {
+		encodings, readable := encodingsOf(r)
+		if most := mostBodyBytes(class); r.ContentLength > most {
+			f.Breach = policyrecord.Breach{Bound: policyrecord.BoundBody, Max: most, Seen: r.ContentLength}
+		}
+		f.Unreadable = !readable && f.Breach.Bound == ""
+		needsBody = needsBodyOf(r, class, encodings)
+	}
+	if class.Field != nil || readsContent(class) {
+		t := newTally(class)
+		t.breach, t.unreadable = f.Breach, f.Unreadable
+		if t.readHead(r); class.Bounds.GraphQL != nil && !needsBody {
+			measure(t, r, "", nil)
+		}
+		f = i.finding(t)
+	}
+	return f, needsBody && !hasFailed(f)
+}
+
+// Body completes the findings that Head gave for the classes, in the same order, and replaces
+// r.Body with one that gives the very same bytes, however much of it was read. Bodies with the same
+// owner share one share of the room. Call release when the request has ended.
+//
+// A body that fails to arrive is Unreadable. For a class in observe mode neither that nor a lack of
+// room is reported: the request goes on as if it had not been inspected.
+func (i *Inspector) Body(ctx context.Context, r *http.Request, owner uint64, classes []*policyrecord.Class, findings []enforce.Finding) (release func()) {
+	encodings, _ := encodingsOf(r)
+	u := &upload{request: r, encodings: encodings, contentType: contentTypeOf(r)}
+	for at, class := range classes {
+		switch failed := hasFailed(findings[at]); {
+		case failed && class.Mode != policyrecord.Observe:
+			return func() {}
+		case !failed && sendsBody(r) && needsBodyOf(r, class, encodings):
+			t := newTally(class)
+			t.readHead(r)
+			u.subjects = append(u.subjects, &subject{tally: t, finding: &findings[at], mostBytes: mostBodyBytes(class)})
+		}
+	}
+	if len(u.subjects) == 0 {
+		return func() {}
+	}
+	u.body = &heldBody{inspector: i, owner: owner, source: r.Body}
+	r.Body = u.body
+	err := u.inspect(ctx)
+	for _, s := range u.subjects {
+		*s.finding = i.finding(s.tally)
+		if err != nil && !s.failed() && s.class.Mode != policyrecord.Observe {
+			s.finding.Crowded = errors.Is(err, errCrowded)
+			s.finding.Unreadable = !s.finding.Crowded
+		}
+	}
+	return u.body.release
+}
+
+// finding prefers a breach, which tells the caller more, to being unreadable.
+func (i *Inspector) finding(t *tally) enforce.Finding {
+	f := enforce.Finding{Class: t.class.Name, Breach: t.breach, Unreadable: t.unreadable && t.breach.Bound == "", Work: t.work()}
+	switch {
+	case t.field != "" && !t.unreadable:
+		f.Field = i.hash(t.field)
+	case t.class.Field != nil:
+		f.Field = i.absent
+	}
+	return f
+}
+
+func hasFailed(f enforce.Finding) bool { return f.Unreadable || f.Breach.Bound != "" }
+
+func sendsBody(r *http.Request) bool { return hasBody(r) && r.ContentLength != 0 }
+
+// readsContent says whether a class cares what is in a body.
+func readsContent(class *policyrecord.Class) bool {
+	b := &class.Bounds
+	return b.Records != nil || b.Files != nil || b.FileBytes != nil || b.PageSize != nil || b.GraphQL != nil ||
+		class.Field != nil && class.Field.In != "header"
+}
+
+func needsBodyOf(r *http.Request, class *policyrecord.Class, encodings []string) bool {
+	return readsContent(class) || class.Bounds.BodyBytes != nil && (r.ContentLength < 0 || len(encodings) > 0)
+}
+
+func mostBodyBytes(class *policyrecord.Class) int64 {
+	b := &class.Bounds
+	switch {
+	case b.BodyBytes != nil:
+		return *b.BodyBytes
+	case b.FileBytes == nil:
+		return DefaultBodyBytes
+	case b.Files == nil:
+		return DefaultBodyBytes + min(*b.FileBytes, math.MaxInt64/2)
+	}
+	return DefaultBodyBytes + *b.Files*min(*b.FileBytes, math.MaxInt64/2/max(1, *b.Files))
+}
+
+func measure(t *tally, r *http.Request, contentType string, body []byte) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	switch {
+	case t.failed():
+	case len(body) > graphql.MaxBytes:
+		t.exceed(policyrecord.BoundBody, graphql.MaxBytes, int64(len(body)))
+	case err != nil: // Another parser would keep what this one drops.
+		t.giveUp()
+	default:
+		t.noteCost(graphql.Measure(r.Method, query, contentType, body, *t.class.Bounds.GraphQL))
+	}
+}
