@@ -5,18 +5,16 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/policyrecord/route"
 )
 
 // Request is what admission needs to know of a request.
 type Request struct {
 	// Version is set by Admit, to the one that decided.
 	Version *Version
-	// Methods are those that the request may mean, overrides first. Path is escaped, as sent.
-	Methods []string
-	Path    string
+	Target
 	// Malformed is set if the request could not be read well enough to classify it.
 	Malformed bool
 	// Preflight marks a CORS preflight, which needs no credential and meets only the
@@ -27,6 +25,24 @@ type Request struct {
 	Caller   tenant.Caller
 	Mismatch bool
 	Address  netip.Addr
+	// IdentityDown is set if the caller is unverified because the identity source gave no answer.
+	// IdentityWait is set if the source was not asked, the address having failed too often.
+	IdentityDown bool
+	IdentityWait time.Duration
+
+	// Findings has an entry for each class that inspects its requests.
+	Findings []Finding
+	// Foresee takes nothing, and only says whether the request would be refused even at its
+	// lightest. That spares reading the body of one that would.
+	Foresee bool
+}
+
+// Owner numbers whoever answers for the request: its tenant, or else its address.
+func (r *Request) Owner() uint64 {
+	if r.Caller.Tenant != nil {
+		return r.Caller.Tenant.Hash
+	}
+	return network(r.Address)
 }
 
 // Admit decides a request. If it is admitted, ticket holds its slots until Finish or Cancel. If
@@ -35,39 +51,40 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	changes := g.changes.Load()
 	request.Version = g.knowing(request.Caller.Tenant, g.Live())
 	version, caller := request.Version, &request.Caller
-	d.Version, d.Address, d.User, d.Key = version.Number, request.Address, caller.User, caller.Key
-	if caller.Tenant != nil {
-		d.Tenant = caller.Tenant.ID
-	}
+	d.describe(request)
 	matches, wellFormed := classify(request, ticket)
 	d.attribute(matches[0])
 	ticket.begin(request)
-	ticket.Timeout = 0
-	for _, match := range matches { // The longest, or a caller could choose when its slot is freed.
-		ticket.Timeout = max(ticket.Timeout, match.class.Bounds.Timeout)
-	}
+	ticket.bound(matches)
 
 	switch {
-	case !wellFormed && !version.observesAll:
+	case !wellFormed && !version.ObservesAll:
 		d.Reason = BadRequest
 	case request.Mismatch:
 		d.Reason = TenantMismatch
-	case caller.Tenant != nil && caller.Tenant.Suspended:
+	case caller.Tenant != nil && caller.Tenant.Suspended && Suspends(matches):
 		d.Reason = TenantSuspended
 	case caller.Tenant == nil && !request.Preflight:
-		d.Reason, d.Observed = withoutCredential(version, matches)
+		judgeUnverified(request, matches, ticket, &d)
 	}
-	if !wellFormed && version.observesAll {
+	if !wellFormed {
 		d.Observed = BadRequest
 	}
-	switch d.Reason {
-	case Admitted:
+	if d.Reason == Admitted && len(request.Findings) > 0 {
+		judgeFindings(request, matches, ticket, &d)
+	}
+	switch {
+	case d.Reason == Unauthenticated:
+		g.meterFailure(ctx, now, request, ticket, &d)
+	case d.Reason != Admitted:
+	case request.Foresee:
+		g.foresee(ctx, now, request, matches, ticket, &d)
+		return d
+	default:
 		g.take(ctx, now, request, matches, ticket, &d)
 		if trial := g.Trial(); trial != nil && d.Reason != AdmissionUnavailable {
 			trial.shadow(now, request, ticket, d.Reason == Admitted)
 		}
-	case Unauthenticated:
-		g.meterFailure(ctx, now, request, ticket, &d)
 	}
 	if d.Reason != Admitted {
 		d.Observed = Admitted
@@ -76,6 +93,14 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 		g.retuneCounters(now, []uint64{ticket.claim.Owner, 0})
 	}
 	return d
+}
+
+func (d *Decision) describe(request *Request) {
+	caller := &request.Caller
+	d.Version, d.Address, d.User, d.Key = request.Version.Number, request.Address, caller.User, caller.Key
+	if caller.Tenant != nil {
+		d.Tenant = caller.Tenant.ID
+	}
 }
 
 // Resume takes the deployment's slots for a request whose delay has passed. It holds none while
@@ -97,7 +122,7 @@ func (g *Gate) Resume(ctx context.Context, now time.Time, ticket *Ticket, d *Dec
 
 func classify(request *Request, ticket *Ticket) (matches []Match, wellFormed bool) {
 	if !request.Malformed {
-		matches, err := request.Version.Classify(request.Methods, request.Path, ticket.matches[:0])
+		matches, err := request.Version.Classify(request.Target, ticket.matches[:0])
 		if err == nil && !request.Preflight {
 			return matches, true
 		}
@@ -110,36 +135,19 @@ func (d *Decision) attribute(match Match) {
 	d.Class, d.Route, d.Weight = match.class.Name, match.Route, match.Weight
 }
 
-// withoutCredential says whether a caller who proved no tenant is refused, or would be.
-func withoutCredential(version *Version, matches []Match) (reason, observed Reason) {
-	for _, match := range matches {
-		switch {
-		case match.class.Public:
-		case match.class.Mode == policyrecord.Observe && version.Policy.Deployment.Mode == policyrecord.Observe:
-			observed = Unauthenticated
-		default:
-			return Unauthenticated, Admitted
-		}
-	}
-	return Admitted, observed
-}
-
-// meterFailure turns the 401 of an address that keeps failing into a 429.
-func (g *Gate) meterFailure(ctx context.Context, now time.Time, request *Request, ticket *Ticket, d *Decision) {
-	if request.Version.failures == nil {
-		return
-	}
-	ticket.claim.Pool, ticket.claim.Local = limit.Rejected, true
-	ticket.add(request.Version.failures, request, 1)
-	if err := g.counters.Take(ctx, now, &ticket.claim); err == nil && ticket.claim.Checks[0].OverRate {
+func (g *Gate) foresee(ctx context.Context, now time.Time, request *Request, matches []Match, ticket *Ticket, d *Decision) {
+	gather(now, request, matches, ticket)
+	if g.counters.Peek(ctx, now, &ticket.claim) == nil { // If the store is down, taking will say so.
 		d.Checks = ticket.results()
 		d.Reason, d.Cause, d.Wait = judge(d.Checks, false)
+		d.attributeCause(matches)
 	}
 }
 
 func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matches []Match, ticket *Ticket, d *Decision) {
 	claim := &ticket.claim
-	gather(now, request, matches, ticket)
+	d.Weight = gather(now, request, matches, ticket)
+	claim.WouldRefuse = ticket.breach.Limit != nil
 	err := g.counters.Take(ctx, now, claim)
 	if err != nil && g.fallBack(now, request, matches, ticket, d) {
 		err = g.counters.Take(ctx, now, claim)
@@ -156,10 +164,17 @@ func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matche
 		}
 		if observed, cause, wait := judge(d.Checks, true); cause != nil {
 			d.Observed, d.Cause, d.Wait = observed, cause, wait
+		} else if claim.WouldRefuse {
+			ticket.blame(ticket.breach, d)
 		}
 	} else if d.Reason, d.Cause, d.Wait = judge(d.Checks, false); d.Cause == nil {
 		d.Reason = CapacityExhausted // The store has no room for another counter.
 	}
+	d.attributeCause(matches)
+}
+
+// attributeCause puts a request that could mean several classes in the one that refused it.
+func (d *Decision) attributeCause(matches []Match) {
 	for _, match := range matches[1:] {
 		if d.Cause != nil && d.Cause.Limit.Class == match.class.Name {
 			d.attribute(match)
@@ -167,64 +182,31 @@ func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matche
 	}
 }
 
-// gather puts every limit that the request meets into the ticket's claim.
-func gather(now time.Time, request *Request, matches []Match, ticket *Ticket) {
-	var set *limitSet
-	var heaviest int64
-	observed := true
+// gather puts every limit that the request meets into the ticket's claim, and returns its weight.
+func gather(now time.Time, request *Request, matches []Match, ticket *Ticket) (heaviest int64) {
+	var buffer [route.MaxMatches]*limitSet
+	sets, observed := buffer[:0], true
 	for _, match := range matches {
-		set = request.Version.limitSet(match.class, request.Caller.Tenant, now)
-		heaviest = max(heaviest, match.Weight)
+		set, weight := request.Version.callersSet(match.class, &request.Caller, now), request.weightIn(match)
+		sets, heaviest = append(sets, set), max(heaviest, weight)
 		observed = observed && match.class.Mode == policyrecord.Observe
 		if request.Preflight {
 			continue
 		}
 		for _, own := range set.own {
-			ticket.add(own, request, match.Weight)
+			ticket.add(own, request, weight)
 		}
 	}
-	for _, outer := range set.outer {
-		ticket.add(outer, request, heaviest)
+	for i, set := range sets { // A request is exempt only from what all its classes are.
+		for _, outer := range set.outer {
+			if i == 0 || !ticket.has(outer) {
+				ticket.add(outer, request, heaviest)
+			}
+		}
 	}
-	ticket.claim.Rehearsal = observed
+	ticket.claim.Rehearsal = observed && !request.Caller.Test
 	// Where nothing is enforced nothing is promised, so the request need not wait for the store. Nor
 	// does a preflight, whose refusal would lock browsers out of classes that are on a fallback.
 	ticket.claim.Local = request.Preflight || observed && request.Version.Policy.Deployment.Mode == policyrecord.Observe
-}
-
-// judge finds the reason in the enforced checks, or in the observed ones. The wait is the longest
-// among their rates, and is given only if a rate is the cause and waiting can help.
-func judge(checks []Check, observed bool) (reason Reason, cause *Check, wait time.Duration) {
-	best, hopeless := 0, false
-	for i := range checks {
-		check := &checks[i]
-		if check.Limit.Observed != observed || !check.OverRate && !check.OverSlots {
-			continue
-		}
-		wait = max(wait, check.Wait)
-		hopeless = hopeless || check.OverRate && check.Wait == 0
-		checkReason, rank := check.reason()
-		if rank > best || rank == best && cause.Wait != 0 && (check.Wait == 0 || check.Wait > cause.Wait) {
-			reason, cause, best = checkReason, check, rank
-		}
-	}
-	if cause == nil || hopeless || !cause.OverRate || cause.Limit.Ceiling {
-		wait = 0
-	}
-	return reason, cause, wait
-}
-
-// reason ranks the caller's own limits above ours, and rates, which have a wait, above slots.
-func (c *Check) reason() (reason Reason, rank int) {
-	switch own := c.Limit.Own(); {
-	case own && c.OverRate:
-		return RateLimited, 5
-	case own:
-		return ConcurrencyLimited, 4
-	case c.Limit.Ceiling:
-		return AdmissionUnavailable, 3
-	case c.OverRate:
-		return CapacityExhausted, 2
-	}
-	return CapacityExhausted, 1
+	return heaviest
 }

@@ -3,8 +3,6 @@ package enforce
 import (
 	"net/netip"
 	"time"
-
-	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 // Reason is the stable code of a refusal. It is translated at the edge.
@@ -50,8 +48,6 @@ type Decision struct {
 	// Tenant, User and Key are ids, empty for a caller who did not prove them.
 	Tenant, User, Key string
 	Address           netip.Addr
-	// Test is set for a test key.
-	Test bool
 
 	// Checks holds every limit that the request met, with its numbers then.
 	Checks []Check
@@ -61,10 +57,6 @@ type Decision struct {
 	Wait time.Duration
 	// Delay is how long a leaky bucket holds an admitted request back.
 	Delay time.Duration
-	// Breach is the bound behind Reason or Observed; its Bound is empty if none is.
-	Breach policyrecord.Breach
-	// IdentityDown is set if Reason or Observed is that the identity source gave no answer.
-	IdentityDown bool
 	// Fallback is set when the store was down and the class's fallback decided.
 	Fallback bool
 }
@@ -74,7 +66,8 @@ type Check struct {
 	Limit *Limit
 	// OverRate and OverSlots say which half of the limit had no room.
 	OverRate, OverSlots bool
-	// Remaining is the units left and Busy the slots held, after the decision.
+	// Remaining is the units left and Busy the slots held, after the decision. For a bound, Busy is
+	// how much was seen before counting stopped.
 	Remaining, Busy int64
 	// Wait is how long until the rate has room for this request; zero if it has, or never will.
 	Wait time.Duration

@@ -17,3 +17,84 @@ type Finding struct {
 	// requests without the value have the same one.
 	Field uint64
 }
+
+// finding returns what was found for a class; the zero value if it was not inspected.
+func (r *Request) finding(class string) (found Finding) {
+	for i := range r.Findings {
+		if r.Findings[i].Class == class {
+			return r.Findings[i]
+		}
+	}
+	return found
+}
+
+// weightIn is the route's weight, times the work in the request if its class weighs by that.
+func (r *Request) weightIn(match Match) int64 {
+	weigh, bounds := match.class.Weigh, &match.class.Bounds
+	if weigh == nil {
+		return match.Weight
+	}
+	// Work above an observed bound weighs as the bound does, which is known to fit every burst.
+	work := r.finding(match.class.Name).Work
+	if weigh.By == policyrecord.BoundRecords {
+		work = min(work, bounds.Records.Max)
+	} else {
+		work = min(work, bounds.GraphQL.Complexity)
+	}
+	return match.Weight * weigh.Times(work)
+}
+
+// judgeFindings refuses a request that broke an enforced bound, or could not be held to one. An
+// observed breach is left in the ticket.
+func judgeFindings(request *Request, matches []Match, ticket *Ticket, d *Decision) {
+	for _, match := range matches {
+		finding, enforced := request.finding(match.class.Name), match.class.Mode == policyrecord.Enforce
+		reason, cause := BoundsExceeded, Check{Busy: finding.Breach.Seen}
+		switch {
+		case finding.Breach.Bound == policyrecord.BoundBody:
+			reason = BodyTooLarge
+		case finding.Breach.Bound != "":
+		case finding.Unreadable:
+			reason = BadRequest
+		case finding.Crowded && enforced:
+			reason = CapacityExhausted
+		default:
+			continue
+		}
+		if bound := finding.Breach.Bound; bound != "" {
+			cause.Limit = request.Version.standIn(standInKey{match.class.Name + ".bounds." + string(bound), match.class, bound, finding.Breach.Max})
+		}
+		if !enforced {
+			d.Observed, ticket.breach = reason, cause
+			continue
+		}
+		if d.Reason = reason; cause.Limit != nil {
+			ticket.blame(cause, d)
+		}
+		d.attribute(match)
+		return
+	}
+}
+
+type standInKey struct {
+	name  string
+	class *class
+	bound policyrecord.Bound
+	most  int64
+}
+
+// standIn returns a limit with no counter, by which history can name a cause that is not a limit.
+func (v *Version) standIn(key standInKey) *Limit {
+	found, _ := v.standIns.LoadOrCompute(key, func() (*Limit, bool) {
+		made := &Limit{Name: key.name, Bound: key.bound}
+		if made.Level = policyrecord.LevelDeployment; key.name == IdentityThrottled {
+			made.Scope = policyrecord.ScopeIP
+		}
+		if key.class != nil {
+			made.Level, made.Class, made.Burst = policyrecord.LevelClass, key.class.Name, key.most
+			made.Observed = key.class.Mode == policyrecord.Observe
+		}
+		return made, false
+	})
+	return found
+}

@@ -134,11 +134,11 @@ func (g *Gate) Identify(now time.Time, keys []string, askedFor string) (caller t
 }
 
 // Standing returns the numbers of every limit that a caller meets in a class, and takes nothing.
-// Limits by user or key are left out for a caller who has none.
+// Limits by user or key are left out for a caller who has none, and those by field always.
 func (g *Gate) Standing(ctx context.Context, now time.Time, className string, request *Request) ([]Check, error) {
 	var ticket Ticket
 	ticket.begin(request)
-	for _, met := range g.Live().Limits(className, request.Caller.Tenant, now) {
+	for _, met := range g.Live().limitsOf(className, &request.Caller, now) {
 		ticket.add(met, request, 1)
 	}
 	if err := g.counters.Peek(ctx, now, &ticket.claim); err != nil {

@@ -3,6 +3,7 @@ package enforce
 import (
 	"encoding/binary"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
@@ -18,16 +19,29 @@ type Limit struct {
 	Name string
 	// Ceiling marks the cap that applies only during a fallback.
 	Ceiling bool
+	// Bound is set for a limit that stands for a broken bound, whose maximum is then Burst.
+	Bound policyrecord.Bound
 
 	// id is the hash of Name, and part of the key of every stored counter. It names no plan, so a
 	// tenant's use follows it from one plan to the next.
 	id   uint64
 	rule *limit.Rule
+	// shared is set if all callers have the same counters.
+	shared bool
 }
+
+// The names of the checks that stand for the identity source, which have no numbers.
+const (
+	// IdentityDown is the cause when the source gave no answer.
+	IdentityDown = "unverified.source"
+	// IdentityThrottled is the cause when an address sent it too many unknown credentials.
+	IdentityThrottled = "unverified.lookups"
+)
 
 func newLimit(name string, effective policyrecord.Effective, zone *time.Location) *Limit {
 	id := tenant.Hash(name)
-	return &Limit{Effective: effective, Name: name, id: id, rule: limit.NewRule(id, effective, zone)}
+	return &Limit{Effective: effective, Name: name, id: id, rule: limit.NewRule(id, effective, zone),
+		shared: effective.Scope == policyrecord.ScopeDeployment}
 }
 
 func limitName(effective policyrecord.Effective) string {
@@ -54,6 +68,9 @@ func (l *Limit) subject(request *Request) (hash uint64, applies bool) {
 	case policyrecord.ScopeIP:
 		// People behind one address are not one customer: the owner is the tenant, if there is one.
 		return network(request.Address), true
+	case policyrecord.ScopeField:
+		finding := request.finding(l.Class)
+		return finding.Field, finding.Class != "" && !request.Foresee // The value may be in the body.
 	}
 	return 0, true
 }
@@ -83,11 +100,14 @@ func newLimitSet(policy *policyrecord.Policy, class *policyrecord.Class, applyin
 	for _, effective := range applying {
 		byAddress := effective.Scope == policyrecord.ScopeIP
 		if verified && byAddress && effective.Level == policyrecord.LevelDeployment ||
-			!verified && !byAddress && effective.Scope != policyrecord.ScopeDeployment {
+			!verified && slices.Contains(policyrecord.CallerScopes(), effective.Scope) {
 			continue
 		}
 		met = append(met, effective)
-		if prepared := newLimit(limitName(effective), effective, zone); effective.Level == policyrecord.LevelClass {
+		prepared := newLimit(limitName(effective), effective, zone)
+		// Where anyone may call, a value has one allowance. Elsewhere one tenant cannot use up another's.
+		prepared.shared = prepared.shared || effective.Scope == policyrecord.ScopeField && (class.Public || !verified)
+		if effective.Level == policyrecord.LevelClass {
 			set.own = append(set.own, prepared)
 		} else {
 			set.outer = append(set.outer, prepared)

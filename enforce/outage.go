@@ -29,7 +29,7 @@ func (g *Gate) fallBack(now time.Time, request *Request, matches []Match, ticket
 			d.attribute(match)
 			return false
 		}
-		if ceiling := request.Version.limitSet(match.class, request.Caller.Tenant, now).ceiling; ceiling != nil {
+		if ceiling := request.Version.callersSet(match.class, &request.Caller, now).ceiling; ceiling != nil {
 			ticket.add(ceiling, request, match.Weight)
 		}
 	}

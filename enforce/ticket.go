@@ -1,6 +1,7 @@
 package enforce
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -14,6 +15,9 @@ import (
 type Ticket struct {
 	// Timeout is how long the upstream may take to begin its answer.
 	Timeout time.Duration
+	// Duration and ResponseBytes are the enforced bounds on the answer; nil where there is none.
+	Duration      *time.Duration
+	ResponseBytes *int64
 
 	// counters is set while the ticket holds anything.
 	counters limit.Counters
@@ -21,7 +25,9 @@ type Ticket struct {
 	// later takes the deployment's slots for a request that was delayed.
 	later limit.Claim
 	// checks runs parallel to the Checks of both claims.
-	checks  []Check
+	checks []Check
+	// breach is an observed bound that the request broke; its Limit is nil if there is none.
+	breach  Check
 	matches [route.MaxMatches]Match
 
 	// shadow is the request's claim in a trial. It may hold slots while trial is set.
@@ -58,12 +64,36 @@ func (t *Ticket) Cancel(now time.Time) {
 
 func (t *Ticket) begin(request *Request) {
 	t.claim = limit.Claim{Checks: t.claim.Checks[:0]}
-	t.checks = t.checks[:0]
-	if of := request.Caller.Tenant; of != nil {
-		t.claim.Owner, t.claim.Pool = of.Hash, limit.Verified
-	} else {
-		t.claim.Owner, t.claim.Pool = network(request.Address), limit.Anonymous
+	t.checks, t.breach.Limit = t.checks[:0], nil
+	if t.claim.Owner = request.Owner(); request.Caller.Tenant == nil {
+		t.claim.Pool = limit.Anonymous
 	}
+}
+
+// bound sets the limits on the answer. The timeout is the longest of the classes', or a caller
+// could choose when its slot is freed.
+func (t *Ticket) bound(matches []Match) {
+	t.Timeout, t.Duration, t.ResponseBytes = 0, nil, nil
+	for _, match := range matches {
+		bounds := &match.class.Bounds
+		if t.Timeout = max(t.Timeout, bounds.Timeout); match.class.Mode == policyrecord.Enforce {
+			t.Duration, t.ResponseBytes = least(t.Duration, bounds.Duration), least(t.ResponseBytes, bounds.ResponseBytes)
+		}
+	}
+	if t.Duration != nil && len(matches) == 1 {
+		t.Timeout = min(t.Timeout, *t.Duration)
+	}
+}
+
+func least[T cmp.Ordered](a, b *T) *T {
+	if a == nil || b != nil && *b < *a {
+		return b
+	}
+	return a
+}
+
+func (t *Ticket) has(met *Limit) bool {
+	return slices.ContainsFunc(t.checks, func(check Check) bool { return check.Limit.id == met.id })
 }
 
 func (t *Ticket) add(met *Limit, request *Request, cost int64) {
@@ -73,14 +103,23 @@ func (t *Ticket) add(met *Limit, request *Request, cost int64) {
 	}
 	if met.Ceiling { // A route too heavy for the default ceiling takes all of it.
 		cost = min(cost, max(1, met.Burst))
+	} else if met.Level == policyrecord.LevelTest { // Every route can be tried, however heavy.
+		cost = 1
 	}
 	// The fields are set in place, since copying whole checks cost a tenth of a decision.
 	last := len(t.checks)
 	t.checks, t.claim.Checks = slices.Grow(t.checks, 1)[:last+1], slices.Grow(t.claim.Checks, 1)[:last+1]
 	t.checks[last].Limit = met
 	check := &t.claim.Checks[last]
-	check.Item, check.Shared, check.Observed = met.id^subject, met.Scope == policyrecord.ScopeDeployment, met.Observed
+	check.Item, check.Observed = met.id^subject, met.Observed
+	check.Shared, check.ByValue = met.shared, met.shared && subject != 0
 	check.Rule, check.Cost, check.HasSlots, check.Slots = met.rule, cost, met.HasConcurrency, met.Concurrency
+}
+
+// blame makes a check that is on no counter the decision's cause. No check is added after it.
+func (t *Ticket) blame(cause Check, d *Decision) {
+	t.checks = append(t.checks, cause)
+	d.Checks, d.Cause = t.checks, &t.checks[len(t.checks)-1]
 }
 
 func (t *Ticket) results() []Check {

@@ -20,6 +20,7 @@ const (
 
 // Trial runs a draft beside the live policy, on counters of its own, and tallies where the two
 // disagree. It refuses and delays nothing, spends nothing real, and lives in memory only.
+// It sees of a request's contents only what the live policy inspected.
 type Trial struct {
 	// Draft is the draft's id, and Revision the save that is being tried.
 	Draft, Revision uint64
@@ -57,7 +58,9 @@ func NewTrial(draft, revision uint64, policy *policyrecord.Policy, now time.Time
 	}
 	return &Trial{
 		Draft: draft, Revision: revision, Since: now, version: version, rows: map[trialKey]*TrialCount{},
-		table: limit.NewTable(limit.PoolSizes{limit.Verified: maxTrialCounters, limit.Anonymous: maxTrialCounters}),
+		table: limit.NewTable(limit.PoolSizes{
+			limit.Verified: maxTrialCounters, limit.Anonymous: maxTrialCounters, limit.Values: maxTrialCounters,
+		}),
 	}, nil
 }
 
@@ -103,7 +106,7 @@ func (t *Trial) shadow(now time.Time, live *Request, ticket *Ticket, admitted bo
 	shadow.begin(&request)
 	var unauthenticated Reason
 	if request.Caller.Tenant == nil && !request.Preflight {
-		unauthenticated, _ = withoutCredential(t.version, matches)
+		unauthenticated, _ = t.version.Unverified(matches)
 	}
 	if unauthenticated == Admitted {
 		gather(now, &request, matches, shadow)

@@ -1,6 +1,7 @@
 package enforce
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,25 +18,32 @@ import (
 type Version struct {
 	Number uint64
 	Policy *policyrecord.Policy
+	// ObservesAll is set when neither the deployment nor any class enforces anything.
+	ObservesAll bool
+	// Inspects is set if some class needs to look inside its requests, and ByHost if some route
+	// names a host.
+	Inspects, ByHost bool
 
 	routes   route.Table[Match]
 	classes  map[string]*class
 	unrouted Match
-	// observesAll is set when neither the deployment nor any class enforces anything.
-	observesAll bool
+	// across has the limits across classes, from none of which it is exempt.
+	across *class
 	// failures meters an address's failed credentials, at the rate of the deployment's address
 	// limit but on a counter of its own, so that they cost the address's other callers nothing.
 	failures *Limit
 	// classOf finds the class of a class's limit, by the limit's id.
 	classOf    map[uint64]*class
 	overridden *xsync.Map[overrideKey, overriddenSet]
+	// standIns has the limits that stand for bounds and for the identity source, made as needed.
+	standIns *xsync.Map[standInKey, *Limit]
 }
 
 type class struct {
 	*policyrecord.Class
 	// plans has an entry for each plan, and one under "" for tenants with none.
-	plans      map[string]*limitSet
-	unverified *limitSet
+	plans            map[string]*limitSet
+	unverified, test *limitSet
 }
 
 type overrideKey struct {
@@ -63,24 +71,28 @@ func (m Match) Class() *policyrecord.Class { return m.class.Class }
 // Prepare makes a validated policy ready to decide requests.
 func Prepare(number uint64, policy *policyrecord.Policy) (*Version, error) {
 	v := &Version{
-		Number: number, Policy: policy, observesAll: policy.Deployment.Mode == policyrecord.Observe,
+		Number: number, Policy: policy, ObservesAll: policy.Deployment.Mode == policyrecord.Observe,
 		classes: map[string]*class{}, classOf: map[uint64]*class{},
-		overridden: xsync.NewMap[overrideKey, overriddenSet](),
+		overridden: xsync.NewMap[overrideKey, overriddenSet](), standIns: xsync.NewMap[standInKey, *Limit](),
 	}
 	for name, stated := range policy.Classes {
 		c := v.prepareClass(stated)
 		v.classes[name] = c
-		v.observesAll = v.observesAll && stated.Mode == policyrecord.Observe
+		v.ObservesAll = v.ObservesAll && stated.Mode == policyrecord.Observe
+		v.Inspects = v.Inspects || stated.Inspects()
 		for _, statedRoute := range stated.Routes {
 			pattern, err := route.Parse(statedRoute.Match)
 			if err != nil {
 				return nil, fmt.Errorf("class %s: %w", name, err)
 			}
-			v.routes.Add(pattern, Match{Route: statedRoute.Match, Weight: statedRoute.Weight, class: c})
+			v.ByHost = v.ByHost || statedRoute.Host != ""
+			needs := route.Where{Host: statedRoute.Host, Credential: string(statedRoute.Credential)}
+			v.routes.Add(pattern, needs, Match{Route: statedRoute.Match, Weight: statedRoute.Weight, class: c})
 		}
 	}
 	v.unrouted = Match{Weight: 1, class: v.classes[policyrecord.DefaultClass]}
-	for _, outer := range v.unrouted.class.unverified.outer {
+	v.across = v.prepareClass(&policyrecord.Class{Mode: policyrecord.Observe})
+	for _, outer := range v.across.unverified.outer {
 		if outer.Scope == policyrecord.ScopeIP && outer.HasRate && !outer.Observed {
 			rateOnly := outer.Effective
 			rateOnly.HasConcurrency = false
@@ -97,12 +109,14 @@ func (v *Version) prepareClass(stated *policyrecord.Class) *class {
 		Class:      stated,
 		plans:      map[string]*limitSet{"": newLimitSet(policy, stated, planless, true)},
 		unverified: newLimitSet(policy, stated, planless, false),
+		test:       newLimitSet(policy, stated, policy.ForTestKeys(stated), true),
 	}
+	c.test.ceiling = nil // The test limit is ceiling enough, and the class's is production's.
 	for plan := range policy.Plans {
 		c.plans[plan] = newLimitSet(policy, stated, policy.Applying(stated, plan, nil), true)
 	}
 	// An override may add a scope that the class itself does not limit.
-	for _, suffix := range [...]string{"", ".user", ".key", ".ip", ".deployment", ".fallback"} {
+	for _, suffix := range [...]string{"", ".user", ".key", ".ip", ".field", ".deployment", ".fallback"} {
 		v.classOf[tenant.Hash(stated.Name+suffix)] = c
 	}
 	return c
@@ -111,15 +125,39 @@ func (v *Version) prepareClass(stated *policyrecord.Class) *class {
 // MethodMatters says whether a method override could put a POST to this path in another route.
 func (v *Version) MethodMatters(escapedPath string) bool { return v.routes.MethodMatters(escapedPath) }
 
+// Target is what a request asks for, and with what kind of proof.
+type Target struct {
+	// Methods are those that the request may mean, overrides first. Path is escaped, as sent.
+	Methods []string
+	Path    string
+	// Hosts are the names that the upstream may take the request to be for, in lower case with no
+	// port. They matter only if the version is ByHost.
+	Hosts []string
+	// Credential is empty for a caller who proved no tenant.
+	Credential policyrecord.Credential
+}
+
 // Classify returns the classes that a request may mean, written over into, the likeliest first.
 // An ordinary request has one. An error is a *route.Error, and the caller's fault.
-func (v *Version) Classify(methods []string, escapedPath string, into []Match) ([]Match, error) {
+func (v *Version) Classify(target Target, into []Match) ([]Match, error) {
 	var buffer [route.MaxMatches]*route.Entry[Match]
-	entries, err := v.routes.Match(methods, escapedPath, buffer[:0])
+	where := route.Where{Credential: string(target.Credential)}
 	into = into[:0]
-	if err != nil {
-		return into, err
+	for i := range max(1, len(target.Hosts)) {
+		if len(target.Hosts) > 0 {
+			where.Host = target.Hosts[i]
+		}
+		entries, err := v.routes.Match(where, target.Methods, target.Path, buffer[:0])
+		if err != nil {
+			return into[:0], err
+		}
+		into = v.addClasses(into, entries)
 	}
+	return into, nil
+}
+
+// addClasses keeps one match for each class: its heaviest.
+func (v *Version) addClasses(into []Match, entries []*route.Entry[Match]) []Match {
 	for _, entry := range entries {
 		match := v.unrouted
 		if entry != nil {
@@ -131,18 +169,57 @@ func (v *Version) Classify(methods []string, escapedPath string, into []Match) (
 			into[i] = match
 		}
 	}
-	return into, nil
+	return into
+}
+
+// Unverified says whether a caller who proved no tenant is refused in those classes, or would be.
+func (v *Version) Unverified(matches []Match) (reason, observed Reason) {
+	if v.Policy.Identity.PassUnverified {
+		return Admitted, Admitted
+	}
+	return v.unlessOpen(matches, Unauthenticated)
+}
+
+// unlessOpen gives refusal for classes that need to know their caller, as an observed one where
+// both the class and the deployment only observe.
+func (v *Version) unlessOpen(matches []Match, refusal Reason) (reason, observed Reason) {
+	for _, match := range matches {
+		switch {
+		case match.class.Public:
+		case match.class.Mode == policyrecord.Observe && v.Policy.Deployment.Mode == policyrecord.Observe:
+			observed = refusal
+		default:
+			return refusal, Admitted
+		}
+	}
+	return Admitted, observed
+}
+
+// Suspends says whether a tenant's suspension refuses a request in those classes.
+func Suspends(matches []Match) bool {
+	return slices.ContainsFunc(matches, func(m Match) bool { return !m.class.IsExempt(policyrecord.ExemptSuspension) })
 }
 
 // Limits returns every limit that a tenant meets in a class: the class's own, then those across
 // classes. A nil tenant is a caller who proved none. It returns nil for an unknown class.
 func (v *Version) Limits(className string, of *tenant.Tenant, now time.Time) []*Limit {
+	return v.limitsOf(className, &tenant.Caller{Tenant: of}, now)
+}
+
+func (v *Version) limitsOf(className string, caller *tenant.Caller, now time.Time) []*Limit {
 	c := v.classes[className]
 	if c == nil {
 		return nil
 	}
-	set := v.limitSet(c, of, now)
+	set := v.callersSet(c, caller, now)
 	return slices.Concat(set.own, set.outer)
+}
+
+func (v *Version) callersSet(c *class, caller *tenant.Caller, now time.Time) *limitSet {
+	if caller.Test {
+		return c.test
+	}
+	return v.limitSet(c, caller.Tenant, now)
 }
 
 func (v *Version) limitSet(c *class, of *tenant.Tenant, now time.Time) *limitSet {
@@ -175,9 +252,8 @@ func (v *Version) rule(of *tenant.Tenant, id uint64, now time.Time) *limit.Rule 
 	if v.failures != nil && v.failures.id == id {
 		return v.failures.rule
 	}
-	c := v.classOf[id]
-	if c == nil { // a limit across classes, which any class shows
-		c = v.unrouted.class
+	if c := v.classOf[id]; c != nil {
+		return v.limitSet(c, of, now).rule(id)
 	}
-	return v.limitSet(c, of, now).rule(id)
+	return cmp.Or(v.limitSet(v.across, of, now).rule(id), v.across.test.rule(id))
 }

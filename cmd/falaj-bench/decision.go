@@ -91,7 +91,7 @@ func (b *bench) decisionRound(ctx context.Context, tenants *tenant.Directory, al
 	d := &decider{
 		gate:    enforce.NewGate(counters, tenants, clock, version),
 		callers: make([]tenant.Caller, b.Tenants),
-		request: enforce.Request{Methods: []string{"GET"}, Path: requestPath, Address: netip.AddrFrom4([4]byte{127, 0, 0, 1})},
+		request: enforce.Request{Target: enforce.Target{Methods: []string{"GET"}, Path: requestPath}, Address: netip.AddrFrom4([4]byte{127, 0, 0, 1})},
 	}
 	defer d.gate.Close()
 	for i := range b.Tenants {

@@ -44,6 +44,8 @@ type Claim struct {
 	// Rehearsal makes a request that an observed check would refuse spend no rate at all, as if
 	// it had been refused. Without it, such a request still spends the enforced rates.
 	Rehearsal bool
+	// WouldRefuse says that an observed bound was broken, which counts as an observed check does.
+	WouldRefuse bool
 
 	// Granted is set if no enforced check refused.
 	Granted bool
@@ -60,7 +62,7 @@ func (c *Claim) MoveSharedSlots(to *Claim) {
 	for i := range c.Checks {
 		moved := &to.Checks[i]
 		moved.Rule, moved.spent, moved.Shared = nil, false, true
-		if moved.HasSlots = c.Checks[i].Shared && moved.holds; moved.HasSlots {
+		if moved.HasSlots = c.Checks[i].Shared && !moved.ByValue && moved.holds; moved.HasSlots {
 			c.Checks[i].holds = false
 		}
 		moved.holds = moved.HasSlots
@@ -73,6 +75,8 @@ type Check struct {
 	Item uint64
 	// Shared selects the deployment's counter instead of the owner's.
 	Shared bool
+	// ByValue puts a Shared counter in the pool Values, since callers choose its Item.
+	ByValue bool
 	// Observed checks report that they are over, but refuse nothing.
 	Observed bool
 	// Rule is nil if the limit has no rate.
@@ -117,7 +121,10 @@ const (
 	// Rejected holds the counters of addresses whose credentials failed.
 	Rejected Pool = 2
 
-	poolCount = 3
+	// Values holds the counters of field values that all callers share.
+	Values Pool = 3
+
+	poolCount = 4
 )
 
 // Key names a counter. The deployment's counters have the Owner zero.

@@ -10,10 +10,10 @@ import (
 // counter is refused as Full; no counter is evicted to make room.
 type PoolSizes [poolCount]int64
 
-// DefaultPoolSizes is far above real use: about 1.3 GB for tenants and 80 MB for each kind of
-// address.
+// DefaultPoolSizes is far above real use: about 1.3 GB for tenants and 80 MB for each of the
+// others.
 func DefaultPoolSizes() PoolSizes {
-	return PoolSizes{Verified: 16_000_000, Anonymous: 1_000_000, Rejected: 1_000_000}
+	return PoolSizes{Verified: 16_000_000, Anonymous: 1_000_000, Rejected: 1_000_000, Values: 1_000_000}
 }
 
 // Table holds counters in memory and decides claims on them. An engine makes it durable through
@@ -91,7 +91,7 @@ func everyCheck(*Check) bool { return true }
 func (t *Table) Take(now time.Time, claim *Claim) (mustWait bool) {
 	h := t.lock(now, claim, everyCheck)
 	defer h.unlock()
-	observedOver := t.examine(&h, claim)
+	observedOver := t.examine(&h, claim) || claim.WouldRefuse
 	if claim.Granted {
 		for i := range claim.Checks {
 			check := &claim.Checks[i]
@@ -150,7 +150,18 @@ func (t *Table) examine(h *held, claim *Claim) (observedOver bool) {
 }
 
 func (t *Table) full(claim *Claim, check *Check) bool {
-	return !check.Shared && t.counts[claim.Pool].Load() >= t.sizes[claim.Pool]
+	pool := poolOf(claim, check)
+	return (check.Rule != nil || check.HasSlots) && (!check.Shared || check.ByValue) && t.counts[pool].Load() >= t.sizes[pool]
+}
+
+func poolOf(claim *Claim, check *Check) Pool {
+	switch {
+	case !check.Shared:
+		return claim.Pool
+	case check.ByValue:
+		return Values
+	}
+	return Verified
 }
 
 // current sets balance to that of a counter, which may not exist yet, now and under rule.
@@ -172,10 +183,7 @@ func (t *Table) grant(h *held, claim *Claim, check *Check) (mustWait bool) {
 			check.spent, check.holds = false, false
 			return false
 		}
-		pool := claim.Pool
-		if check.Shared {
-			pool = Verified
-		}
+		pool := poolOf(claim, check)
 		counter = s.insert(key, pool)
 		t.counts[pool].Add(1)
 	}

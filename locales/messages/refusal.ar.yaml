@@ -18,18 +18,32 @@ refusal.capacity_exhausted.title: الخدمة مشغولة مؤقتًا
 refusal.capacity_exhausted.detail: لا تتسع الخدمة لهذا الطلب الآن، ولم يُحتسب من رصيدكم.
 refusal.admission_unavailable.title: الخدمة غير متاحة مؤقتًا
 refusal.admission_unavailable.detail: يمنعنا عطل لدينا من قبول هذا الطلب الآن، ولم يُحتسب من رصيدكم.
-refusal.unauthenticated.title: يلزم مفتاح API صالح
-refusal.unauthenticated.detail: يُرجى إرسال مفتاح API صالح بصيغة Bearer في ترويسة Authorization، أو في ترويسة X-API-Key.
+refusal.unauthenticated.title: تلزم بيانات اعتماد صالحة
+refusal.unauthenticated.detail: يُرجى إرسال مفتاح API أو رمز صالح بصيغة Bearer في ترويسة Authorization، أو مفتاح في ترويسة X-API-Key، أو تسجيل الدخول من جديد.
 refusal.tenant_mismatch.title: بيانات الاعتماد تخص حسابًا آخر
-refusal.tenant_mismatch.detail: يُرجى إرسال مفاتيح حساب واحد فقط، وعدم ذكر حساب غيره في ترويسة Falaj-Tenant.
+refusal.tenant_mismatch.detail: يُرجى إرسال بيانات اعتماد حساب واحد فقط. وإن كانت تخص عدة حسابات، فيُرجى تحديد أحدها في ترويسة Falaj-Tenant.
 refusal.tenant_suspended.title: هذا الحساب موقوف
 refusal.tenant_suspended.detail: يُرجى التواصل مع الدعم لإعادة تفعيله.
 refusal.bad_request.title: تعذّر قبول الطلب
-refusal.bad_request.detail: يُرجى إرسال مسار سليم بلا مقاطع نقطية، ومفتاح API واحد، واستبدال واحد على الأكثر لطريقة الطلب يرد في أوله، ومحتوى مكتمل.
+refusal.bad_request.detail: يُرجى إرسال مسار سليم بلا مقاطع نقطية، ومفتاح API واحد، واستبدال واحد على الأكثر لطريقة الطلب يرد في أوله، ومحتوى مكتمل سليم ترد فيه كل قيمة مرة واحدة.
 refusal.upstream_failed.title: لم تستجب الخدمة
 refusal.upstream_failed.detail: تعذّر الوصول إلى الخدمة أو انقطع ردها. قبل تكرار أي تعديل، يُرجى التحقق من أنه لم يُنفَّذ.
 refusal.upstream_timeout.title: تأخر رد الخدمة
 refusal.upstream_timeout.detail: لم ترد الخدمة خلال المهلة، وقد يكون العمل جاريًا. قبل تكرار أي تعديل، يُرجى التحقق من أنه لم يُنفَّذ.
+refusal.rate_limited.detail_field: وردت لهذا الرقم أو هذه القيمة طلبات أكثر من المسموح به.
+refusal.rate_limited.detail_test: استنفدت مفاتيح الاختبار في حسابكم رصيدها. وهو منخفض عمدًا لتجربة إعادة المحاولة، ومستقل عن رصيدكم الفعلي.
+refusal.concurrency_limited.detail_field: ما زال طلب لهذا الرقم أو هذه القيمة جاريًا. يُرجى إعادة المحاولة بعد اكتماله.
+refusal.body_too_large.title: الطلب أكبر من المسموح به
+refusal.body_too_large.detail_body: "يُرجى إرسال محتوى أصغر. الحد الأقصى بالبايت، ولو بعد فك الضغط، هو {{.Most}}."
+refusal.bounds_exceeded.title: تم تجاوز حدود محتوى الطلب
+refusal.bounds_exceeded.detail_records: "يُرجى توزيع السجلات على عدة طلبات. الحد الأقصى في الطلب الواحد هو {{.Most}}."
+refusal.bounds_exceeded.detail_files: "يُرجى إرسال ملفات أقل. الحد الأقصى في الطلب الواحد هو {{.Most}}."
+refusal.bounds_exceeded.detail_file_size: "يُرجى إرسال ملفات أصغر. الحد الأقصى لكل ملف بالبايت هو {{.Most}}."
+refusal.bounds_exceeded.detail_page_size: "يُرجى طلب صفحة أصغر، بعدد صحيح. الحد الأقصى هو {{.Most}}."
+refusal.bounds_exceeded.detail_depth: "يُرجى تقليل تداخل الاستعلام. أقصى عمق هو {{.Most}}."
+refusal.bounds_exceeded.detail_complexity: "يُرجى طلب حقول أقل أو صفحات أصغر. أقصى تعقيد هو {{.Most}}."
+refusal.response_too_large.title: الرد أكبر من المسموح به
+refusal.response_too_large.detail: كان رد الخدمة أكبر مما يُسمح بإرساله. يُرجى طلب قدر أقل في المرة الواحدة. وقبل تكرار أي تعديل، يُرجى التحقق من أنه لم يُنفَّذ.
 
 refusal.retry_seconds:
   zero: يمكن إعادة المحاولة الآن.

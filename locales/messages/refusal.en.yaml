@@ -18,18 +18,32 @@ refusal.capacity_exhausted.title: The service is busy
 refusal.capacity_exhausted.detail: The service has no capacity for this request right now. It was not counted against your limits.
 refusal.admission_unavailable.title: The service is temporarily unavailable
 refusal.admission_unavailable.detail: A fault on our side keeps us from accepting this request right now. It was not counted against your limits.
-refusal.unauthenticated.title: A valid API key is required
-refusal.unauthenticated.detail: Send a working API key as a bearer token in the Authorization header, or in the X-API-Key header.
+refusal.unauthenticated.title: A valid credential is required
+refusal.unauthenticated.detail: Send a working API key or token as a bearer in the Authorization header, or a key in the X-API-Key header, or sign in again.
 refusal.tenant_mismatch.title: The credential is for another account
-refusal.tenant_mismatch.detail: Send the keys of one account only, and name no other account in the Falaj-Tenant header.
+refusal.tenant_mismatch.detail: Send the credentials of one account only. If a credential is for several, name one of them in the Falaj-Tenant header.
 refusal.tenant_suspended.title: This account is suspended
 refusal.tenant_suspended.detail: Contact support to have it restored.
 refusal.bad_request.title: The request could not be accepted
-refusal.bad_request.detail: Send a well-formed path with no dot segments, one API key, at most one method override, placed early, and a complete body.
+refusal.bad_request.detail: Send a well-formed path with no dot segments, one API key, at most one method override, placed early, and a complete, well-formed body that gives each value once.
 refusal.upstream_failed.title: The service did not answer
 refusal.upstream_failed.detail: The service could not be reached, or broke off its answer. Before repeating a change, check whether it was made.
 refusal.upstream_timeout.title: The service took too long
 refusal.upstream_timeout.detail: The service did not answer in time, and may still be working. Before repeating a change, check whether it was made.
+refusal.rate_limited.detail_field: Too many requests have been made for this number or value.
+refusal.rate_limited.detail_test: Your account's test keys have used their allowance. It is kept low so that you can try your retry logic, and is apart from your real one.
+refusal.concurrency_limited.detail_field: A request for this number or value is still running. Try again when it has finished.
+refusal.body_too_large.title: The request is too large
+refusal.body_too_large.detail_body: "Send a smaller body. The most, in bytes, also once decompressed, is {{.Most}}."
+refusal.bounds_exceeded.title: The request asks for too much at once
+refusal.bounds_exceeded.detail_records: "Split the records over several requests. The most in one is {{.Most}}."
+refusal.bounds_exceeded.detail_files: "Send fewer files. The most in one request is {{.Most}}."
+refusal.bounds_exceeded.detail_file_size: "Send smaller files. The most for each, in bytes, is {{.Most}}."
+refusal.bounds_exceeded.detail_page_size: "Ask for a smaller page, as a whole number. The most is {{.Most}}."
+refusal.bounds_exceeded.detail_depth: "Nest the query less deeply. The greatest depth is {{.Most}}."
+refusal.bounds_exceeded.detail_complexity: "Ask for fewer fields or smaller pages. The greatest complexity is {{.Most}}."
+refusal.response_too_large.title: The answer is too large
+refusal.response_too_large.detail: The service's answer was larger than it may send. Ask for less at once. Before repeating a change, check whether it was made.
 
 refusal.retry_seconds:
   one: Try again in 1 second.

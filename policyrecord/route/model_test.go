@@ -73,7 +73,7 @@ func TestAgreesWithANaiveMatcher(t *testing.T) {
 		for range 1 + random.IntN(30) {
 			parts := append(pickSome(random, "a", "b", "a.json", "طلب", "{id}"), pick(random, "", "", "{rest...}"))
 			text := pick(random, "", "GET ", "HEAD ", "POST ") + "/" + path.Join(parts...)
-			if clash := table.Add(mustParse(t, text), text); (clash != nil) != slices.Contains(patterns, text) {
+			if clash := table.Add(mustParse(t, text), Where{}, text); (clash != nil) != slices.Contains(patterns, text) {
 				t.Fatalf("seed %d: %q clashes with %v", seed, text, clash)
 			}
 			patterns = append(patterns, text)
@@ -103,7 +103,7 @@ func FuzzMatch(f *testing.F) {
 	patterns := []string{"/a", "/a/b", "/a/{id}", "/b/{rest...}"}
 	table := tableOf(f, patterns...)
 	f.Fuzz(func(t *testing.T, sent string) {
-		if _, err := table.Match([]string{"GET"}, sent, nil); err != nil {
+		if _, err := table.Match(Where{}, []string{"GET"}, sent, nil); err != nil {
 			_ = coded(t, err)
 			return
 		}

@@ -14,6 +14,7 @@ const MaxMatches = 4
 type Entry[T any] struct {
 	Pattern Pattern
 	Value   T
+	needs   Where
 }
 
 // Table finds routes by request. The zero value is empty. Once filled, it is safe for concurrent use.
@@ -30,11 +31,19 @@ type node[T any] struct {
 	ending, open byMethod[T]
 }
 
+// byMethod has the narrowest needs first.
 type byMethod[T any] []*Entry[T]
 
-// Add puts a route in the table. If one of the same Shape is there already, Add changes nothing
-// and returns that one; otherwise nil.
-func (t *Table[T]) Add(pattern Pattern, value T) (clash *Entry[T]) {
+// query is all of a request but its path.
+type query struct {
+	method string
+	// where is nil to take every route, whatever it needs.
+	where *Where
+}
+
+// Add puts a route in the table, for the requests that needs describes. If one of the same Shape
+// and needs is there already, Add changes nothing and returns that one; otherwise nil.
+func (t *Table[T]) Add(pattern Pattern, needs Where, value T) (clash *Entry[T]) {
 	n := &t.root
 	routes := &n.ending
 	for _, s := range pattern.matched() {
@@ -45,10 +54,13 @@ func (t *Table[T]) Add(pattern Pattern, value T) (clash *Entry[T]) {
 		n = n.child(s)
 		routes = &n.ending
 	}
-	if clash := routes.stating(pattern.method); clash != nil {
-		return clash
+	for _, other := range *routes {
+		if other.Pattern.method == pattern.method && other.needs == needs {
+			return other
+		}
 	}
-	*routes = append(*routes, &Entry[T]{pattern, value})
+	*routes = append(*routes, &Entry[T]{pattern, value, needs})
+	slices.SortStableFunc(*routes, func(a, b *Entry[T]) int { return b.needs.narrowness() - a.needs.narrowness() })
 	if !slices.Contains(t.methods, pattern.method) {
 		t.methods = append(t.methods, pattern.method)
 	}
@@ -77,7 +89,7 @@ func (n *node[T]) child(s segment) *node[T] {
 //
 // methods has at least one method, overrides before the real one. escapedPath must be the very
 // bytes that the upstream will get, without the query. An error is an *Error, and the caller's fault.
-func (t *Table[T]) Match(methods []string, escapedPath string, into []*Entry[T]) ([]*Entry[T], error) {
+func (t *Table[T]) Match(where Where, methods []string, escapedPath string, into []*Entry[T]) ([]*Entry[T], error) {
 	choices, err := examine(escapedPath)
 	if err != nil {
 		return nil, err
@@ -87,7 +99,7 @@ func (t *Table[T]) Match(methods []string, escapedPath string, into []*Entry[T])
 	for r, more := reading(0), true; more; more = r != 0 {
 		keys := r.appendKeys(buffer[:0], escapedPath)
 		for _, method := range methods {
-			entry, alternative := t.find(method, keys)
+			entry, alternative := t.find(query{method, &where}, keys)
 			unrouted = unrouted || entry == nil
 			matches = appendNew(appendNew(matches, entry), alternative)
 		}
@@ -120,9 +132,9 @@ func (t *Table[T]) MethodMatters(escapedPath string) bool {
 	var buffer [ordinaryPathBytes + 1]byte
 	for r, more := reading(0), true; more; more = r != 0 {
 		keys := r.appendKeys(buffer[:0], escapedPath)
-		post, postAlternative := t.find("POST", keys)
+		post, postAlternative := t.find(query{"POST", &Where{}}, keys)
 		for _, method := range t.methods {
-			entry, alternative := t.find(method, keys)
+			entry, alternative := t.find(query{method: method}, keys)
 			if entry != nil && entry != post || alternative != nil && alternative != postAlternative {
 				return true
 			}
@@ -134,56 +146,56 @@ func (t *Table[T]) MethodMatters(escapedPath string) bool {
 
 // find returns the most specific route. For a path under /index.php, the alternative is the route
 // on a server that takes "index.php" for the value of a leading {name}.
-func (t *Table[T]) find(method string, keys []byte) (entry, alternative *Entry[T]) {
+func (t *Table[T]) find(q query, keys []byte) (entry, alternative *Entry[T]) {
 	keys, underScript := bytes.CutPrefix(keys, []byte(frontScript+"/"))
 	if underScript {
-		alternative = t.root.named.find(method, keys)
+		alternative = t.root.named.find(q, keys)
 	}
-	return t.root.find(method, keys), alternative
+	return t.root.find(q, keys), alternative
 }
 
 // find tries the branches from the most specific to the least, so the first route found wins.
-func (n *node[T]) find(method string, keys []byte) *Entry[T] {
+func (n *node[T]) find(q query, keys []byte) *Entry[T] {
 	if n == nil {
 		return nil
 	}
 	if len(keys) == 0 {
-		if entry := n.ending.serving(method); entry != nil {
+		if entry := n.ending.serving(q); entry != nil {
 			return entry
 		}
-		return n.open.serving(method)
+		return n.open.serving(q)
 	}
 	key, remainder := cutSegment(keys)
-	if entry := n.literals[string(key)].find(method, remainder); entry != nil {
+	if entry := n.literals[string(key)].find(q, remainder); entry != nil {
 		return entry
 	}
 	if len(remainder) == 0 && len(n.literals) > 0 {
 		if dot := bytes.LastIndexByte(key, '.'); dot > 0 {
-			if entry := n.literals[string(key[:dot])].find(method, nil); entry != nil {
+			if entry := n.literals[string(key[:dot])].find(q, nil); entry != nil {
 				return entry
 			}
 		}
 	}
-	if entry := n.named.find(method, remainder); entry != nil {
+	if entry := n.named.find(q, remainder); entry != nil {
 		return entry
 	}
-	return n.open.serving(method)
+	return n.open.serving(q)
 }
 
-func (routes byMethod[T]) serving(method string) *Entry[T] {
-	entry := routes.stating(method)
-	if entry == nil && strings.EqualFold(method, "HEAD") {
-		entry = routes.stating("GET")
+func (routes byMethod[T]) serving(q query) *Entry[T] {
+	entry := routes.stating(q.method, q.where)
+	if entry == nil && strings.EqualFold(q.method, "HEAD") {
+		entry = routes.stating("GET", q.where)
 	}
 	if entry == nil {
-		entry = routes.stating("")
+		entry = routes.stating("", q.where)
 	}
 	return entry
 }
 
-func (routes byMethod[T]) stating(method string) *Entry[T] {
+func (routes byMethod[T]) stating(method string, where *Where) *Entry[T] {
 	for _, entry := range routes {
-		if strings.EqualFold(entry.Pattern.method, method) {
+		if strings.EqualFold(entry.Pattern.method, method) && (where == nil || entry.needs.takes(where)) {
 			return entry
 		}
 	}

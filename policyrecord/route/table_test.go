@@ -13,7 +13,7 @@ func tableOf(t testing.TB, patterns ...string) *Table[string] {
 	t.Helper()
 	table := &Table[string]{}
 	for _, text := range patterns {
-		if clash := table.Add(mustParse(t, text), text); clash != nil {
+		if clash := table.Add(mustParse(t, text), Where{}, text); clash != nil {
 			t.Fatalf("%q clashes with %q", text, clash.Value)
 		}
 	}
@@ -24,7 +24,7 @@ func tableOf(t testing.TB, patterns ...string) *Table[string] {
 func reached(t testing.TB, table *Table[string], request string) []string {
 	t.Helper()
 	methods, path, _ := strings.Cut(request, " ")
-	entries, err := table.Match(strings.Split(methods, ","), path, nil)
+	entries, err := table.Match(Where{}, strings.Split(methods, ","), path, nil)
 	if err != nil {
 		t.Fatalf("%s: %v", request, err)
 	}
@@ -75,7 +75,7 @@ func TestTheMostSpecificWinsInAnyOrder(t *testing.T) {
 
 func TestAddKeepsTheFirstOfAShape(t *testing.T) {
 	table := tableOf(t, "GET /items/{id}")
-	if clash := table.Add(mustParse(t, "get /ITEMS/{key}/"), "second"); clash == nil || clash.Value != "GET /items/{id}" {
+	if clash := table.Add(mustParse(t, "get /ITEMS/{key}/"), Where{}, "second"); clash == nil || clash.Value != "GET /items/{id}" {
 		t.Errorf("clash is %v", clash)
 	}
 	expect(t, table, map[string][]string{"GET /items/7": {"GET /items/{id}"}})
@@ -132,7 +132,7 @@ func TestRefusedPaths(t *testing.T) {
 		"path_too_long": {"/" + strings.Repeat("a", maxPathBytes)},
 	} {
 		for _, path := range paths {
-			if _, err := table.Match([]string{"GET"}, path, nil); err == nil || coded(t, err).Code != code {
+			if _, err := table.Match(Where{}, []string{"GET"}, path, nil); err == nil || coded(t, err).Code != code {
 				t.Errorf("%.40q: got %v, want %s", path, err, code)
 			}
 		}
@@ -144,7 +144,7 @@ func TestTooManyReadings(t *testing.T) {
 	if got := reached(t, table, "PUT,POST /a%2Fb"); len(got) != MaxMatches {
 		t.Errorf("reaches %q", got)
 	}
-	if _, err := table.Match([]string{"PATCH", "PUT", "POST"}, "/a%2Fb", nil); coded(t, err).Code != "ambiguous" {
+	if _, err := table.Match(Where{}, []string{"PATCH", "PUT", "POST"}, "/a%2Fb", nil); coded(t, err).Code != "ambiguous" {
 		t.Error(err)
 	}
 }
@@ -166,7 +166,7 @@ func TestMatchDoesNotAllocate(t *testing.T) {
 	for _, path := range []string{"/v1/Items/7.json", "/%D8%AA%D9%82%D8%A7%D8%B1%D9%8A%D8%B1", "/index.php/a%2Fb"} {
 		allocations := testing.AllocsPerRun(20, func() {
 			var into [MaxMatches]*Entry[string]
-			_, _ = table.Match([]string{"GET"}, path, into[:0])
+			_, _ = table.Match(Where{}, []string{"GET"}, path, into[:0])
 			table.MethodMatters(path)
 		})
 		if allocations > 0 {
@@ -186,7 +186,7 @@ func BenchmarkMatch(b *testing.B) {
 			table, methods, into := tableOf(b, patterns...), []string{"GET"}, make([]*Entry[string], MaxMatches)
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				if entries, err := table.Match(methods, paths[i%size], into); err != nil || entries[0] == nil {
+				if entries, err := table.Match(Where{}, methods, paths[i%size], into); err != nil || entries[0] == nil {
 					b.Fatal(entries, err)
 				}
 			}

@@ -26,6 +26,7 @@ type storedLimit struct {
 	policyrecord.Effective
 	Name    string
 	Ceiling bool
+	Bound   policyrecord.Bound `json:",omitempty"`
 }
 
 type episodeEncoder struct {
@@ -85,7 +86,7 @@ func (c *episodeEncoder) encode(e *history.Episode) []byte {
 func (c *episodeEncoder) describe(limit *enforce.Limit) string {
 	text, known := c.limits[limit]
 	if !known {
-		encoded, _ := json.Marshal(storedLimit{limit.Effective, limit.Name, limit.Ceiling}) // Plain values cannot fail.
+		encoded, _ := json.Marshal(storedLimit{limit.Effective, limit.Name, limit.Ceiling, limit.Bound}) // Plain values cannot fail.
 		text = string(encoded)
 		c.limits[limit] = text
 	}
@@ -165,7 +166,7 @@ func (n *historyNames) limit(text string) *enforce.Limit {
 	var stored storedLimit
 	// The text is empty only for an episode that was pruned while this snapshot still shows it.
 	_ = json.Unmarshal([]byte(text), &stored)
-	limit := &enforce.Limit{Effective: stored.Effective, Name: stored.Name, Ceiling: stored.Ceiling}
+	limit := &enforce.Limit{Effective: stored.Effective, Name: stored.Name, Ceiling: stored.Ceiling, Bound: stored.Bound}
 	n.limits.Store(text, limit)
 	return limit
 }

@@ -12,6 +12,9 @@ const reportTakes = 2 * time.Second
 // busyPath stands for a call that the API's own supplier throttles.
 const busyPath = "/v1/shipping/quote"
 
+// sessionCookie is the one sign-in that the sample API knows, for a tenant that Falaj does not yet.
+const sessionCookie = "sample_session=made-up"
+
 // sampleAPI is a catalogue that knows nothing of limits. It repeats who the gateway says is calling.
 func sampleAPI() http.Handler {
 	mux := http.NewServeMux()
@@ -40,8 +43,17 @@ func sampleAPI() http.Handler {
 	answer("PUT /v1/items/{id}", http.StatusOK, 0, byID)
 	answer("GET /v1/search", http.StatusOK, 0, items)
 	answer("POST /v1/reports", http.StatusOK, reportTakes, done)
-	answer("POST /login", http.StatusOK, 0, done)
+	answer("POST /login/otp", http.StatusOK, 0, done)
+	answer("POST /v1/items/import", http.StatusOK, 0, done)
+	answer("/graphql", http.StatusOK, 0, items)
 	answer("GET /v1/invoices/{id}", http.StatusOK, 0, done) // in no class
 	answer("GET "+busyPath, http.StatusTooManyRequests, 0, func(*http.Request) any { return "the courier is busy" })
+	mux.HandleFunc("GET /whoami", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Cookie") != sessionCookie {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(map[string]string{"tenant": "sample-bakery", "user": "user-1", "name": "مخبز العينات التجريبي"})
+	})
 	return mux
 }

@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"errors"
@@ -62,13 +63,13 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	go func() { _ = d.api.Serve(apiPort) }()
-	file, problems := policyrecord.Parse("policy.yaml", policyFile)
+	file, problems := policyrecord.Parse("policy.yaml", bytes.ReplaceAll(policyFile, []byte("127.0.0.1:9000"), []byte(apiPort.Addr().String())))
 	if problems != nil {
 		return problems
 	}
 	serving := serve.Options{Listen: options.Listen, Admin: options.Admin}
 	serving.Data, serving.Clock, serving.Log, serving.Scratch = d.folder, clockwork.NewRealClock(), options.Log, true
-	serving.Policy = serve.Source{File: file, Name: "policy.yaml", Upstream: "http://" + apiPort.Addr().String()}
+	serving.Policy = serve.Source{File: file, Name: "policy.yaml"}
 	cast, err := playPast(ctx, serving.Options)
 	if err != nil {
 		return err
@@ -80,7 +81,7 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 	ctx, d.stopTraffic = context.WithCancel(ctx)
 	d.traffic.Go(func() { playLive(ctx, n, cast) })
 	link, err := n.Access.SignInLink(ctx, setUpBy(), adminName, access.Admin)
-	d.SignInURL, d.TryURL, d.Key = d.Server.ConsoleURL+link.Path, n.GatewayURL+"/v1/items/1", cast.visitorKey
+	d.SignInURL, d.TryURL, d.Key = d.Server.ConsoleURL+link.Path, n.GatewayURL+"/v1/items/1", cast.curlKey
 	return err
 }
 

@@ -37,13 +37,9 @@ func playLive(ctx context.Context, n *node.Node, cast *cast) {
 
 // send minds no failure: the calls exist only to be seen in the console.
 func send(ctx context.Context, client *http.Client, gateway string, c call) {
-	request, err := http.NewRequestWithContext(ctx, c.method, gateway+c.path, nil)
+	request, err := c.request(ctx, gateway)
 	if err != nil {
 		return
-	}
-	request.Header.Set("X-Forwarded-For", c.address.String())
-	if c.key != "" {
-		request.Header.Set("X-API-Key", c.key)
 	}
 	if response, err := client.Do(request); err == nil {
 		_, _ = io.Copy(io.Discard, response.Body)

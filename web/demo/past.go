@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -22,27 +23,36 @@ const (
 	week = 7 * day
 )
 
-// past plays the script through a real gate on a clock of its own, so that the console's history
-// is what the gate decided, not figures written into it.
+// past plays the script through a real gateway on a clock of its own, so that the console's
+// history is what the gateway decided, not figures written into it.
 type past struct {
 	*node.Node
-	clock     *clockwork.FakeClock
+	clock     *playClock
 	cast      *cast
 	diskFails atomic.Bool
-	ticket    enforce.Ticket
-	running   []runningReport
+	// calls is what remains of the minute being played.
+	calls []call
 }
 
-type runningReport struct {
-	ticket *enforce.Ticket
-	until  time.Time
+// playClock moves with every call, but fires its timers only when it is advanced. The node's
+// background work then runs every few hours of the past, not every second.
+type playClock struct {
+	*clockwork.FakeClock
+	playedNanos atomic.Int64
 }
+
+func (c *playClock) Now() time.Time {
+	return time.Unix(0, max(c.playedNanos.Load(), c.FakeClock.Now().UnixNano()))
+}
+
+func (c *playClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
+func (c *playClock) advanceTo(t time.Time)           { c.Advance(c.FakeClock.Until(t)) }
 
 // playPast fills the data folder with the week that ends now.
 func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
 	end := options.Clock.Now()
 	lastMinute := end.Truncate(time.Minute)
-	p := &past{clock: clockwork.NewFakeClockAt(lastMinute.Add(-week))}
+	p := &past{clock: &playClock{FakeClock: clockwork.NewFakeClockAt(lastMinute.Add(-week))}}
 	options.Clock, options.Log, options.StoreTimeout = p.clock, slog.New(slog.DiscardHandler), time.Minute
 	options.StoreFault = func() error {
 		if p.diskFails.Load() {
@@ -61,7 +71,7 @@ func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
 	for ago := week; ago >= 0; ago -= time.Minute {
 		start := lastMinute.Add(-ago)
 		if happening := happenings[ago]; happening != nil || ago%(2*time.Hour) == 0 {
-			p.clock.Advance(start.Sub(p.clock.Now()))
+			p.clock.advanceTo(start)
 			if err = p.History.Flush(ctx); err == nil && happening != nil {
 				err = happening(ctx)
 			}
@@ -69,38 +79,34 @@ func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
 				return nil, err
 			}
 		}
-		for _, each := range p.cast.minute(start) {
-			if each.at.Before(end) {
-				p.play(ctx, each)
-			}
-		}
+		p.calls = slices.DeleteFunc(p.cast.minute(start), func(c call) bool { return c.at.After(end) })
+		p.playUntil(ctx, end)
 	}
-	p.clock.Advance(end.Sub(p.clock.Now()))
+	p.clock.advanceTo(end)
 	return p.cast, p.History.Tidy(ctx)
 }
 
-func (p *past) play(ctx context.Context, c call) {
-	p.running = slices.DeleteFunc(p.running, func(report runningReport) bool {
-		if report.until.After(c.at) {
-			return false
+// playUntil sends the minute's calls that come before a moment. A report plays those that arrive
+// while it runs, and so holds its slot through them.
+func (p *past) playUntil(ctx context.Context, end time.Time) {
+	for len(p.calls) > 0 && !p.calls[0].at.After(end) {
+		next := p.calls[0]
+		p.calls = p.calls[1:]
+		request, err := next.request(ctx, "")
+		if err != nil {
+			continue
 		}
-		report.ticket.Finish()
-		return true
-	})
-	request := enforce.Request{Methods: []string{c.method}, Path: c.path, Address: c.address}
-	request.Caller, _ = p.Gate.Identify(c.at, []string{c.key}, "")
-	ticket := &p.ticket
-	if c.path == "/v1/reports" {
-		ticket = new(enforce.Ticket)
-		p.running = append(p.running, runningReport{ticket, c.at.Add(reportTakes)})
+		request.RemoteAddr = "127.0.0.1:1"
+		p.clock.playedNanos.Store(next.at.UnixNano())
+		p.Gateway.Wrap(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			switch next.path {
+			case busyPath:
+				w.WriteHeader(http.StatusTooManyRequests)
+			case "/v1/reports":
+				p.playUntil(ctx, next.at.Add(reportTakes))
+			}
+		})).ServeHTTP(httptest.NewRecorder(), request)
 	}
-	decision := p.Gate.Admit(ctx, c.at, &request, ticket)
-	p.History.Record(c.at, &decision)
-	if c.path == busyPath && decision.Reason == enforce.Admitted {
-		decision.Reason = enforce.UpstreamLimited
-		p.History.RecordLate(c.at, &decision)
-	}
-	p.ticket.Finish()
 }
 
 // happenings is what the admin and the disk did, by how long ago.
@@ -120,6 +126,10 @@ func (p *past) happenings() map[time.Duration]func(context.Context) error {
 		},
 		20 * time.Hour: func(ctx context.Context) error {
 			return p.publish(ctx, searchRate, "30/min", "Observing a looser search limit.")
+		},
+		14 * time.Hour: func(ctx context.Context) error { // A downgrade waits for the period's end.
+			_, _, err := p.Tenants.Put(ctx, admin(), tenant.Profile{ID: downgrader, Name: p.Tenants.Tenant(downgrader).Name, Plan: "trial"})
+			return err
 		},
 		9 * time.Hour: func(ctx context.Context) error {
 			return p.Tenants.Suspend(ctx, admin(), overdue, "The trial has ended.")

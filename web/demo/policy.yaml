@@ -1,4 +1,4 @@
-# The demo's policy. Its upstream is replaced by the sample API's address.
+# The demo's policy. The sample API's real address replaces the one below.
 deployment:
   name: demo-riyadh
   timezone: Asia/Riyadh
@@ -9,9 +9,14 @@ deployment:
     deployment: {rate: 2000/s, concurrency: 500}
     ip: {rate: 20/s, burst: 40}
 
+identity:
+  lookup: {url: "http://127.0.0.1:9000/whoami", cookies: [sample_session]}
+  default_plan: trial
+
 plans:
   trial:
     limits: {tenant: {rate: 1000/h}}
+  internal: {}
   pro:
     limits: {tenant: {rate: 10000/h}}
 
@@ -21,9 +26,11 @@ classes:
     routes:
       - GET /{version}/items/{id}
       - {match: "GET /{version}/items", weight: 2}
+    bounds: {page_size: {param: limit, max: 100}}
     limits:
       tenant: {rate: 5/min}
     plans:
+      internal: {tenant: {rate: 6000/min}}
       pro: {tenant: {rate: 60/min, burst: 20}}
     outage: {action: fallback, for: 15m, reason: Cached reads are cheap.}
   writes:
@@ -32,9 +39,24 @@ classes:
     limits:
       tenant: {rate: 60/min, algorithm: fixed_window}
       user: {rate: 30/min}
+    bounds: {body: 64KiB}
+  imports:
+    owner: platform@example.com
+    routes: [{match: "POST /{version}/items/import", note: One database write for each record.}]
+    limits:
+      tenant: {rate: 100/min}
+    bounds: {body: 1MiB, records: {path: items, max: 500}}
+    weigh: {by: records, per: 10}
+  graphql:
+    owner: platform@example.com
+    routes: [/graphql]
+    limits:
+      tenant: {rate: 300/min}
+    bounds: {graphql: {depth: 6, complexity: 1000}}
+    weigh: {by: complexity, per: 100}
   reports:
     owner: data@example.com
-    routes: ["POST /{version}/reports"]
+    routes: [{match: "POST /{version}/reports", note: Scans a year of orders.}]
     limits:
       tenant: {rate: 10/min, algorithm: sliding_window, concurrency: 2}
       deployment: {concurrency: 8}
@@ -45,9 +67,10 @@ classes:
     mode: observe
     limits:
       tenant: {rate: 20/min, burst: 5}
-  login:
+  otp:
     owner: security@example.com
-    routes: [POST /login]
+    routes: [{match: POST /login/otp, note: Sends a text message.}]
     public: true
     limits:
       ip: {rate: 10/min, algorithm: sliding_window}
+      field: {from: body.phone, rate: 3/10min, algorithm: sliding_window}

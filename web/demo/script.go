@@ -2,23 +2,43 @@ package demo
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
 // call is one request of the script.
 type call struct {
 	caller
-	at           time.Time
-	method, path string
+	at                 time.Time
+	method, path, body string
 }
+
+func (c call) request(ctx context.Context, gateway string) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, c.method, gateway+c.path, strings.NewReader(c.body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header["X-Forwarded-For"] = []string{c.address.String()}
+	if c.header != "" {
+		request.Header[c.header] = []string{c.credential}
+	}
+	if c.body != "" {
+		request.Header["Content-Type"] = []string{"application/json"}
+	}
+	return request, nil
+}
+
+func batchOf(records int) string { return `{"items": [{}` + strings.Repeat(", {}", records-1) + "]}" }
 
 // burst is a tenant's habit of sending too much at once.
 type burst struct {
-	tenant, method, path string
+	tenant, method, path, body string
 	// It lasts for minutes, once in every so many.
 	minutes, every int64
 	// calls are spread over that many seconds of each minute.
@@ -27,13 +47,20 @@ type burst struct {
 
 func bursts() []burst {
 	return []burst{
-		{importer, "GET", "/v1/items/7", 4, 211, 190, 60},
-		{reporter, "POST", "/v1/reports", 1, 47, 6, 1},
-		{outgrown, "GET", "/v1/items/3", 2, 9, 9, 60},
-		{shipper, "GET", "/v1/search", 2, 67, 45, 60},
-		{shipper, "GET", busyPath, 1, 173, 8, 60},
-		{stranger, "POST", "/login", 2, 359, 30, 60},
-		{stranger, "GET", "/v1/items", 1, 131, 6, 60},
+		{importer, "GET", "/v1/items/7", "", 4, 211, 190, 60},
+		{importer, "POST", "/v1/items/import", batchOf(400), 1, 307, 4, 20},
+		{reporter, "POST", "/v1/reports", "", 1, 47, 6, 1},
+		{outgrown, "GET", "/v1/items/3", "", 2, 9, 9, 60},
+		{outgrown, "GET", "/v1/items?limit=5000", "", 1, 277, 2, 60},
+		{shipper, "GET", "/v1/search", "", 2, 67, 45, 60},
+		{shipper, "GET", busyPath, "", 1, 173, 8, 60},
+		{shipper, "POST", "/v1/items/import", batchOf(800), 1, 419, 2, 60},
+		{shipper, "POST", "/graphql", `{"query": "{items(first: 20) {name price}}"}`, 1, 13, 2, 60},
+		{shipper, "POST", "/graphql", `{"query": "{items(first: 500) {reviews(first: 500) {text}}}"}`, 1, 383, 2, 60},
+		{tester, "GET", "/v1/items/1", "", 1, 331, 24, 10},
+		{visitor, "GET", "/v1/items/2", "", 1, 61, 3, 60},
+		{stranger, "POST", "/login/otp", `{"phone": "050 000 0000"}`, 2, 359, 4, 60},
+		{stranger, "GET", "/v1/items", "", 1, 131, 6, 60},
 	}
 }
 
@@ -42,20 +69,20 @@ func bursts() []burst {
 func (c *cast) minute(start time.Time) (calls []call) {
 	number := start.Unix() / 60
 	random := rand.New(rand.NewPCG(uint64(number), 0))
-	add := func(by caller, method, path string, seconds int) {
-		calls = append(calls, call{by, start.Add(time.Duration(random.Int64N(int64(seconds) * int64(time.Second)))), method, path})
+	add := func(by caller, method, path, body string, seconds int) {
+		calls = append(calls, call{by, start.Add(time.Duration(random.Int64N(int64(seconds) * int64(time.Second)))), method, path, body})
 	}
 	// Ordinary traffic peaks at one in the afternoon in Riyadh, and favours the first tenants.
 	daylight := (1 + math.Cos(2*math.Pi*float64((number-10*60)%(24*60))/(24*60))) / 2
 	for range 4 + int(14*daylight) + random.IntN(4) {
 		callers := c.callers[c.ids[min(random.IntN(len(c.ids)), random.IntN(len(c.ids)))]]
 		method, path := ordinaryRequest(random)
-		add(callers[random.IntN(len(callers))], method, path, 60)
+		add(callers[random.IntN(len(callers))], method, path, "", 60)
 	}
 	for _, b := range bursts() {
 		if number%b.every < b.minutes {
 			for range b.calls*3/4 + random.IntN(b.calls/2) {
-				add(c.callers[b.tenant][0], b.method, b.path, b.seconds)
+				add(c.callers[b.tenant][0], b.method, b.path, b.body, b.seconds)
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/views/page"
@@ -27,7 +28,7 @@ func (c *console) startPaths() (paths []page.StartPath) {
 			continue
 		}
 		method, path := exampleOf(route)
-		if matches, err := live.Classify([]string{method}, path, nil); err == nil && matches[0].Route == "" {
+		if matches, err := live.Classify(enforce.Target{Methods: []string{method}, Path: path}, nil); err == nil && matches[0].Route == "" {
 			paths = append(paths, page.StartPath{Route: route.Match, Calls: called.Count})
 		}
 		if len(paths) == startListedPaths {

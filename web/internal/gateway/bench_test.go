@@ -36,7 +36,7 @@ func BenchmarkDecision(b *testing.B) {
 	for i := range keys {
 		callers[i], _ = r.Gate.Identify(time.Now(), keys[i:i+1], "")
 	}
-	request := enforce.Request{Methods: []string{"GET"}, Path: "/items"}
+	request := enforce.Request{Target: enforce.Target{Methods: []string{"GET"}, Path: "/items"}}
 	var ticket enforce.Ticket
 	b.ReportAllocs()
 	for i, ctx := 0, b.Context(); b.Loop(); i++ {

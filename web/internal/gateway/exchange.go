@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"context"
 	"net"
 	"net/http"
 	"net/url"
@@ -23,8 +24,17 @@ type exchange struct {
 	id      string
 	// answered is set once the final status has been chosen.
 	answered bool
+	// sentBytes is the length of the answer's body so far, and replaced is set if a refusal took
+	// the answer's place.
+	sentBytes int64
+	replaced  bool
+	// timed is the handler's context, if its class bounds the duration.
+	timed      context.Context
+	stopTiming func()
+	// releaseBody frees the body that inspection holds, if any.
+	releaseBody func()
 	// values backs the header values that we set, which would otherwise be an allocation each.
-	values     [11]string
+	values     [12]string
 	valuesUsed int
 }
 
@@ -50,9 +60,13 @@ func first(header http.Header, name string) string {
 
 func (x *exchange) finish() {
 	x.ticket.Finish()
+	if x.releaseBody != nil {
+		x.releaseBody()
+	}
 	if !x.answered { // net/http will send a 200 for a handler that wrote nothing.
 		x.answer(http.StatusOK)
 	}
+	x.proof = identity.Proof{}
 	x.gateway.scratch.Put(x.scratch)
 	x.scratch = nil
 }
@@ -71,7 +85,17 @@ func (x *exchange) answer(status int) {
 		x.setRateHeaders(header)
 	}
 	exposeToScripts(header)
-	x.gateway.metrics.answered(x.decision.Class, x.gateway.clock.Since(x.arrived)-x.decision.Delay)
+	if header["Set-Cookie"] != nil {
+		x.gateway.verifier.Follow(x.gateway.clock.Now(), &x.proof, header)
+	}
+	x.timeAnswer()
+}
+
+// timeAnswer records how long an admitted request took to be answered, well or badly.
+func (x *exchange) timeAnswer() {
+	took := max(1, x.gateway.clock.Since(x.arrived)-x.decision.Delay)
+	x.gateway.metrics.answered(x.decision.Class, took)
+	x.gateway.history.Routed(x.arrived, &x.decision, took)
 }
 
 // endedIn records that an admitted request did not get its answer after all.
@@ -83,15 +107,23 @@ func (x *exchange) endedIn(reason enforce.Reason) {
 }
 
 func (x *exchange) WriteHeader(status int) {
+	if !x.answered && status >= http.StatusOK {
+		x.replaceIfTooLarge(status)
+	}
 	if !x.answered && (status >= http.StatusOK || status == http.StatusSwitchingProtocols) {
 		x.answer(status)
 	}
-	x.ResponseWriter.WriteHeader(status)
+	if !x.replaced {
+		x.ResponseWriter.WriteHeader(status)
+	}
 }
 
 func (x *exchange) Write(data []byte) (int, error) {
 	if !x.answered {
 		x.answer(http.StatusOK)
+	}
+	if err := x.checkWrite(len(data)); err != nil {
+		return 0, err
 	}
 	return x.ResponseWriter.Write(data)
 }
@@ -111,7 +143,15 @@ func (x *exchange) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if !x.answered {
 		x.answer(http.StatusSwitchingProtocols)
 	}
-	return http.NewResponseController(x.ResponseWriter).Hijack()
+	connection, buffered, err := http.NewResponseController(x.ResponseWriter).Hijack()
+	if err == nil && x.timed != nil {
+		context.AfterFunc(x.timed, func() {
+			if x.outOfTime() {
+				_ = connection.Close()
+			}
+		})
+	}
+	return connection, buffered, err
 }
 
 func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
@@ -134,6 +174,7 @@ func (x *exchange) Fail(failure *forward.Failure) {
 		}
 		x.endedIn(enforce.BadRequest)
 	}
+	x.timeAnswer()
 	x.refuse()
 }
 

@@ -12,6 +12,8 @@ package gateway
 import (
 	"log/slog"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -23,14 +25,16 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/policyrecord/route"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/identity"
 	"github.com/falaj-gateway/falaj/web/internal/inspect"
 )
 
-// ownPrefix holds the gateway's own routes. Nothing under it is forwarded.
-const ownPrefix = "/.falaj/"
+// OwnPrefix holds the gateway's own routes. Nothing under it is forwarded.
+const OwnPrefix = "/.falaj/"
 
 // peekTimeout bounds the wait for the start of a body that must be searched before admission.
 const peekTimeout = 30 * time.Second
@@ -38,6 +42,9 @@ const peekTimeout = 30 * time.Second
 // Options is what a Gateway needs. All are required.
 type Options struct {
 	Gate      *enforce.Gate
+	Tenants   *tenant.Directory
+	Verifier  *identity.Verifier
+	Inspector *inspect.Inspector
 	History   *history.Recorder
 	Catalogue *locales.Catalogue
 	Clock     clockwork.Clock
@@ -50,15 +57,18 @@ type Gateway struct {
 	// Proxies lists the peers that look like load balancers but are not trusted.
 	Proxies *identity.UntrustedProxies
 
-	gate     *enforce.Gate
-	history  *history.Recorder
-	clock    clockwork.Clock
-	log      *slog.Logger
-	wording  *wording
-	metrics  *metrics
-	own      *echo.Echo
-	scratch  sync.Pool
-	draining atomic.Bool
+	gate      *enforce.Gate
+	tenants   *tenant.Directory
+	verifier  *identity.Verifier
+	inspector *inspect.Inspector
+	history   *history.Recorder
+	clock     clockwork.Clock
+	log       *slog.Logger
+	wording   *wording
+	metrics   *metrics
+	own       *echo.Echo
+	scratch   sync.Pool
+	draining  atomic.Bool
 	// mark is this gateway's entry in CDN-Loop.
 	mark string
 	// quietUntil, in Unix seconds, keeps a dead upstream from filling the log.
@@ -70,12 +80,14 @@ func New(options Options) *Gateway {
 	g := &Gateway{
 		Proxies: identity.NewUntrustedProxies(options.Log),
 		gate:    options.Gate, history: options.History, clock: options.Clock, log: options.Log,
+		tenants: options.Tenants, verifier: options.Verifier, inspector: options.Inspector,
 		wording: newWording(options.Catalogue),
 		metrics: newMetrics(options.Metrics, options.Gate, options.Clock),
 		own:     echo.New(), mark: newMark(),
 	}
 	g.scratch.New = func() any { return new(scratch) }
-	g.own.Match([]string{http.MethodGet, http.MethodHead}, ownPrefix+"ready", echo.WrapHandler(http.HandlerFunc(g.Ready)))
+	g.own.Match([]string{http.MethodGet, http.MethodHead}, OwnPrefix+"ready", echo.WrapHandler(http.HandlerFunc(g.Ready)))
+	g.routeLimits()
 	return g
 }
 
@@ -96,11 +108,11 @@ func (g *Gateway) Ready(w http.ResponseWriter, _ *http.Request) {
 // Wrap puts admission in front of next, whose ResponseWriter is a forward.Exchange.
 func (g *Gateway) Wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, ownPrefix) {
+		if strings.HasPrefix(r.URL.Path, OwnPrefix) {
 			g.own.ServeHTTP(w, r)
 			return
 		}
-		x := &exchange{ResponseWriter: w, gateway: g, request: r, scratch: g.scratch.Get().(*scratch)}
+		x := g.begin(w, r)
 		defer x.finish()
 		x.admit()
 		stayed := x.keepPace()
@@ -114,7 +126,7 @@ func (g *Gateway) Wrap(next http.Handler) http.Handler {
 			x.Fail(&forward.Failure{Kind: forward.Unreachable, Err: errLoop})
 		default:
 			x.introduce()
-			next.ServeHTTP(x, r)
+			x.handOn(next)
 		}
 	})
 }
@@ -127,35 +139,73 @@ type scratch struct {
 	decision enforce.Decision
 	methods  [inspect.MaxMethods]string
 	keys     [identity.MaxKeys]string
+	hosts    [3]string
+	matches  [route.MaxMatches]enforce.Match
+	findings [route.MaxMatches]enforce.Finding
+	proof    identity.Proof
 	buffer   []byte
 }
 
-// admit identifies the caller and has the gate decide.
-func (x *exchange) admit() {
-	g, r := x.gateway, x.request
-	live := g.gate.Live()
-	trusted := live.Policy.Deployment.TrustedProxies
-	if x.origin = identity.OriginOf(r, trusted); x.origin.UntrustedProxy {
-		g.Proxies.Note(x.origin.Peer, trusted)
-	}
-	asked := &x.asked
-	*asked = enforce.Request{Path: inspect.SentPath(r), Address: x.origin.Client}
-	x.readMethods(live)
+func (g *Gateway) begin(w http.ResponseWriter, r *http.Request) *exchange {
+	return &exchange{ResponseWriter: w, gateway: g, request: r, scratch: g.scratch.Get().(*scratch)}
+}
 
-	x.arrived = g.clock.Now()
-	if asked.Preflight = len(asked.Methods) == 1 && isPreflight(r); !asked.Preflight {
-		keys, whole := identity.Keys(r.Header, x.keys[:0])
-		asked.Malformed = asked.Malformed || !whole
-		asked.Caller, asked.Mismatch = g.gate.Identify(x.arrived, keys, first(r.Header, tenantHeader))
-		clear(x.keys[:])
+// admit reads what admission needs of the request, and has the gate decide.
+func (x *exchange) admit() {
+	live := x.gateway.gate.Live()
+	x.locate(live)
+	x.readMethods(live)
+	x.arrived = x.gateway.clock.Now()
+	if x.asked.Preflight = len(x.asked.Methods) == 1 && isPreflight(x.request); !x.asked.Preflight {
+		x.identify(live)
+		if live.Inspects && !x.asked.Malformed && !x.inspect(live) {
+			return
+		}
 	}
-	x.decision = g.gate.Admit(r.Context(), x.arrived, asked, &x.ticket)
+	x.decide()
+}
+
+func (x *exchange) decide() {
+	x.decision = x.gateway.gate.Admit(x.request.Context(), x.arrived, &x.asked, &x.ticket)
+}
+
+// locate begins the request's description with where it comes from and what it is for.
+func (x *exchange) locate(live *enforce.Version) {
+	r, trusted := x.request, live.Policy.Deployment.TrustedProxies
+	if x.origin = identity.OriginOf(r, trusted); x.origin.UntrustedProxy {
+		x.gateway.Proxies.Note(x.origin.Peer, trusted)
+	}
+	x.asked = enforce.Request{Version: live, Target: enforce.Target{Path: inspect.SentPath(r)}, Address: x.origin.Client}
+	if !live.ByHost {
+		return
+	}
+	// A trusted proxy's X-Forwarded-Host is passed on, and the upstream may go by either name.
+	x.asked.Hosts = append(x.hosts[:0], HostName(r.Host))
+	if forwarded := r.Header["X-Forwarded-Host"]; x.origin.Trusted && forwarded != nil {
+		for name := range strings.SplitSeq(strings.Join(forwarded, ","), ",") {
+			if name = HostName(name); slices.Contains(x.asked.Hosts, name) {
+				continue
+			}
+			if x.asked.Malformed = len(x.asked.Hosts) == len(x.hosts); x.asked.Malformed {
+				return
+			}
+			x.asked.Hosts = append(x.asked.Hosts, name)
+		}
+	}
+}
+
+// HostName is a Host header's value as routes name it: in lower case, with no port or final dot.
+func HostName(host string) string {
+	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: strings.TrimSpace(host)}).Hostname(), "."))
 }
 
 func (x *exchange) record() {
 	g, r, asked := x.gateway, x.request, &x.asked
 	x.id = g.history.Record(x.arrived, &x.decision)
 	g.metrics.decided(&x.decision)
+	if x.decision.Reason != enforce.Admitted {
+		g.history.Routed(x.arrived, &x.decision, 0)
+	}
 	if x.decision.Route == "" && x.decision.Reason != enforce.BadRequest && !asked.Preflight {
 		g.history.Unrouted(r.Method, asked.Path)
 	}
@@ -172,7 +222,7 @@ func (x *exchange) readMethods(live *enforce.Version) {
 	if peeking {
 		x.limitReading(time.Time{})
 	}
-	x.asked.Methods, x.asked.Malformed = methods, err != nil
+	x.asked.Methods, x.asked.Malformed = methods, x.asked.Malformed || err != nil
 }
 
 // limitReading sets a deadline on the caller's body, where the server has deadlines.
@@ -210,6 +260,12 @@ func (x *exchange) introduce() {
 	x.markPassed(header)
 	if d.Tenant != "" {
 		x.set(header, tenantHeader, d.Tenant)
+	}
+	if caller := &x.asked.Caller; caller.Test {
+		x.set(header, testHeader, "true")
+	}
+	if of := x.asked.Caller.Tenant; of != nil && of.Service {
+		x.set(header, kindHeader, "service")
 	}
 	if d.User != "" {
 		x.set(header, userHeader, d.User)

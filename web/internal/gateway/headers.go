@@ -14,6 +14,8 @@ const (
 	tenantHeader    = "Falaj-Tenant"
 	userHeader      = "Falaj-User"
 	classHeader     = "Falaj-Class"
+	kindHeader      = "Falaj-Tenant-Kind"
+	testHeader      = "Falaj-Test"
 	reasonHeader    = "Falaj-Reason"
 
 	policyHeader    = "Ratelimit-Policy"
@@ -36,7 +38,7 @@ func wholeSeconds(d time.Duration) int64 { return int64((d + time.Second - 1) / 
 
 // tightest is the rate that refused the request or, failing that, the one with least left.
 func tightest(d *enforce.Decision) (found *enforce.Check) {
-	if d.Reason == enforce.RateLimited {
+	if d.Reason == enforce.RateLimited && d.Cause.Limit.HasRate {
 		return d.Cause
 	}
 	for i := range d.Checks {

@@ -379,7 +379,7 @@ func TestResetGivesTheAllowanceBack(t *testing.T) {
 func TestAdmissionAllocatesNothing(t *testing.T) {
 	r := open(t, "limits: {deployment: {rate: 1000000/s, concurrency: 9}}", oneClass("limits: {tenant: {rate: 1000000/s}, key: {rate: 1000000/s}}"))
 	keys, ctx, now := []string{r.AddTenant("acme", "")}, t.Context(), r.Time.Now()
-	request := enforce.Request{Methods: []string{"GET"}, Path: "/items"}
+	request := enforce.Request{Target: enforce.Target{Methods: []string{"GET"}, Path: "/items"}}
 	var ticket enforce.Ticket
 	allocations := testing.AllocsPerRun(5000, func() {
 		request.Caller, _ = r.Gate.Identify(now, keys, "")

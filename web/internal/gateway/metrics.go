@@ -62,7 +62,7 @@ func (m *metrics) failed(d *enforce.Decision) {
 }
 
 func (m *metrics) answered(class string, took time.Duration) {
-	m.upstreamSeconds.WithLabelValues(class).Observe(max(0, took).Seconds())
+	m.upstreamSeconds.WithLabelValues(class).Observe(took.Seconds())
 }
 
 // outageCollector reads the outage when scraped, since a fallback expires with no event.

@@ -27,7 +27,11 @@ func Status(reason enforce.Reason) int {
 		return http.StatusForbidden
 	case enforce.BadRequest:
 		return http.StatusBadRequest
-	case enforce.UpstreamFailed:
+	case enforce.BodyTooLarge:
+		return http.StatusRequestEntityTooLarge
+	case enforce.BoundsExceeded:
+		return http.StatusUnprocessableEntity
+	case enforce.UpstreamFailed, enforce.ResponseTooLarge:
 		return http.StatusBadGateway
 	case enforce.UpstreamTimeout:
 		return http.StatusGatewayTimeout
@@ -106,15 +110,19 @@ func (x *exchange) appendProblem(buffer []byte, words *words) []byte {
 	buffer = appendParameter(buffer, `","status":`, int64(Status(d.Reason)))
 	buffer = appendMember(buffer, `,"code":"`, string(d.Reason))
 	buffer = append(buffer, words.members...)
-	if d.Cause != nil {
+	if d.Cause != nil && d.Cause.Limit.Scope != "" {
 		buffer = appendMember(buffer, `,"scope":"`, string(d.Cause.Limit.Scope))
 	}
 	buffer = appendMember(buffer, `,"class":"`, d.Class)
-	switch d.Reason {
-	case enforce.RateLimited:
+	switch {
+	case d.Cause == nil:
+	case d.Cause.Limit.Bound != "":
+		buffer = appendMember(buffer, `,"bound":"`, string(d.Cause.Limit.Bound))
+		buffer = appendParameter(buffer, `,"limit":`, d.Cause.Limit.Burst)
+	case d.Reason == enforce.RateLimited && d.Cause.Limit.HasRate:
 		buffer = appendParameter(buffer, `,"limit":`, d.Cause.Limit.Rate.Units)
 		buffer = appendParameter(buffer, `,"remaining":`, d.Cause.Remaining)
-	case enforce.ConcurrencyLimited:
+	case d.Reason == enforce.ConcurrencyLimited:
 		buffer = appendParameter(buffer, `,"limit":`, d.Cause.Limit.Concurrency)
 		buffer = append(buffer, `,"remaining":0`...)
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // wording keeps the sentences of refusals once they have been put together. Waits are rounded to
-// a few hundred values, which bounds it; addresses come from policy versions.
+// a few hundred values, which bounds it; bounds and addresses come from policy versions.
 type wording struct {
 	catalogue *locales.Catalogue
 	refusals  *xsync.Map[wordsKey, *words]
@@ -22,8 +22,10 @@ type wording struct {
 type wordsKey struct {
 	language locales.Language
 	reason   enforce.Reason
-	// variant picks the detail: the scope of the caller's limit, or "zero".
-	variant  string
+	// variant picks the detail: the scope of the caller's limit, a bound, or a case of its own.
+	variant string
+	// most is a bound's maximum.
+	most     int64
 	waitUnit string
 	wait     int64
 }
@@ -46,7 +48,11 @@ func (w *wording) of(language locales.Language, d *enforce.Decision) *words {
 			key.variant = "zero"
 		} else if limit.Level == policyrecord.LevelPlan && d.Cause.OverRate && limit.Scope == policyrecord.ScopeTenant {
 			key.variant = "plan"
+		} else if limit.Level == policyrecord.LevelTest {
+			key.variant = "test"
 		}
+	} else if d.Cause != nil && d.Cause.Limit.Bound != "" {
+		key.variant, key.most = string(d.Cause.Limit.Bound), d.Cause.Limit.Burst
 	}
 	key.waitUnit, key.wait = roundWait(d.Wait)
 	found, _ := w.refusals.LoadOrCompute(key, func() (*words, bool) { return w.compose(key), false })
@@ -74,7 +80,7 @@ func (w *wording) compose(key wordsKey) *words {
 	if key.variant != "" {
 		detailKey += "_" + key.variant
 	}
-	composed := &words{title: printer.Text(prefix+".title", nil), detail: printer.Text(detailKey, nil)}
+	composed := &words{title: printer.Text(prefix+".title", nil), detail: printer.Text(detailKey, locales.Args{"Most": printer.Number(key.most)})}
 	if key.wait > 0 {
 		composed.detail += " " + printer.Count("refusal.retry_"+key.waitUnit, key.wait, nil)
 	}

@@ -29,6 +29,8 @@ import (
 	"github.com/falaj-gateway/falaj/store/bolt"
 	"github.com/falaj-gateway/falaj/web/internal/access"
 	"github.com/falaj-gateway/falaj/web/internal/gateway"
+	"github.com/falaj-gateway/falaj/web/internal/identity"
+	"github.com/falaj-gateway/falaj/web/internal/inspect"
 )
 
 // Options configures a node. Data, Clock and Log are required.
@@ -61,6 +63,7 @@ type Node struct {
 	Access    *access.Directory
 	History   *history.Recorder
 	Gate      *enforce.Gate
+	Verifier  *identity.Verifier
 	Gateway   *gateway.Gateway
 	// GatewayURL is where this machine reaches the gateway. Whoever serves it sets this before
 	// the first request; it may stay empty.
@@ -110,6 +113,10 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 	if n.Tenants, err = tenant.Open(ctx, n.feed, n.Clock, n.Publisher.PolicyIn); err != nil {
 		return err
 	}
+	n.closers = append(n.closers, func() error {
+		n.Tenants.Close()
+		return nil
+	})
 	n.Access, err = access.New(access.Options{
 		Store: store, Clock: n.Clock, Logger: n.Log, AdminToken: options.AdminToken, SignOn: options.SignOn,
 	})
@@ -144,6 +151,14 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	}
 	counters.SkipSync(options.Scratch)
 	n.closers = append(n.closers, counters.Close)
+	secret, err := records.Secret(ctx, n.Records, "field-value")
+	if err != nil {
+		return err
+	}
+	inspector, err := inspect.NewInspector(inspect.Options{Secret: secret, Spool: filepath.Join(options.Data, "spool")})
+	if err != nil {
+		return err
+	}
 	// Every file has opened by now, so a start that fails has published nothing.
 	if err := n.Apply(ctx, options.Policy); err != nil {
 		return err
@@ -153,13 +168,17 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	n.Verifier = identity.NewVerifier(n.Clock, n.Log)
+	n.Verifier.Configure(live.Policy.Identity)
 	n.Gate = enforce.NewGate(counters, n.Tenants, n.Clock, version)
 	n.closers = append(n.closers, func() error {
 		n.Gate.Close()
+		n.Verifier.Close()
 		return nil
 	})
 	n.Publisher.OnChange(n.enforce)
 	n.Gateway = gateway.New(gateway.Options{
+		Tenants: n.Tenants, Verifier: n.Verifier, Inspector: inspector,
 		Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: n.Clock, Log: n.Log, Metrics: n.Metrics,
 	})
 	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_counters", Help: "Counters in memory."},
@@ -191,6 +210,7 @@ func (n *Node) enforce(live *publish.Live) {
 		n.Log.Error("a published policy cannot be enforced; the one before stays live", "version", live.Number, "cause", err)
 		return
 	}
+	n.Verifier.Configure(live.Policy.Identity)
 	n.Gate.Enforce(version)
 	n.Log.Info("a new policy version is live", "version", live.Number, "by", live.Actor.Name)
 }

@@ -1,0 +1,88 @@
+package gateway
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/identity"
+)
+
+// identify finds who is calling: by a key that Falaj holds, or else by a token or the lookup.
+func (x *exchange) identify(live *enforce.Version) {
+	g, r, asked := x.gateway, x.request, &x.asked
+	askedFor := first(r.Header, tenantHeader)
+	keys, whole := identity.Keys(r.Header, x.keys[:0])
+	asked.Malformed = asked.Malformed || !whole
+	defer clear(x.keys[:])
+	asked.Caller, asked.Mismatch = g.gate.Identify(x.arrived, keys, askedFor)
+	keyed := asked.Caller.Tenant
+	if keyed != nil {
+		asked.Credential, askedFor = policyrecord.CredentialKey, keyed.ID
+	}
+	// A service may call on a customer's behalf, with the customer's credential beside its key.
+	if sources := &live.Policy.Identity; sources.JWT == nil && sources.Lookup == nil || asked.Mismatch || keyed != nil && keyed.Service {
+		return
+	}
+
+	// Beside a key, any other credential must agree with it, since the upstream may go by that one.
+	if keyed != nil {
+		if len(keys) > 1 {
+			keys = slices.DeleteFunc(keys, func(key string) bool {
+				_, held := g.tenants.Resolve(key, x.arrived)
+				return !held
+			})
+		}
+		if r = identity.Beside(r, keys); r == nil {
+			return
+		}
+	}
+	proof, outcome := g.verifier.Verify(r.Context(), x.arrived, r, asked.Address, askedFor)
+	x.proof, x.arrived = proof, g.clock.Now()
+	switch {
+	case outcome == identity.Mismatch:
+		asked.Mismatch = true
+	case outcome == identity.Throttled:
+		asked.Caller, asked.Credential, asked.IdentityWait = tenant.Caller{}, "", proof.Wait
+	case keyed != nil:
+	case outcome == identity.Down:
+		asked.IdentityDown = true
+	case outcome == identity.Verified:
+		x.accept(&proof, live.Policy.Identity.DefaultPlan)
+	}
+}
+
+func (x *exchange) accept(proof *identity.Proof, defaultPlan string) {
+	tenants, asked := x.gateway.tenants, &x.asked
+	seen := tenant.Seen{ID: proof.Tenant, Hash: proof.TenantHash, Name: proof.Name, Plan: proof.Plan}
+	switch of := tenants.Admit(x.request.Context(), seen, defaultPlan); {
+	case of != nil:
+		asked.Caller, asked.Credential = tenant.Caller{Tenant: of, User: proof.User, UserHash: proof.UserHash}, proof.Credential
+	case tenants.Tenant(seen.ID) != nil: // a service, which only a key proves
+		asked.Mismatch = true
+	default: // Too many new tenants at once is no fault of this caller's.
+		asked.IdentityDown = true
+	}
+}
+
+// forCaller serves one of the gateway's own routes to a verified caller, spending nothing. Anyone
+// else is refused as usual, whatever the policy lets through to the upstream.
+func (g *Gateway) forCaller(serve func(*exchange)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		x, live := g.begin(w, r), g.gate.Live()
+		defer x.finish()
+		x.locate(live)
+		x.arrived = g.clock.Now()
+		x.identify(live)
+		if x.decision = g.gate.Verify(r.Context(), x.arrived, &x.asked, &x.ticket); x.decision.Reason != enforce.Admitted {
+			x.id = g.history.Record(x.arrived, &x.decision)
+			g.metrics.decided(&x.decision)
+			x.refuse()
+			return
+		}
+		x.answered = true
+		serve(x)
+	})
+}
