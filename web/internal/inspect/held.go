@@ -95,8 +95,10 @@ func (h *heldBody) dropChunks(kept int) {
 	}
 }
 
-// ReadAt reads the held bytes.
-func (h *heldBody) ReadAt(p []byte, at int64) (n int, err error) {
+// heldBytes reads a body's held bytes again. Only inspection may, before they are replayed.
+type heldBytes struct{ *heldBody }
+
+func (h heldBytes) ReadAt(p []byte, at int64) (n int, err error) {
 	if at < h.fileBytes {
 		n, err = h.file.ReadAt(p[:min(int64(len(p)), h.fileBytes-at)], at)
 	}
@@ -129,7 +131,7 @@ func (h *heldBody) replay(p []byte) (int, error) {
 	if h.closed {
 		return 0, http.ErrBodyReadAfterClose
 	}
-	n, err := h.ReadAt(p[:min(int64(len(p)), h.size-h.replayed)], h.replayed)
+	n, err := heldBytes{h}.ReadAt(p[:min(int64(len(p)), h.size-h.replayed)], h.replayed)
 	if h.replayed += int64(n); h.replayed == h.size {
 		h.freeLocked()
 	}

@@ -78,11 +78,8 @@ func (m match) index() []byte {
 	if len(m.name) == 0 {
 		return nil
 	}
-	end := bytes.IndexAny(m.name[1:], ".[]")
-	if end < 0 {
-		return m.name[1:]
-	}
-	return m.name[1 : 1+end]
+	index, _ := before(m.name[1:], &isNesting)
+	return index
 }
 
 // trail is what is left of a path at some place in a JSON document.

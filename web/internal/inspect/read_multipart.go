@@ -61,7 +61,7 @@ func parsePartHeaders(block, newline []byte) (h partHeaders) {
 type multipartReader struct {
 	parameters
 	scanner *multipartScanner
-	// guessed is set if the Content-Type named no boundary. A body that has files is then unreadable,
+	// guessed is set if the Content-Type named no boundary. A body that has fields is then unreadable,
 	// and any other is no multipart body at all.
 	guessed bool
 	// occurrences counts the boundary wherever it is, with seam for the ends of chunks; delimiters,
@@ -135,6 +135,12 @@ func (m *multipartReader) readDelimiter(text []byte) (headers []byte) {
 
 func (m *multipartReader) beginPart(text []byte) {
 	m.part, m.size, m.tail, m.inOperations = partHeaders{}, 0, m.tail[:0], false
+	if m.guessed {
+		if bytes.Contains(bytes.ToLower(text), []byte("content-disposition")) {
+			m.tally.giveUp()
+		}
+		return
+	}
 	headers := m.readDelimiter(text)
 	if headers == nil {
 		return
@@ -145,20 +151,27 @@ func (m *multipartReader) beginPart(text []byte) {
 	}
 	m.part = parsePartHeaders(headers, m.newline)
 	m.require(!m.part.isOdd)
-	if m.guessed && bytes.Contains(bytes.ToLower(headers), []byte("content-disposition")) {
-		m.tally.giveUp()
-	}
 	if m.part.isFile && !m.part.isBlank {
 		m.countFile()
 	}
 	for name := range partNames(headers) {
 		m.name(name)
-		if m.keepsOperations && follow("operations", name).reaches() {
-			m.require(!m.hasOperations)
-			m.hasOperations, m.inOperations = true, true
+		if m.keepsOperations {
+			m.nameGraphQL(name)
 		}
 	}
 	m.require(!m.part.isEncoded || !m.wantsValue() && !m.inOperations)
+}
+
+// nameGraphQL allows one operations part, and none that a server might run in its place.
+func (m *multipartReader) nameGraphQL(name []byte) {
+	for _, rival := range [...]string{"query", "variables", "extensions", "_json"} {
+		m.require(!follow(rival, name).reaches())
+	}
+	if follow("operations", name).reaches() {
+		m.require(!m.hasOperations)
+		m.hasOperations, m.inOperations = true, true
+	}
 }
 
 func (m *multipartReader) countFile() {

@@ -90,25 +90,53 @@ type formPiece struct {
 	name, value []byte
 }
 
-func (s *formScanner) separates(c byte) bool { return c == '&' || c == ';' && !s.ampersandOnly }
+// formSyntax is what ends a name and a value.
+type formSyntax struct{ name, value [256]bool }
+
+var (
+	eitherSeparator = formSyntax{byteSet("=&;"), byteSet("&;")}
+	onlyAmpersand   = formSyntax{byteSet("=&"), byteSet("&")}
+)
 
 func (s *formScanner) next(chunk []byte) (piece formPiece, rest []byte) {
-	for ; !s.inValue && len(chunk) > 0; chunk = chunk[1:] {
-		switch c := chunk[0]; {
-		case c == '=':
-			s.inValue, piece.opens, piece.name = true, true, s.name.take()
-		case !s.separates(c):
-			s.name.addEscaped(c)
-		case s.name.size > 0:
-			return formPiece{opens: true, closes: true, name: s.name.take()}, chunk[1:]
-		}
+	ends := &eitherSeparator
+	if s.ampersandOnly {
+		ends = &onlyAmpersand
 	}
+	if !s.inValue {
+		name, end := before(chunk, &ends.name)
+		for i := 0; i < len(name) && s.name.size < maxNameBytes; i++ {
+			s.name.addEscaped(name[i])
+		}
+		if len(end) == 0 {
+			return piece, nil
+		}
+		piece.name, chunk = s.name.take(), end[1:]
+		if s.inValue = end[0] == '='; !s.inValue {
+			piece.opens, piece.closes = len(piece.name) > 0, len(piece.name) > 0
+			return piece, chunk
+		}
+		piece.opens = true
+	}
+	if piece.value, rest = before(chunk, &ends.value); len(rest) > 0 {
+		s.inValue, piece.closes, rest = false, true, rest[1:]
+	}
+	return piece, rest
+}
+
+// before cuts a chunk in front of the first byte that is in a set.
+func before(chunk []byte, set *[256]bool) (start, rest []byte) {
 	for i, c := range chunk {
-		if s.separates(c) {
-			s.inValue, piece.closes, piece.value = false, true, chunk[:i]
-			return piece, chunk[i+1:]
+		if set[c] {
+			return chunk[:i], chunk[i:]
 		}
 	}
-	piece.value = chunk
-	return piece, nil
+	return chunk, nil
+}
+
+func byteSet(members string) (set [256]bool) {
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return set
 }

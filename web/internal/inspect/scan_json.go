@@ -59,13 +59,6 @@ var (
 	endsString = byteSet(`"\`)
 )
 
-func byteSet(members string) (set [256]bool) {
-	for i := range len(members) {
-		set[members[i]] = true
-	}
-	return set
-}
-
 func (s *jsonScanner) scan(chunk []byte) {
 	i := 0
 	switch {

@@ -11,7 +11,8 @@ import (
 // maxPartHeaderBytes is far above a part's headers with the longest file name.
 const maxPartHeaderBytes = 8 << 10
 
-var partName = regexp.MustCompile(`(?i)[;:\s]name\*?\s*=\s*(?:[\w-]+'\w*')?["']?([^"';\r\n]*)`)
+// Rack names a part by its Content-ID if it has no other name.
+var partName = regexp.MustCompile(`(?i)(?:[;:\s]name\*?\s*=|content-id:)\s*(?:[\w-]+'\w*')?["']?([^"';\r\n]*)`)
 
 // partNames gives each name that a server might find in a part's headers.
 func partNames(headers []byte) iter.Seq[[]byte] {

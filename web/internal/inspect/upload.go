@@ -119,7 +119,7 @@ func (u *upload) readWhole(hasGraphQL bool) {
 	if hasGraphQL {
 		document = u.newGraphQLDocument()
 	}
-	err := decode(io.NewSectionReader(u.body, 0, u.body.size), encodings, mostBytes, func(chunk []byte, size int64) bool {
+	err := decode(io.NewSectionReader(heldBytes{u.body}, 0, u.body.size), encodings, mostBytes, func(chunk []byte, size int64) bool {
 		if document != nil {
 			document.scan(chunk)
 		}
@@ -144,19 +144,19 @@ func (u *upload) readWhole(hasGraphQL bool) {
 }
 
 // readUndecoded reads a compressed form as it was sent. PHP, Rails and Django pay no heed to
-// Content-Encoding, and would find fields in a gzip comment.
+// Content-Encoding, and would find fields in a gzip comment. GraphQL has no second reading.
 func (u *upload) readUndecoded() {
 	if declared := formatsOf([]string{u.contentType}); !declared.form && !declared.multipart {
 		return
 	}
 	var start [8]byte
-	n, _ := u.body.ReadAt(start[:], 0)
+	n, _ := heldBytes{u.body}.ReadAt(start[:], 0)
 	size := max(0, u.body.size-checksumBytes(u.encodings[len(u.encodings)-1], start[:n]))
 	u.startReadings()
 	for _, s := range u.subjects {
-		s.undecoded = true
+		s.unreadable, s.undecoded = s.unreadable || isGraphQL(s), true
 	}
-	_ = decode(io.NewSectionReader(u.body, 0, size), nil, 0, u.take) // The decoding meets any fault again.
+	_ = decode(io.NewSectionReader(heldBytes{u.body}, 0, size), nil, 0, u.take) // The decoding meets any fault again.
 	u.endReadings()
 	for _, s := range u.subjects {
 		s.undecoded = false
