@@ -23,6 +23,9 @@ func cachedRequests(r *rig) map[string]*http.Request {
 			"; app_session=" + session),
 	}
 	for name, call := range requests {
+		for _, usual := range strings.Fields("Accept Accept-Encoding Accept-Language Origin Referer Sec-Fetch-Mode Sec-Fetch-Site User-Agent") {
+			call.Header.Set(usual, "x")
+		}
 		if got := r.said(call); got != "acme" {
 			r.t.Fatalf("%s: got %s", name, got)
 		}

@@ -65,7 +65,10 @@ func (c credential) header(cookieNames []string) http.Header {
 }
 
 // CGI, and the frameworks descended from it, read an underscore as a hyphen.
-var credentialHeaders = [...]string{apiKeyHeader, "X_api_key", "X-Api_key", "X_api-Key", authorizationHeader}
+var credentialHeaders = [...]string{
+	apiKeyHeader, "X-Api_key", "X-Api.key", "X_api-Key", "X_api_key", "X_api.key", "X.api-Key", "X.api_key", "X.api.key",
+	authorizationHeader,
+}
 
 // headerCredentials returns the distinct credentials that the upstream will find in the headers,
 // API keys first, written over into. whole is false if there are more than MaxKeys.

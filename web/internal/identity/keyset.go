@@ -1,6 +1,9 @@
 package identity
 
 import (
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/rsa"
 	"crypto/sha256"
 	"encoding/json"
 	"log/slog"
@@ -13,7 +16,6 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/lestrrat-go/jwx/v3/jwa"
 	"github.com/lestrrat-go/jwx/v3/jwk"
-	"github.com/lestrrat-go/jwx/v3/jws"
 
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
@@ -177,7 +179,7 @@ func (k *keyring) fetch() *Fault {
 // parseSigningKey passes over keys for other uses and algorithms, which a set may well hold.
 func parseSigningKey(text []byte, allowed []string) (_ signingKey, usable bool) {
 	key, err := jwk.ParseKey(text)
-	if err != nil || key.KeyType() == jwa.OctetSeq() {
+	if err != nil {
 		return signingKey{}, false
 	}
 	use, hasUse := key.KeyUsage()
@@ -192,11 +194,23 @@ func parseSigningKey(text []byte, allowed []string) (_ signingKey, usable bool) 
 	parsed := signingKey{public: public}
 	parsed.id, _ = key.KeyID()
 	only, restricted := key.Algorithm()
-	possible, _ := jws.AlgorithmsForKey(key) // There are none for a key that cannot sign.
-	for _, algorithm := range possible {
+	for _, algorithm := range algorithmsOf(public) {
 		if slices.Contains(allowed, algorithm.String()) && (!restricted || only.String() == algorithm.String()) {
 			parsed.algorithms = append(parsed.algorithms, algorithm)
 		}
 	}
 	return parsed, parsed.algorithms != nil
+}
+
+// algorithmsOf pairs keys with algorithms as RFC 7518 and RFC 8037 do. A shared secret has none.
+func algorithmsOf(public any) []jwa.SignatureAlgorithm {
+	switch key := public.(type) {
+	case *rsa.PublicKey:
+		return []jwa.SignatureAlgorithm{jwa.RS256(), jwa.RS384(), jwa.RS512(), jwa.PS256(), jwa.PS384(), jwa.PS512()}
+	case *ecdsa.PublicKey:
+		return map[string][]jwa.SignatureAlgorithm{"P-256": {jwa.ES256()}, "P-384": {jwa.ES384()}, "P-521": {jwa.ES512()}}[key.Params().Name]
+	case ed25519.PublicKey:
+		return []jwa.SignatureAlgorithm{jwa.EdDSA()}
+	}
+	return nil
 }

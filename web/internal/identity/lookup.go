@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -34,6 +35,8 @@ type lookup struct {
 	health   *health
 	accepted *otter.Cache[digest, *answer]
 	rejected *otter.Cache[digest, refusal]
+	// plans is by tenant id.
+	plans *otter.Cache[string, *atomic.Pointer[string]]
 
 	mu      sync.Mutex
 	flights map[digest]*flight
@@ -97,6 +100,7 @@ func newLookup(settings *policyrecord.Lookup, clock clockwork.Clock, log *slog.L
 		rejected: otter.Must(&otter.Options[digest, refusal]{
 			MaximumSize: maxRejected, ExpiryCalculator: otter.ExpiryWriting[digest, refusal](settings.Cache + failedFor),
 		}),
+		plans:   otter.Must(&otter.Options[string, *atomic.Pointer[string]]{MaximumSize: maxAccepted}),
 		flights: map[digest]*flight{}, guard: newGuard(),
 		regulars: lane{queue: newQueue(laneSlots)}, strangers: lane{queue: newQueue(laneSlots)},
 	}
@@ -230,7 +234,7 @@ func (l *lookup) ask(f *flight) (finding, *Fault) {
 	got, fault := l.get(f.credential.header(l.settings.Cookies))
 	var who *subject
 	if fault == nil {
-		who, fault = readAnswer(got)
+		who, fault = l.readAnswer(got)
 	}
 	now := l.clock.Now()
 	l.health.note(now, fault)
@@ -261,7 +265,7 @@ func (l *lookup) ask(f *flight) (finding, *Fault) {
 }
 
 // readAnswer returns neither a subject nor a fault if the API does not know the credential.
-func readAnswer(got reply) (*subject, *Fault) {
+func (l *lookup) readAnswer(got reply) (*subject, *Fault) {
 	switch {
 	case got.status == http.StatusUnauthorized, got.status == http.StatusForbidden, got.status/100 == 3:
 		return nil, nil
@@ -281,13 +285,12 @@ func readAnswer(got reply) (*subject, *Fault) {
 		return nil, &Fault{Code: FaultNoTenant}
 	}
 	if len(who.tenants) == 1 { // A plan and a name cannot be those of several.
-		who.plan = shortened(idText(fields["plan"]), policyrecord.MaxNameBytes+1)
-		who.name = shortened(idText(fields["name"]), tenant.MaxNameLength)
+		if plan := strings.TrimSpace(idText(fields["plan"])); plan != "" && len(plan) <= policyrecord.MaxNameBytes {
+			who.plan, _ = l.plans.SetIfAbsent(who.tenants[0].id, new(atomic.Pointer[string]))
+			who.plan.Store(&plan)
+		}
+		name := []rune(idText(fields["name"]))
+		who.name = string(name[:min(len(name), tenant.MaxNameLength)])
 	}
 	return who, nil
-}
-
-func shortened(text string, length int) string {
-	runes := []rune(strings.TrimSpace(text))
-	return string(runes[:min(len(runes), length)])
 }

@@ -99,6 +99,19 @@ func TestAnswersAreKeptNoLongerThanTheCache(t *testing.T) {
 	r.expectLookups(5)
 }
 
+func TestAnOlderAnswerDoesNotTakeAPlanChangeBack(t *testing.T) {
+	r := newRig(t)
+	r.api.Accept("newer-key", `{"tenant": "acme", "plan": "enterprise"}`)
+	for _, step := range []struct{ line, plan string }{
+		{bearer("acme-key"), "pro"}, {bearer("newer-key"), "enterprise"}, {cookie("acme-cookie"), ""},
+		{bearer("acme-key"), "enterprise"}, {bearer("other-key"), ""},
+	} {
+		if proof, _ := r.verify(sent(step.line)); proof.Plan != step.plan {
+			t.Errorf("%s: got the plan %q, want %q", step.line, proof.Plan, step.plan)
+		}
+	}
+}
+
 func TestParallelCallersShareALookupThatOutlivesTheFirst(t *testing.T) {
 	r := newRig(t)
 	release := r.api.Hold()
@@ -139,7 +152,7 @@ func TestWhatIsMeteredIsWhatTheUpstreamMayRead(t *testing.T) {
 		{"acme key", []string{"X-API-Key: junk", bearer("acme-key")}},
 		{"acme key", []string{bearer("junk"), bearer("acme-key")}},
 		{"mismatch", []string{ours, bearer("other-key")}},
-		{"mismatch", []string{ours, "X_API_Key: other-key"}},
+		{"mismatch", []string{ours, "X.API.Key: other-key"}},
 		{"mismatch", []string{token, cookie("other-cookie")}},
 		{"mismatch", []string{token, bearer(r.issuer.Token(claims{"org_id": "other"}))}},
 		{"mismatch", []string{"X-API-Key: acme-key", bearer("other-key")}},

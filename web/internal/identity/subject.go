@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -15,9 +16,12 @@ import (
 // subject is who a credential proves. It is never changed once built.
 type subject struct {
 	// tenants are distinct, and at least one.
-	tenants    []hashedID
-	user       hashedID
-	plan, name string
+	tenants []hashedID
+	user    hashedID
+	name    string
+	// plan is nil if none was given. A tenant's subjects share it, and it holds the newest: cached
+	// answers from before and after a change must not pull the tenant to and fro.
+	plan *atomic.Pointer[string]
 }
 
 type hashedID struct {

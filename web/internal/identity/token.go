@@ -109,17 +109,20 @@ func (t *tokens) check(q inquiry, c credential) (found finding, ours bool) {
 		return finding{}, false
 	}
 	if claims["iss"] != t.settings.Issuer {
-		return t.reject(q, RejectedIssuer), false
+		t.reject(q, RejectedIssuer)
+		return finding{}, false
 	}
 	signed := signedToken{text: []byte(text)}
 	signed.algorithm, _ = header["alg"].(string)
 	signed.keyID, _ = header["kid"].(string)
 	if _, extended := header["crit"]; extended || !slices.Contains(t.settings.Algorithms, signed.algorithm) {
-		return t.reject(q, RejectedAlgorithm), true
+		t.reject(q, RejectedAlgorithm)
+		return finding{}, true
 	}
 	token, code := t.readClaims(q.now, claims)
 	if code != "" {
-		return t.reject(q, code), true
+		t.reject(q, code)
+		return finding{}, true
 	}
 	if token.key, code = signed.signer(t.keys.usable(q.now)); code != "" {
 		current := t.keys.catchUp(q)
@@ -128,15 +131,15 @@ func (t *tokens) check(q inquiry, c credential) (found finding, ours bool) {
 		}
 	}
 	if code != "" {
-		return t.reject(q, code), true
+		t.reject(q, code)
+		return finding{}, true
 	}
 	t.verified.Set(c.digest, token)
 	return proved(token.who), true
 }
 
-func (t *tokens) reject(q inquiry, code RejectionCode) finding {
+func (t *tokens) reject(q inquiry, code RejectionCode) {
 	t.lastRejection.Store(&Rejection{Code: code, At: q.now})
-	return finding{}
 }
 
 func (t *tokens) readClaims(now time.Time, claims map[string]any) (*verifiedToken, RejectionCode) {

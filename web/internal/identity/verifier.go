@@ -220,7 +220,10 @@ func (t *tally) add(found finding) {
 	if t.proof.Tenant == "" {
 		t.proof = Proof{
 			Tenant: chosen.id, TenantHash: chosen.hash, User: who.user.id, UserHash: who.user.hash,
-			Plan: who.plan, Name: who.name,
+			Name: who.name,
+		}
+		if who.plan != nil {
+			t.proof.Plan = *who.plan.Load()
 		}
 	}
 	if !allowed || chosen.id != t.proof.Tenant {
