@@ -139,6 +139,11 @@ func (run *importer) importTenant(rows []*importRow) error {
 	if !run.saves {
 		return nil
 	}
+	if e.isNew { // An entry for each of its keys as well would double the log, and say nothing that the keys do not.
+		facts := e.done[0].Detail
+		facts["keys_added"], e.done = strconv.Itoa(len(e.keys)), nil
+		e.did("tenant_imported", facts)
+	}
 	return e.save()
 }
 

@@ -91,7 +91,7 @@ func (r *rowReader) read(source csvRow) {
 	filled := filledCells(source.cells)
 	switch {
 	case source.fault != "":
-	case filled > len(r.header.columns):
+	case filled > len(r.header.columns) || r.header.keySlipped(source.cells):
 		source.fault = "import_extra_cells"
 	case len(source.cells) == 1 && len(r.header.columns) > 1:
 		source.fault = "import_one_cell"
@@ -282,6 +282,9 @@ func readName(cell string) (string, error) {
 	}
 	if garbled {
 		return "", records.Invalid("import_garbled", nil)
+	}
+	if strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
+		return "", records.Invalid("import_control", nil)
 	}
 	name, err := cleanName(norm.NFC.String(cell))
 	return strings.Clone(name), err

@@ -75,6 +75,8 @@ type importHeader struct {
 	// columns has an entry for each title, which is empty for one that is not read.
 	columns []importColumn
 	known   int
+	// width also counts the empty cells at the end.
+	width int
 }
 
 // findHeader takes the row and separator that give the most known titles.
@@ -104,7 +106,7 @@ func findHeader(text, separators string) (best importHeader, err error) {
 }
 
 func readHeader(row csvRow, separator rune) importHeader {
-	header := importHeader{row: row.number, separator: separator}
+	header := importHeader{row: row.number, separator: separator, width: len(row.cells)}
 	for _, cell := range row.cells[:filledCells(row.cells)] {
 		title := strings.ToValidUTF8(cell[:min(len(cell), maxTitleBytes)], "")
 		column := columnTitles[plainWord(title)]
@@ -117,6 +119,14 @@ func readHeader(row csvRow, separator rune) importHeader {
 }
 
 func (h importHeader) has(column importColumn) bool { return slices.Contains(h.columns, column) }
+
+// keySlipped reports whether a separator in unquoted text may have pushed a row's key into the
+// next column. If that one was empty, the row's extra cell is empty too, and shows nothing amiss.
+func (h importHeader) keySlipped(cells []string) bool {
+	at := slices.Index(h.columns, columnKey)
+	return len(cells) > h.width && at > 0 && trim(cells[at+1]) != "" &&
+		slices.Contains([]importColumn{columnName, columnKeyName, ""}, h.columns[at-1])
+}
 
 func (h importHeader) check() error {
 	var found ImportError

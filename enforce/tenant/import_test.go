@@ -119,7 +119,7 @@ func TestImportIsRepeatableAndKeepsWhatItDoesNotSay(t *testing.T) {
 	if of := caller.Tenant; of.Name != "شركة أكمي" || of.Plan != "pro" || of.BillingDay != 15 || of.Language != "ar" || caller.User != "analyst" || !f.Tenant("billing").Service {
 		t.Errorf("acme's key proves %+v of %+v", caller, of)
 	}
-	f.expectAudit("acme", "tenant_created", "key_imported", "key_imported", "tenant_changed", "key_changed")
+	f.expectAudit("acme", "tenant_imported", "tenant_changed", "key_changed")
 	imports, err := records.AuditLog(t.Context(), f.store, tenant.ImportSubject, records.PageRequest{})
 	if err != nil || len(imports.Items) != 2 || imports.Items[1].Detail["keys_added"] != "3" || imports.Items[1].Actor != admin {
 		t.Errorf("the imports are audited as %+v, %v", imports.Items, err)
@@ -217,6 +217,7 @@ func TestImportNamesEachProblemAndStoresNothing(t *testing.T) {
 		{header + "a,\"A,pro,secret-1001\nb,B,pro,secret-1002", "3 quotes"},
 		{header + "a,\"A,pro,secret-1001\nb,B\",pro,secret-1002", "3 quotes"},
 		{header + "a,A, LLC,pro,secret-1001", "3 extra_cells"},
+		{"id,name,key,key_name\na,A, Incorporated,secret-1001,\nb,B,secret-1002,,\nc,C\x1b[0m,,", "2 extra_cells; 4 name control"},
 		{header + "a;A;pro;secret-1001", "3 one_cell"},
 		{header + "Total,,,", "3 totals"},
 		{header + ",A,pro,secret-1001\nشركة,,,", "3 id id_missing; 4 id tenant_id"},

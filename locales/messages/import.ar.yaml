@@ -59,11 +59,12 @@ import.outcome.keys: إضافة مفاتيح
 import.plan_now: "{{.Plan}} بدلًا من {{.Old}}"
 import.plan_later: "{{.Old}} حتى {{.Date}}، ثم {{.Plan}}"
 import.confirm: استيراد
-import.confirm_help: تُستورد الصفوف كلها معًا، وتسري فورًا.
+import.confirm_help: تُستورد الصفوف كلها معًا، أو لا يُستورد أي منها.
 import.another: اختيار ملف آخر
 import.expired: انتهت صلاحية هذه المعاينة أو سبق استيرادها. يُرجى رفع الملف مجددًا، ولا ضرر من استيراده مرتين.
 import.done: "استُورد الملف. الجهات الجديدة: {{.Created}}، والمعدّلة: {{.Changed}}، والمفاتيح المضافة: {{.Keys}}، والتخفيضات المجدولة: {{.Downgrades}}."
 
+audit.tenant_imported: إنشاء جهة بالاستيراد
 audit.tenants_imported: استيراد الجهات
 audit.detail.tenants_created: الجهات الجديدة
 audit.detail.tenants_changed: الجهات المعدّلة
@@ -92,6 +93,7 @@ error.import_spreadsheet_error: في الخلية خطأ صيغة من جدول 
 error.import_scientific: حوّل Excel هذه القيمة إلى الصيغة العلمية فضاع بعض أرقامها. يُرجى تنسيق العمود نصًا، ثم لصق القيم مجددًا من مصدرها.
 error.import_rounded: الأعداد الطويلة في هذا العمود كلها أصفار بعد الخانة الخامسة عشرة، كما يتركها Excel. يُرجى تنسيق العمود نصًا، ثم لصق القيم مجددًا من مصدرها.
 error.import_garbled: ضاعت حروف هذا النص في ترميز قديم، فبقيت مكانها علامات استفهام أو رموز غريبة. يُرجى استعادته من مصدره والحفظ بصيغة CSV UTF-8.
+error.import_control: في هذا النص رمز تحكم غير مرئي. يُرجى إعادة كتابته.
 error.import_kind: يجب أن يكون النوع «عميل» أو «خدمة»، أو أن يُترك فارغًا.
 error.import_test: تُكتب «نعم» لمفتاح الاختبار، و«لا» أو لا شيء لغيره.
 error.import_service_billing_day: ليس للخدمة فترة فوترة. يُرجى إفراغ هذه الخلية أو جعل النوع «عميل».

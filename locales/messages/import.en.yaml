@@ -51,11 +51,12 @@ import.outcome.keys: Gets more keys
 import.plan_now: "{{.Plan}}, in place of {{.Old}}"
 import.plan_later: "{{.Old}} until {{.Date}}, then {{.Plan}}"
 import.confirm: Import
-import.confirm_help: All rows are imported together, and take effect at once.
+import.confirm_help: All rows are imported together, or none is.
 import.another: Choose another file
 import.expired: That preview has expired or was already imported. Upload the file again; importing it twice does no harm.
 import.done: "The file was imported. New tenants: {{.Created}}. Changed: {{.Changed}}. Keys added: {{.Keys}}. Downgrades scheduled: {{.Downgrades}}."
 
+audit.tenant_imported: Tenant created by an import
 audit.tenants_imported: Tenants imported
 audit.detail.tenants_created: New tenants
 audit.detail.tenants_changed: Changed tenants
@@ -84,6 +85,7 @@ error.import_spreadsheet_error: "The cell holds a spreadsheet error, such as #N/
 error.import_scientific: Excel has turned this value into a number such as 1.23E+15, and lost digits. Format the column as Text, and paste the values again from their source.
 error.import_rounded: The long numbers in this column are all zeros after their 15th digit, as Excel leaves them. Format the column as Text, and paste the values again from their source.
 error.import_garbled: This text lost its letters in a legacy code page, which left question marks or stray signs. Restore it from its source, and save as CSV UTF-8.
+error.import_control: This text holds an invisible control character, such as NUL or a colour code. Retype it.
 error.import_kind: The kind must be customer or service, or be left empty.
 error.import_test: Write yes for a test key, and no or nothing for any other.
 error.import_service_billing_day: A service has no billing period. Empty this cell, or make the tenant a customer.

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"go.etcd.io/bbolt"
 
@@ -111,7 +111,7 @@ func (r *Records) Update(ctx context.Context, _ []string, change func(records.Tx
 	}
 	committing := false
 	err := guardedUpdate(r.db, func(tx *bbolt.Tx) error {
-		writer := &recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pending: map[string][]byte{}}
+		writer := &recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pendingAt: map[string]int{}}
 		writer.bucket.FillPercent = recordsFill
 		if err := change(writer); err != nil {
 			return err
@@ -143,15 +143,33 @@ func (r *Records) nameDamage(err error) error {
 
 type recordsTx struct {
 	bucket *bbolt.Bucket
-	// pending holds sealed values, and nil for deletions, until a scan or the commit. bbolt
-	// splits pages only as it commits, so many writes take quadratic time unless they are in order.
-	pending map[string][]byte
-	wrote   bool
+	// pending holds writes until a scan or the commit. bbolt splits pages only as it commits, so
+	// many writes take quadratic time unless they are in order.
+	pending   []pendingWrite
+	pendingAt map[string]int
+	wrote     bool
+}
+
+type pendingWrite struct {
+	key string
+	// sealed is nil for a deletion.
+	sealed []byte
+}
+
+func (t *recordsTx) write(key string, sealed []byte) {
+	if at, found := t.pendingAt[key]; found {
+		t.pending[at].sealed = sealed
+		return
+	}
+	t.pendingAt[key] = len(t.pending)
+	t.pending = append(t.pending, pendingWrite{key, sealed})
 }
 
 func (t *recordsTx) Get(key string) ([]byte, error) {
-	sealed, pending := t.pending[key]
-	if !pending {
+	var sealed []byte
+	if at, found := t.pendingAt[key]; found {
+		sealed = t.pending[at].sealed
+	} else {
 		sealed = t.bucket.Get([]byte(key))
 	}
 	if sealed == nil {
@@ -165,29 +183,32 @@ func (t *recordsTx) Put(key string, value []byte) error {
 	if key == "" || len(key) > bbolt.MaxKeySize {
 		return fmt.Errorf("a record's key takes 1 to %d bytes, not %d", bbolt.MaxKeySize, len(key))
 	}
-	t.pending[key] = sealRecord([]byte(key), value)
+	t.write(key, sealRecord([]byte(key), value))
 	return nil
 }
 
 func (t *recordsTx) Delete(key string) error {
-	t.pending[key] = nil
+	t.write(key, nil)
 	return nil
 }
 
 func (t *recordsTx) flush() error {
-	for _, key := range slices.Sorted(maps.Keys(t.pending)) {
+	writes := t.pending
+	t.pending = nil
+	clear(t.pendingAt)
+	slices.SortFunc(writes, func(a, b pendingWrite) int { return strings.Compare(a.key, b.key) })
+	for _, w := range writes {
 		var err error
-		if sealed := t.pending[key]; sealed != nil {
-			err = t.bucket.Put([]byte(key), sealed)
+		if w.sealed != nil {
+			err = t.bucket.Put([]byte(w.key), w.sealed)
 		} else {
-			err = t.bucket.Delete([]byte(key))
+			err = t.bucket.Delete([]byte(w.key))
 		}
 		if err != nil {
 			return err
 		}
 		t.wrote = true
 	}
-	clear(t.pending)
 	return nil
 }
 

@@ -23,7 +23,7 @@ var importRows = flag.Int("rows", 100_000, "how many rows BenchmarkImport sends"
 func customersCSV(plan string) []byte {
 	file := []byte("id,name,plan,key\n")
 	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(*importRows) {
-		file = fmt.Appendf(file, "tenant-%07d,مؤسسة الأفق %d,%s,sk_live_%032d\n", i, i, plan, i)
+		file = fmt.Appendf(file, "tenant-%07d,مؤسسة الأفق %d,%s,key_%032d\n", i, i, plan, i)
 	}
 	return file
 }
