@@ -19,15 +19,17 @@ const (
 	retryStoreIn   = 5 * time.Second
 )
 
-// note is what memory knows of a tenant that the store has yet to. The zero note says only that
-// the moment of a plan change has come.
+// note is what memory knows of a tenant that the store has yet to.
 type note struct {
 	// isNew is set for a tenant that Admit created, with the three fields after it.
 	isNew                   bool
 	name, plan, defaultPlan string
-	// reported is the plan that the lookup gave, and at is when.
+	// reported is the plan that the lookup last gave, and at is when. One that it gave in between
+	// is lost, as it would be in a crash.
 	reported string
 	at       time.Time
+	// due is the moment of a plan change that memory has made.
+	due time.Time
 }
 
 func (n note) profile(id string, policy *policyrecord.Policy) Profile {
@@ -140,35 +142,43 @@ func (n note) store(c *records.Change, policy *policyrecord.Policy, id string) e
 		first := e.reported == ""
 		if e.reported = n.reported; !first || n.reported != e.Plan {
 			old := e.Profile
-			e.movePlan(policy, n.reported, false)
+			e.movePlan(policy, n.reported, false, n.at)
 			e.didChange(old)
 		}
 	}
-	return e.write()
+	if err := e.write(); err != nil {
+		return err
+	}
+	_, err = openEdit(c, e.record) // The period may have ended since the lookup spoke.
+	return err
 }
 
 // aheadLocked returns t with what the store has yet to learn: a plan from the lookup, or a change
 // of plan whose moment has come.
 func (d *Directory) aheadLocked(t *Tenant, now time.Time) *Tenant {
-	n, noted := d.behind.notes[t.ID]
-	if t.Pending.due(now) {
-		t = t.onPlan(t.Pending.Plan, nil)
-		if !noted {
-			d.noteLocked(t.ID, note{at: now})
-		}
-	}
+	t, n := d.dueLocked(t, now), d.behind.notes[t.ID]
 	if policy := d.live.Load(); t.isNews(n.reported) && hasPlan(policy, n.reported) {
 		// The lookup's first word, if it only confirms the plan, cancels nothing.
 		if t.reported == 0 && n.reported == t.Plan {
 			t = t.onPlan(t.Plan, t.Pending)
-		} else if pending := t.Downgrade(policy, n.reported, now); pending != nil {
+		} else if pending := t.Downgrade(policy, n.reported, n.at); pending != nil {
 			t = t.onPlan(t.Plan, pending)
 		} else {
 			t = t.onPlan(n.reported, nil)
 		}
 		t.reported = planMark(n.reported)
 	}
-	return t
+	return d.dueLocked(t, now)
+}
+
+func (d *Directory) dueLocked(t *Tenant, now time.Time) *Tenant {
+	if !t.Pending.due(now) {
+		return t
+	}
+	n := d.behind.notes[t.ID]
+	n.due = t.Pending.At
+	d.noteLocked(t.ID, n)
+	return t.onPlan(t.Pending.Plan, nil)
 }
 
 // onPlan returns a copy of t, with keys of its own.

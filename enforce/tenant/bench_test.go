@@ -51,11 +51,19 @@ func BenchmarkDirectory(b *testing.B) {
 			}
 		})
 	}
-	b.Run("search", func(b *testing.B) {
-		for b.Loop() {
-			if page := f.Search("افق 99", records.PageRequest{}); len(page.Items) == 0 {
-				b.Fatal("nothing found")
+	for name, query := range map[string]string{"search for few": "افق 9912", "search for many": "افق 99", "search for all": "مؤسسة"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if page := f.Search(query, records.PageRequest{}); len(page.Items) == 0 {
+					b.Fatal("nothing found")
+				}
 			}
+		})
+	}
+	b.Run("admit a known tenant", func(b *testing.B) {
+		known := seen(entries[0].ID, "pro")
+		for b.Loop() {
+			f.Admit(b.Context(), known, "")
 		}
 	})
 }

@@ -60,6 +60,8 @@ type keyTerms struct {
 	test     bool
 }
 
+func (k *keyTerms) ended(now time.Time) bool { return !k.expires.IsZero() && !now.Before(k.expires) }
+
 // fingerprint is the first 160 bits of a digest, which are as far beyond guessing as all 256.
 type fingerprint [20]byte
 
@@ -96,7 +98,7 @@ func (d *Directory) Resolve(secret string, now time.Time) (Caller, bool) {
 	}
 	caller := Caller{Tenant: key.tenant, Key: key.id, KeyHash: key.hash}
 	if terms := key.terms; terms != nil {
-		if !terms.expires.IsZero() && !now.Before(terms.expires) {
+		if terms.ended(now) {
 			return Caller{}, false
 		}
 		caller.User, caller.UserHash, caller.Test = terms.user, terms.userHash, terms.test

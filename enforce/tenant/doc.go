@@ -5,8 +5,11 @@
 //   - A Tenant is never changed, only replaced. Finding one takes no lock and allocates nothing.
 //   - Only the SHA-256 of a key is stored. A key's id is random, so it says nothing of the secret.
 //   - A digest belongs to one tenant. One that a person revoked or rotated out never works again.
-//   - A tenant's plan, if it has one, is in the live policy.
-//   - Every change is audited in its own transaction, and is in force when its call returns.
+//   - A tenant's plan, and the one that it waits for, are in the live policy.
+//   - Every change of plan follows Tenant.Downgrade, unless an admin forces it.
+//   - A person's change is audited in its own transaction, and is in force when its call returns.
 //     A call that changes nothing writes nothing.
+//   - Memory is ahead of the store only in what can be worked out again after a crash: what Admit
+//     was told, and a plan change whose moment has come. Neither waits for the store.
 //   - A file changes only what has changed in it since it was last applied.
 package tenant

@@ -45,10 +45,8 @@ func ApplyFile(c *records.Change, policy *policyrecord.Policy, entries []policyr
 	}
 	var steps []Step
 	for _, e := range edits {
-		for _, step := range []func() error{func() error { return e.applyProfile(policy) }, e.applyKeys, e.applyOverrides, e.save} {
-			if err := step(); err != nil {
-				return nil, err
-			}
+		if err := e.apply(policy); err != nil {
+			return nil, err
 		}
 		steps = append(steps, e.done...)
 	}
@@ -139,6 +137,17 @@ func changed[T comparable](was, is T) *T {
 	return &is
 }
 
+func (e fileEdit) apply(policy *policyrecord.Policy) error {
+	if err := e.applyProfile(policy); err != nil {
+		return err
+	}
+	if err := e.applyKeys(); err != nil {
+		return err
+	}
+	e.applyOverrides()
+	return e.save()
+}
+
 func (e fileEdit) applyProfile(policy *policyrecord.Policy) error {
 	if e.is.ID == "" {
 		return nil // A tenant that leaves the file stays as it is.
@@ -222,7 +231,7 @@ func (e *edit) describeKey(key *Key, spec KeySpec) error {
 	return err
 }
 
-func (e fileEdit) applyOverrides() error {
+func (e fileEdit) applyOverrides() {
 	classes := slices.AppendSeq(slices.Collect(maps.Keys(e.was.Overrides)), maps.Keys(e.is.Overrides))
 	slices.Sort(classes)
 	for _, class := range slices.Compact(classes) {
@@ -238,11 +247,10 @@ func (e fileEdit) applyOverrides() error {
 		}
 		if len(next.Limits) == 0 {
 			e.removeOverride(class, "override_removed")
-		} else if err := e.setOverride(next); err != nil {
-			return err
+		} else {
+			e.setOverride(next)
 		}
 	}
-	return nil
 }
 
 func editedLimits(was, is, current policyrecord.Limits) policyrecord.Limits {

@@ -1,11 +1,13 @@
 package tenant_test
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,16 +43,34 @@ type fixture struct {
 	policy *policyrecord.Policy
 	store  *bolt.Records
 	feed   *records.Feed
+	// diskFails makes the store refuse writes while it is set.
+	diskFails atomic.Bool
 }
 
-func newFixture(t testing.TB) *fixture {
+type failingStore struct {
+	records.Store
+	fails *atomic.Bool
+}
+
+func (s failingStore) Update(ctx context.Context, locks []string, change func(records.Tx) error) error {
+	if s.fails.Load() {
+		return errors.New("no space left on device")
+	}
+	return s.Store.Update(ctx, locks, change)
+}
+
+func seen(id, plan string) tenant.Seen { return tenant.Seen{ID: id, Plan: plan, Hash: tenant.Hash(id)} }
+
+func newFixture(t testing.TB) *fixture { return newFixtureWith(t, policyText) }
+
+func newFixtureWith(t testing.TB, policy string) *fixture {
 	t.Helper()
-	file, problems := policyrecord.Parse("policy.yaml", []byte(policyText))
+	file, problems := policyrecord.Parse("policy.yaml", []byte(policy))
 	f := &fixture{t: t, path: filepath.Join(t.TempDir(), "records.db")}
 	f.ok(problems.Err())
 	f.policy, f.clock = file.Policy, clockwork.NewFakeClockAt(time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC))
 	f.reopen()
-	t.Cleanup(func() { f.ok(f.store.Close()) })
+	t.Cleanup(func() { f.Close(); f.ok(f.store.Close()) })
 	return f
 }
 
@@ -64,21 +84,26 @@ func (f *fixture) ok(err error) {
 func (f *fixture) reopen() {
 	f.t.Helper()
 	var err error
+	if f.Directory != nil {
+		f.Close()
+	}
 	if f.store != nil {
 		f.ok(f.store.Close())
 	}
 	f.store, err = bolt.OpenRecords(f.path)
 	f.ok(err)
-	f.feed = records.NewFeed(f.store)
+	f.feed = records.NewFeed(failingStore{f.store, &f.diskFails})
 	f.Directory = f.follow(f.feed)
 }
 
 func (f *fixture) follow(feed *records.Feed) *tenant.Directory {
 	f.t.Helper()
-	d, err := tenant.Open(f.t.Context(), feed, f.clock, func(records.Reader) (*policyrecord.Policy, error) { return f.policy, nil })
+	d, err := tenant.Open(f.t.Context(), feed, f.clock, f.policyIn)
 	f.ok(err)
 	return d
 }
+
+func (f *fixture) policyIn(records.Reader) (*policyrecord.Policy, error) { return f.policy, nil }
 
 func (f *fixture) put(profile tenant.Profile) {
 	f.t.Helper()

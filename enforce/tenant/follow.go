@@ -163,6 +163,7 @@ func (r *record) live(words vocabulary) *Tenant {
 		Plan: words.shared(r.Plan), Language: words.shared(r.Language),
 		Suspended: r.suspended, Overrides: r.overrides,
 		Service: r.Service, BillingDay: uint8(r.BillingDay), reported: planMark(r.reported),
+		pairs: pairsOfText(r.ID) | pairsOfText(r.Name),
 	}
 	if r.pending != nil {
 		t.Pending = &PlanChange{Plan: words.shared(r.pending.Plan), At: r.pending.At}

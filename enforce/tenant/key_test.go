@@ -224,3 +224,38 @@ func TestAnotherInstanceHearsOnlyOfWhatChanged(t *testing.T) {
 		t.Fatalf("the revoked key works: %t; the hook heard of %v", ok, heard)
 	}
 }
+
+func TestTestKeys(t *testing.T) {
+	f := newFixture(t)
+	f.put(tenant.Profile{ID: "acme"})
+	isTest := func(secret string) bool {
+		t.Helper()
+		caller, ok := f.Resolve(secret, f.clock.Now())
+		if !ok {
+			t.Fatal("the key does not work")
+		}
+		return caller.Test
+	}
+	_, production := f.issueToAcme()
+	key, issued, err := f.IssueKey(t.Context(), admin, "acme", tenant.KeySpec{Test: true})
+	f.ok(err)
+	_, rotated, err := f.RotateKey(t.Context(), admin, "acme", key.ID, time.Hour)
+	f.ok(err)
+	f.reopen()
+	if isTest(production) || !isTest(issued) || !isTest(rotated) || !strings.HasPrefix(rotated, "flj_test_") {
+		t.Fatal("want one production key and two test keys")
+	}
+	digest, _ := tenant.DigestOf(production)
+	_, err = f.ImportKey(t.Context(), admin, "acme", tenant.KeySpec{Test: true}, digest)
+	f.refused(err, "key_not_test")
+
+	entry := keyEntry("sk_test_0001")
+	for _, entry.Test = range []bool{true, false, true} {
+		f.load([]policyrecord.TenantEntry{{ID: "acme", Keys: []policyrecord.KeyEntry{entry}}})
+		if isTest("sk_test_0001") != entry.Test {
+			t.Fatalf("the file's test: %t was not applied", entry.Test)
+		}
+	}
+	f.expectAudit("acme", "tenant_created", "key_issued", "test_key_issued", "key_rotated", "test_key_issued",
+		"test_key_imported", "key_made_production", "key_made_test")
+}

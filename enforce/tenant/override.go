@@ -3,7 +3,6 @@ package tenant
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -38,7 +37,8 @@ func (d *Directory) SetOverride(ctx context.Context, actor records.Actor, id str
 		if problems := e.checkOverride(policy, o); problems != nil {
 			return problems
 		}
-		return e.setOverride(o)
+		e.setOverride(o)
+		return nil
 	})
 }
 
@@ -59,23 +59,35 @@ func (r *record) findOverride(class string) (at int, found bool) {
 	return slices.BinarySearchFunc(r.overrides, class, func(o Override, class string) int { return cmp.Compare(o.Class, class) })
 }
 
-func (e *edit) setOverride(o Override) error {
+func (e *edit) setOverride(o Override) {
 	at, found := e.findOverride(o.Class)
 	if !found {
 		e.overrides = slices.Insert(e.overrides, at, Override{})
 	}
 	old := e.overrides[at]
 	if old.Reason == o.Reason && old.Expires.Equal(o.Expires) && maps.EqualFunc(old.Limits, o.Limits, policyrecord.Limit.Equal) {
-		return nil
+		return
 	}
 	e.overrides[at] = o
-	limits, err := json.Marshal(o.Limits)
-	facts := detail{"class": o.Class, "limits": string(limits), "reason": o.Reason}
+	facts := detail{"class": o.Class, "reason": o.Reason}
+	for scope, limit := range o.Limits {
+		facts[string(scope)+"_limit"] = spell(limit)
+	}
 	if !o.Expires.IsZero() {
 		facts["expires"] = o.Expires.Format(time.RFC3339)
 	}
 	e.did("override_set", facts)
-	return err
+}
+
+// spell writes a limit for the audit log: "rate 600/min, burst 50".
+func spell(limit policyrecord.Limit) string {
+	var stated []string
+	for _, field := range policyrecord.LimitFields() {
+		if value := limit.Text(field.Path); value != "" {
+			stated = append(stated, field.Path+" "+value)
+		}
+	}
+	return strings.Join(stated, ", ")
 }
 
 func (e *edit) removeOverride(class, action string) bool {

@@ -72,10 +72,10 @@ func (r *record) askedPlan() string {
 
 // movePlan puts the tenant on a plan of the policy, now or when Downgrade says, in place of any
 // pending change. It leaves the audit of an ordinary move that applies at once to its caller.
-func (e *edit) movePlan(policy *policyrecord.Policy, plan string, force bool) {
+func (e *edit) movePlan(policy *policyrecord.Policy, plan string, force bool, asked time.Time) {
 	terms := Tenant{Plan: e.Plan, Service: e.Service, BillingDay: uint8(e.BillingDay), Overrides: e.overrides}
 	was := e.pending
-	e.pending = terms.Downgrade(policy, plan, e.change.Time)
+	e.pending = terms.Downgrade(policy, plan, asked)
 	switch {
 	case e.pending == nil:
 		if was != nil && was.Plan != plan {

@@ -30,7 +30,8 @@ type Patch struct {
 	Force bool
 }
 
-func (p Profile) patch() Patch {
+// Patch returns the patch that states every field.
+func (p Profile) Patch() Patch {
 	return Patch{Name: &p.Name, Plan: &p.Plan, Language: &p.Language, Service: &p.Service, BillingDay: &p.BillingDay}
 }
 
@@ -45,7 +46,7 @@ type Details struct {
 
 // Put creates a tenant, or patches every field of its profile.
 func (d *Directory) Put(ctx context.Context, actor records.Actor, profile Profile) (t *Tenant, created bool, err error) {
-	return d.Patch(ctx, actor, profile.ID, profile.patch())
+	return d.Patch(ctx, actor, profile.ID, profile.Patch())
 }
 
 // Patch creates a tenant or changes it. What the patch leaves out is read in the same transaction.
@@ -55,7 +56,7 @@ func (d *Directory) Patch(ctx context.Context, actor records.Actor, id string, p
 
 // Create is Put for a tenant that must not exist yet.
 func (d *Directory) Create(ctx context.Context, actor records.Actor, profile Profile) (*Tenant, error) {
-	t, _, err := d.put(ctx, actor, trim(profile.ID), profile.patch(), false)
+	t, _, err := d.put(ctx, actor, trim(profile.ID), profile.Patch(), false)
 	return t, err
 }
 
@@ -120,7 +121,7 @@ func (e *edit) patch(policy *policyrecord.Policy, patch Patch) error {
 	// A change that is pending keeps its date, unless the periods themselves have changed.
 	if plan != e.askedPlan() || patch.Force || next.Service != old.Service || next.BillingDay != old.BillingDay ||
 		!hasPlan(policy, old.Plan) {
-		e.movePlan(policy, plan, patch.Force)
+		e.movePlan(policy, plan, patch.Force, e.change.Time)
 	}
 	if e.isNew {
 		e.did("tenant_created", e.facts())

@@ -1,6 +1,7 @@
 package tenant_test
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ func TestHashNeverChanges(t *testing.T) {
 }
 
 func TestProfileAndSuspensionLast(t *testing.T) {
-	f := newFixture(t)
+	f := newFixtureWith(t, plansPolicy)
 	var seen []*tenant.Tenant
 	f.OnChange(func(changed []*tenant.Tenant) { seen = append(seen, changed...) })
 	first, created, err := f.Put(t.Context(), admin, tenant.Profile{ID: "\u200facme ", Name: " شركة\u00a0 أكمي\n", Plan: "free", Language: "AR"})
@@ -61,6 +62,8 @@ func TestBadProfilesAreRefused(t *testing.T) {
 		{ID: "b", Name: "a\x1b[2J"}:                                  "name_invalid",
 		{ID: "b", Plan: "gold"}:                                      "unknown_plan",
 		{ID: "b", Language: "fr"}:                                    "tenant_language",
+		{ID: "b", BillingDay: 32}:                                    "billing_day",
+		{ID: "b", BillingDay: 3, Service: true}:                      "service_billing_day",
 	} {
 		_, err := f.Create(t.Context(), admin, profile)
 		f.refused(err, code)
@@ -81,9 +84,10 @@ func storedRecord(t *testing.T) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
-	key := field("key_1") + field(string(digest)) + field("backend") + field("u1") + field("issued") + field("\x02") + field("") + field("")
+	key := field("key_1") + field(string(digest)) + field("backend") + field("u1") + field("issued") + field("\x02") + field("") + field("") + field("1")
 	return []byte(field("Acme") + field("pro") + field("ar") + field("\x04") + field("1") + field("why") +
-		field(`[{"class":"reads","limits":{"tenant":{"rate":"9/min"}}}]`) + field(field(key)))
+		field(`[{"class":"reads","limits":{"tenant":{"rate":"9/min"}}}]`) + field(field(key)) +
+		field("") + field("15") + field("free") + field(string(binary.AppendVarint(nil, 1<<62))) + field("pro"))
 }
 
 func TestStoredFormat(t *testing.T) {
@@ -94,18 +98,19 @@ func TestStoredFormat(t *testing.T) {
 	store(append(storedRecord(t), "\x05later"...))
 	f.reopen()
 	caller, ok := f.Resolve("abc", f.clock.Now())
-	if !ok || caller.Key != "key_1" || caller.User != "u1" {
+	if !ok || caller.Key != "key_1" || caller.User != "u1" || !caller.Test {
 		t.Fatalf("Resolve = %+v, %t", caller, ok)
 	}
 	details, err := f.Details(t.Context(), "acme")
 	if got := caller.Tenant; got.Name != "Acme" || got.Plan != "pro" || got.Language != "ar" || !got.Suspended || err != nil ||
+		got.Service || got.BillingDay != 15 || got.Pending.Plan != "free" || got.Pending.At.UnixNano() != 1<<62 ||
 		got.Override("reads", f.clock.Now())["tenant"].Rate.Units != 9 || !details.Created.Equal(time.Unix(0, 2)) {
 		t.Fatalf("tenant %+v, %+v, %v", got, details, err)
 	}
 
 	whole := storedRecord(t)
 	store(whole[:len(whole)-3])
-	if _, err := tenant.Open(t.Context(), records.NewFeed(f.store), f.clock, nil); err == nil || !strings.Contains(err.Error(), "tenant/acme") {
+	if _, err := tenant.Open(t.Context(), records.NewFeed(f.store), f.clock, f.policyIn); err == nil || !strings.Contains(err.Error(), "tenant/acme") {
 		t.Fatalf("a record cut short gave %v", err)
 	}
 }

@@ -6,10 +6,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
@@ -54,6 +50,18 @@ func (m match) compare(other match) int {
 // case, accents, digits or Arabic spelling. Whole matches come first, then those that begin with
 // the query, then the rest, each in the order of their ids. An empty query matches all.
 func (d *Directory) Search(query string, request records.PageRequest) records.Page[*Tenant] {
+	return d.search("", query, request)
+}
+
+// Find is List, narrowed to a kind and to what Search finds for a query. Either may be empty.
+func (d *Directory) Find(ctx context.Context, kind Kind, query string, request records.PageRequest) (records.Page[*Tenant], error) {
+	if kind == "" && query == "" {
+		return d.List(ctx, request)
+	}
+	return d.search(kind, query, request), nil
+}
+
+func (d *Directory) search(kind Kind, query string, request records.PageRequest) records.Page[*Tenant] {
 	var after match
 	if request.Cursor != "" {
 		after = match{request.Cursor[0], request.Cursor[1:]}
@@ -62,6 +70,9 @@ func (d *Directory) Search(query string, request records.PageRequest) records.Pa
 	// best holds the first matches in order, and one more if there is a next page.
 	var best []match
 	for t := range d.All() {
+		if t.pairs&m.pairs != m.pairs || kind != "" && t.Kind() != kind {
+			continue
+		}
 		rank, ok := m.rank(t)
 		found := match{rank, t.ID}
 		if !ok || found.compare(after) <= 0 || len(best) > request.Size() && found.compare(best[request.Size()]) > 0 {
@@ -88,6 +99,7 @@ type matcher struct {
 	words [][]byte
 	// whole is the words run together, as ids and names are, so that عبدالله finds عبد الله.
 	whole    []byte
+	pairs    pairSet
 	id, name []byte
 }
 
@@ -96,6 +108,7 @@ func newMatcher(query string) *matcher {
 	for word := range strings.FieldsSeq(query[:min(len(query), maxQueryBytes)]) {
 		folded := fold(nil, word)
 		m.words, m.whole = append(m.words, folded), append(m.whole, folded...)
+		m.pairs |= pairsOf(folded)
 	}
 	return m
 }
@@ -117,49 +130,4 @@ func (m *matcher) rank(t *Tenant) (byte, bool) {
 		}
 	}
 	return matchWithin, true
-}
-
-// fold appends text with everything that a search forgives taken out.
-func fold(folded []byte, text string) []byte {
-	for i, r := range text {
-		// ASCII and the Arabic letters that carry no hamza are nearly all of most names.
-		if r < utf8.RuneSelf || 'ا' <= r && r <= 'ي' {
-			folded = foldRune(folded, r)
-			continue
-		}
-		// Decomposing turns presentation forms into letters, and parts hamzas and accents from theirs.
-		parts := norm.NFKD.PropertiesString(text[i:]).Decomposition()
-		if parts == nil {
-			parts = utf8.AppendRune(make([]byte, 0, utf8.UTFMax), r)
-		}
-		for _, part := range string(parts) {
-			if !unicode.In(part, unicode.Mn, unicode.Cf, unicode.White_Space) {
-				folded = foldRune(folded, unicode.ToLower(part))
-			}
-		}
-	}
-	return folded
-}
-
-func foldRune(folded []byte, r rune) []byte {
-	switch {
-	case r == ' ' || r == '\u0640': // Tatweel only stretches a word.
-		return folded
-	case 'A' <= r && r <= 'Z':
-		r += 'a' - 'A'
-	case r < utf8.RuneSelf:
-	case r == 'ة':
-		r = 'ه'
-	case r == 'ى' || r == '\u06cc': // Alef maqsura, Persian yeh.
-		r = 'ي'
-	case r == '\u0671': // Alef wasla.
-		r = 'ا'
-	case r == '\u06a9': // Persian kaf.
-		r = 'ك'
-	case '\u0660' <= r && r <= '\u0669':
-		r += '0' - '\u0660'
-	case '\u06f0' <= r && r <= '\u06f9':
-		r += '0' - '\u06f0'
-	}
-	return utf8.AppendRune(folded, r)
 }

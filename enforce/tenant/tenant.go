@@ -3,8 +3,10 @@ package tenant
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"strings"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -32,7 +34,9 @@ type Tenant struct {
 	// Hash is Hash(ID).
 	Hash uint64
 
-	keys []liveKey
+	// pairs is what lets a search pass over most tenants without reading their names.
+	pairs pairSet
+	keys  []liveKey
 }
 
 // Kind is what people and programs call Service.
@@ -46,6 +50,15 @@ const (
 
 // Kind says whether the tenant is a customer or a service.
 func (t *Tenant) Kind() Kind { return kindOf(t.Service) }
+
+// ParseKind reads a kind as a person typed it.
+func ParseKind(text string) (Kind, error) {
+	kind := Kind(strings.ToLower(trim(text)))
+	if kind != KindCustomer && kind != KindService {
+		return "", records.Invalid("tenant_kind", nil)
+	}
+	return kind, nil
+}
 
 func kindOf(service bool) Kind {
 	if service {
@@ -74,6 +87,16 @@ func (t *Tenant) Override(class string, now time.Time) policyrecord.Limits {
 		}
 	}
 	return nil
+}
+
+// HasTestKey reports whether one of the tenant's working keys is a test key.
+func (t *Tenant) HasTestKey(now time.Time) bool {
+	for i := range t.keys {
+		if terms := t.keys[i].terms; terms != nil && terms.test && !terms.ended(now) {
+			return true
+		}
+	}
+	return false
 }
 
 // Caller is who made a request. The zero value is an unverified caller.
