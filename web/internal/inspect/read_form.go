@@ -157,9 +157,10 @@ func (f *formReading) unescape(value []byte) {
 	decoded, rest := text[:0], text
 	for len(rest) > 0 && (rest[0] != '%' || len(rest) >= len("%00")) {
 		c, size := [1]byte{rest[0]}, 1
-		if c[0] == '+' {
+		switch c[0] {
+		case '+':
 			c[0] = ' '
-		} else if c[0] == '%' {
+		case '%':
 			if n, _ := hex.Decode(c[:], rest[1:3]); n == 1 {
 				size = len("%00")
 			}
