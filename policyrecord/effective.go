@@ -46,6 +46,16 @@ func (p *Policy) ForTestKeys(class *Class) []Effective {
 	return limits
 }
 
+// NeedsCredential reports whether the class answers 401 to a caller who proves no tenant.
+func (p *Policy) NeedsCredential(class *Class) bool {
+	return p.wantsIdentity(class) && !p.Identity.PassUnverified
+}
+
+// wantsIdentity reports whether the class can refuse a request for who its caller is, or may be.
+func (p *Policy) wantsIdentity(class *Class) bool {
+	return !class.Public && (class.Mode == Enforce || p.Deployment.Mode == Enforce)
+}
+
 // Ceiling returns the extra cap on each tenant during a fallback, given the limits that apply to
 // it: the class's stated ceiling; none if an enforced tenant rate already caps it; or else
 // DefaultCeiling.

@@ -108,6 +108,7 @@ func TestCheckOverride(t *testing.T) {
 
 func TestRecordsStateWhatApplies(t *testing.T) {
 	full, starter := mustParse(t, fixture(t, "full.yaml")).Policy, mustParse(t, string(Starter(""))).Policy
+	identities := mustParse(t, fixture(t, "identities.yaml")).Policy
 	for _, c := range []struct {
 		policy             *Policy
 		class, topic, want string
@@ -120,6 +121,14 @@ func TestRecordsStateWhatApplies(t *testing.T) {
 		{full, "otp", "outage", "fallback ceiling[ trial] own_rate[free pro] public"},
 		{full, "otp", "counter", "stored expiry slots instance"},
 		{full, "otp", "owner", "none"},
+		{identities, "otp", "metered", "public jwt lookup cookies field_public field_missing field_region plan_tenant[free] deployment_ip deployment_deployment"},
+		{identities, "callbacks", "metered", "any_credential jwt lookup cookies nobody exempt_ip exempt_deployment exempt_plan exempt_suspension"},
+		{identities, "callbacks", "responses", "admission_unavailable identity_down unauthenticated mismatch bad_request upstream"},
+		{identities, "batches", "responses", "rate_limited concurrency_limited capacity_exhausted no_room admission_unavailable identity_down " +
+			"unauthenticated forbidden bad_request body_too_large bounds_exceeded response_too_large upstream"},
+		{identities, "batches", "unit", "weights route by_records_per heaviest refusal"},
+		{identities, "batches", "test_keys", "rate apart field deployment"},
+		{identities, "dashboard", "bounds", "records files file_size page_size observed timeout"},
 		{starter, "reads", "responses", "forbidden upstream"},
 		{starter, "reads", "metered", "unverified class_tenant plan_tenant[free pro] deployment_ip"},
 	} {

@@ -43,3 +43,8 @@ const (
 	CredentialJWT    Credential = "jwt"
 	CredentialCookie Credential = "cookie"
 )
+
+// Credentials lists the kinds of credential, as a route spells them.
+func Credentials() []string {
+	return []string{string(CredentialKey), string(CredentialJWT), string(CredentialCookie)}
+}

@@ -1,7 +1,6 @@
 package policyrecord
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -12,20 +11,20 @@ type File struct {
 	Policy   *Policy
 	// Tenants are in the file's order. They are no part of the settings or of a policy version.
 	Tenants []TenantEntry
+
+	name  string
+	lines map[string]int
 }
 
 // Parse reads a policy file in YAML or JSON. It returns the file, or every problem that it can
 // find, in the order of their lines and each with the file's name.
 func Parse(name string, data []byte) (*File, Problems) {
 	file, problems := parse(data)
-	if problems == nil {
-		return file, nil
+	if problems != nil {
+		return nil, inFile(name, problems)
 	}
-	for i := range problems {
-		problems[i].File = name
-	}
-	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
-	return nil, problems
+	file.name = name
+	return file, nil
 }
 
 func parse(data []byte) (*File, Problems) {
@@ -46,7 +45,7 @@ func parse(data []byte) (*File, Problems) {
 	policy := assemble(r.settings)
 	policy.validate(found)
 	policy.validateTenants(found, r.tenants)
-	return &File{Settings: policy.Settings.Clone(), Policy: policy, Tenants: r.tenants}, found.problems
+	return &File{Settings: policy.Settings.Clone(), Policy: policy, Tenants: r.tenants, lines: found.lines}, found.problems
 }
 
 // reader walks a file along the field table.

@@ -76,26 +76,42 @@ func TestParseFillsInThePolicy(t *testing.T) {
 	}})
 }
 
-func TestEveryProblemIsReportedOnItsLine(t *testing.T) {
-	for _, example := range strings.Split(fixture(t, "problems.txt"), "\n=== ")[1:] {
+// examples reads a fixture of policy files, by their names.
+func examples(t *testing.T, name string) map[string]string {
+	files := map[string]string{}
+	for _, example := range strings.Split(fixture(t, name), "\n=== ")[1:] {
 		name, text, _ := strings.Cut(example, "\n")
 		if !strings.HasPrefix(text, "deployment") {
 			text = minimal + text
 		}
-		var want []string
-		for i, line := range strings.Split(text, "\n") {
-			_, marked, _ := strings.Cut(line, "#!")
-			for code := range strings.FieldsSeq(marked) {
-				want = append(want, fmt.Sprintf("f:%d %s", i+1, code))
-			}
+		files[name] = text
+	}
+	return files
+}
+
+// marked lists the problems that an example's comments expect, as placed writes them.
+func marked(text string) (want []string) {
+	for i, line := range strings.Split(text, "\n") {
+		_, mark, _ := strings.Cut(line, "#!")
+		for code := range strings.FieldsSeq(mark) {
+			want = append(want, fmt.Sprintf("policy.yaml:%d %s", i+1, code))
 		}
+	}
+	return want
+}
+
+func placed(problems Problems) (got []string) {
+	for _, p := range problems {
+		got = append(got, fmt.Sprintf("%s:%d %s", p.File, p.Line, p.Code))
+	}
+	return got
+}
+
+func TestEveryProblemIsReportedOnItsLine(t *testing.T) {
+	for name, text := range examples(t, "problems.txt") {
 		for _, newline := range []string{"\n", "\r\n"} {
-			file, problems := Parse("f", []byte(strings.ReplaceAll(text, "\n", newline)))
-			var got []string
-			for _, p := range problems {
-				got = append(got, fmt.Sprintf("%s:%d %s", p.File, p.Line, p.Code))
-			}
-			equal(t, name, got, want)
+			file, problems := Parse("policy.yaml", []byte(strings.ReplaceAll(text, "\n", newline)))
+			equal(t, name, placed(problems), marked(text))
 			if file != nil || strings.Contains(fmt.Sprintf("%#v", problems), "hunter2") {
 				t.Errorf("%s: got a file, or a secret in %#v", name, problems)
 			}
@@ -206,7 +222,7 @@ func TestStarterIsValidWithItsExamplesToo(t *testing.T) {
 		}
 	}
 	file := mustParse(t, strings.Join(lines, "\n"))
-	equal(t, "classes", file.Policy.ClassNames(), []string{"login", "reads", "reports", "default"})
+	equal(t, "classes", file.Policy.ClassNames(), []string{"imports", "login", "reads", "reports", "default"})
 	equal(t, "keys", len(file.Tenants[0].Keys), 1)
 }
 
@@ -225,6 +241,7 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(fixture(f, "full.yaml"))
+	f.Add(fixture(f, "identities.yaml"))
 	for example := range strings.SplitSeq(fixture(f, "problems.txt"), "\n=== ") {
 		_, text, _ := strings.Cut(example, "\n")
 		f.Add(text)
@@ -237,6 +254,7 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		if problems == nil {
+			file.Warnings()
 			equal(t, "exported", mustParse(t, string(file.Settings.YAML())).Settings, file.Settings)
 		}
 	})

@@ -37,9 +37,9 @@ type Subject struct {
 
 // caller is a class as the tenants of one plan meet it.
 type caller struct {
-	deployment *Deployment
-	class      *Class
-	limits     []Effective
+	policy *Policy
+	class  *Class
+	limits []Effective
 	// enforcing is set if the deployment or any class enforces.
 	enforcing bool
 }
@@ -52,7 +52,7 @@ func (p *Policy) Record(class *Class) Record {
 	}{
 		{"mode", caller.mode}, {"metered", caller.metered}, {"algorithm", caller.algorithms},
 		{"burst", caller.bursts}, {"rate", caller.rates}, {"concurrency", caller.concurrency},
-		{"bounds", caller.bounds}, {"unit", caller.unit}, {"counter", caller.counters},
+		{"bounds", caller.bounds}, {"unit", caller.unit}, {"test_keys", caller.testKeys}, {"counter", caller.counters},
 		{"outage", caller.outage}, {"responses", caller.responses}, {"retry", caller.retry},
 		{"owner", caller.owner}, {"approximations", caller.approximations},
 	}
@@ -63,7 +63,7 @@ func (p *Policy) Record(class *Class) Record {
 	}
 	callers := make([]caller, len(plans))
 	for i, plan := range plans {
-		callers[i] = caller{&p.Deployment, class, p.Applying(class, plan, nil), enforcing}
+		callers[i] = caller{p, class, p.Applying(class, plan, nil), enforcing}
 	}
 	record := Record{Class: class.Name}
 	for _, t := range topics {

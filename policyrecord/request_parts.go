@@ -70,7 +70,12 @@ func parseCookie(text string) (string, *Problem) {
 
 var hostForm = regexp.MustCompile(`^(?:\*\.)?(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}$`)
 
-// parseHost gives a host as Route.Host holds it.
+// ParseHost reads a host's name, and gives it as Route.Host holds it.
+func ParseHost(text string) (string, Problems) {
+	host, p := parseHost(text)
+	return host, p.at("")
+}
+
 func parseHost(text string) (string, *Problem) {
 	const maxHostBytes = 253
 	host, err := idna.Punycode.ToASCII(strings.TrimSuffix(strings.ToLower(text), "."))

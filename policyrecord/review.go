@@ -12,6 +12,8 @@ type limitReview struct {
 	found *findings
 	// only, if set, confines the review to what that level states.
 	only Level
+	// passUnverified is set if callers with no tenant get into every class.
+	passUnverified bool
 	// moot holds, for each stated value, why it has had no effect so far; nil once it has had one.
 	moot     map[string]*Problem
 	reported map[string]bool
@@ -37,6 +39,8 @@ func (r *limitReview) visit(class *Class, stacks []stack) room {
 			r.once(path, problem("zero_burst", nil))
 		case e.Burst > e.Rate.maxBurst():
 			r.once(path, problem("slow_refill", Args{"Burst": e.Burst, "Rate": e.Rate, "Max": e.Rate.maxBurst()}))
+		case e.Level == LevelDeployment && e.Scope == ScopeIP && !class.Public && !r.passUnverified:
+			// It meets only callers with no tenant, whom the class does not serve.
 		default:
 			tightest = tightest.least(room{e.Burst, path})
 		}

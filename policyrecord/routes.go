@@ -16,7 +16,7 @@ const MaxNoteRunes = 500
 var routeOptions = built("",
 	Field{Path: "weight", Type: TypeCount, Min: 1, Max: MaxUnits},
 	Field{Path: "host", Type: TypeHost},
-	Field{Path: "credential", Type: TypeChoice, Allowed: []string{string(CredentialKey), string(CredentialJWT), string(CredentialCookie)}},
+	Field{Path: "credential", Type: TypeChoice, Allowed: Credentials()},
 	Field{Path: "note", Type: TypeText, Max: MaxNoteRunes},
 )
 

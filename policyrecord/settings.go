@@ -157,6 +157,17 @@ func (s Settings) Paths() []string {
 	return slices.SortedFunc(maps.Keys(s), ComparePaths)
 }
 
+// PlanNames lists the plans that have an entry, by name.
+func (s Settings) PlanNames() (names []string) {
+	for path := range s {
+		if name, ok := strings.CutPrefix(path, "plans."); ok && !strings.Contains(name, ".") {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // ComparePaths orders two paths as the policy file does.
 func ComparePaths(a, b string) int {
 	for at := schema; at != nil && a != "" && b != ""; {

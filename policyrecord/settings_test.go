@@ -25,9 +25,18 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 			"15m": "15m", "15min": "15m", "١٥ دقيقة": "15m", "1h 30m": "90m", "١٫٥h": "90m", "60s": "1m", "48h": "2d",
 			"1,5h": "!ambiguous_number", "0s": "!out_of_range", "99999999999999999999h": "!out_of_range",
 		},
-		"classes.a.public": {"Yes": "true", "off": "false", "maybe": "!bad_choice"},
+		"classes.a.bounds.body": {
+			"1MiB": "1MiB", "2 MB": "2MB", "512kb": "512kB", "1,024 B": "1KiB", "1048576": "1MiB", "010 kB": "10kB", "1.5 gigabytes": "1500MB", "0": "0B",
+			"٢ ميغابايت": "2MB", "١٫٥ ميجا بايت": "1500kB", "0.1MiB": "104857B", "0.125 MB": "125kB",
+			"1,5 MB": "!ambiguous_number", "1.024 kB": "!ambiguous_number", "1m": "!bad_size", "1.5": "!bad_size", "-1MB": "!bad_size", "MB": "!bad_size",
+			"99999999999999999999 GB": "!out_of_range",
+		},
+		"classes.a.limits.field.from": {"Body.user.phone": "body.user.phone", "header.x-phone": "header.X-Phone", "query.": "!bad_source", "body..a": "!bad_source"},
+		"identity.jwt.jwks_url":       {"HTTPS://ID.example.com/Keys/?p=B2C": "https://id.example.com/Keys/?p=B2C", "https://a/#x": "!bad_url"},
+		"classes.a.public":            {"Yes": "true", "off": "false", "maybe": "!bad_choice"},
 		"classes.a.routes": {
 			"get /a\r\n\r\n/b  weight = ٥\n/c weight=1": "GET /a\n/b weight=5\n/c", "/a weight=x\nb": "!bad_count route.no_slash",
+			"/a Credential = JWT host=*.مثال.example. note=  a  weight=3": "/a host=*.xn--mgbh0fb.example credential=jwt note=a weight=3", "/a note=": "/a", "/a host=": "!bad_host",
 		},
 		"deployment.upstream": {
 			"HTTPS://API.Example.com/v1/": "https://api.example.com/v1", "http://[::1]:80": "http://[::1]:80",
@@ -62,7 +71,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 func TestEveryDefaultAndChoiceIsCanonical(t *testing.T) {
 	for _, field := range Fields() {
 		for _, text := range append([]string{field.Default}, field.Allowed...) {
-			if value, problems := field.Parse(text); field.Built && (problems != nil || value.Text != text) {
+			if value, problems := field.Parse(text); field.Built && (problems != nil || value.String() != text) {
 				t.Errorf("%s: %q reads as %q, %v", field.Path, text, value, problems)
 			}
 		}
@@ -78,7 +87,10 @@ func TestFormsListTheirOwnFields(t *testing.T) {
 		}
 	}
 	equal(t, "class", strings.Join(paths, " "),
-		"owner routes mode public bounds.timeout outage.action outage.ceiling outage.for outage.reason retry.attempts retry.deadline")
+		"owner routes mode public exempt bounds.body bounds.records.path bounds.records.max bounds.files bounds.file_size "+
+			"bounds.page_size.param bounds.page_size.max bounds.graphql bounds.graphql.depth bounds.graphql.complexity "+
+			"bounds.response bounds.timeout bounds.duration weigh.by weigh.per "+
+			"outage.action outage.ceiling outage.for outage.reason retry.attempts retry.deadline")
 }
 
 func TestEditingSettings(t *testing.T) {
@@ -100,13 +112,14 @@ func TestEditingSettings(t *testing.T) {
 
 func TestBuildTrustsNothing(t *testing.T) {
 	_, problems := Build(Settings{
+		"classes.default.bounds.graphql.depth": {Text: "5"},
 		"deployment.mode":                      {Text: "loud"},
 		"classes.a.colour":                     {Text: "red"},
 		"classes.default.limits.tenant.rate":   {List: []string{"1/s", "2/s"}},
 		"classes.default.limits.tenant.burst":  {Text: "5"},
 		"classes.default.limits.user.max_wait": {Text: "5 s"},
 	})
-	equal(t, "problems", codes(problems), "bad_choice unknown_field bad_rate required needs_leaky_bucket")
+	equal(t, "problems", codes(problems), "bad_choice unknown_field bad_rate required needs_graphql needs_leaky_bucket")
 }
 
 func TestExportsParseBackEqual(t *testing.T) {
@@ -130,6 +143,7 @@ func TestExportsParseBackEqual(t *testing.T) {
 		} {
 			equal(t, path, s.Set(path, typed), nil)
 		}
+		equal(t, "note", s.Set("classes.later.routes", "/y host=*.example.com note="+text.String()), nil)
 		_ = s.Set("classes.default.routes", "/z"+text.String()) // those that are routes at all
 		equal(t, "YAML", mustParse(t, string(s.YAML())).Settings, s)
 		equal(t, "JSON", mustParse(t, string(s.JSON())).Settings, s)

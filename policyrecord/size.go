@@ -13,19 +13,20 @@ type Size int64
 // MaxSize bounds every size in a policy.
 const MaxSize = 1 << 40
 
-// sizeUnits runs from the largest unit to the smallest. The first word is the canonical one.
+// sizeUnits runs from large units to small, the decimal first, so that 512kB is not respelled
+// 500KiB. The first word is the canonical one.
 var sizeUnits = []struct {
 	bytes int64
 	words string
 }{
-	{1 << 40, "TiB Ti tebibyte tebibytes تيبيبايت"},
 	{1e12, "TB terabyte terabytes تيرابايت"},
-	{1 << 30, "GiB Gi gibibyte gibibytes جيبيبايت غيبيبايت"},
+	{1 << 40, "TiB Ti tebibyte tebibytes تيبيبايت"},
 	{1e9, "GB gigabyte gigabytes جيجابايت غيغابايت جيغابايت جيجا غيغا"},
-	{1 << 20, "MiB Mi mebibyte mebibytes ميبيبايت"},
+	{1 << 30, "GiB Gi gibibyte gibibytes غيبيبايت جيبيبايت"},
 	{1e6, "MB megabyte megabytes ميجابايت ميغابايت ميجا ميغا"},
-	{1 << 10, "KiB Ki kibibyte kibibytes كيبيبايت"},
+	{1 << 20, "MiB Mi mebibyte mebibytes ميبيبايت"},
 	{1e3, "kB kilobyte kilobytes كيلوبايت كيلو"},
+	{1 << 10, "KiB Ki kibibyte kibibytes كيبيبايت"},
 	{1, "B byte bytes بايت"},
 }
 

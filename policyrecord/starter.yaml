@@ -23,6 +23,18 @@ deployment:
     # All callers together: what the upstream can take.
     # deployment: {rate: 5000/s, concurrency: 2000}
 
+# API keys always work. These let in callers with the credentials that they already have.
+# identity:
+#   jwt:
+#     jwks_url: https://id.example.com/.well-known/jwks.json
+#     issuer: https://id.example.com
+#     audience: api
+#     tenant_claim: org_id
+#   lookup: # asks your API whose credential it is
+#     url: http://127.0.0.1:9000/whoami
+#     cookies: [app_session]
+#   default_plan: free # for a tenant seen for the first time
+
 # A plan's limits count a tenant's requests in all classes together.
 plans:
   free:
@@ -54,11 +66,17 @@ classes:
   #   # Refuse these while counters cannot be saved. The default is to carry on for 15 minutes.
   #   outage: {action: reject}
 
+  # imports:
+  #   routes: [POST /imports]
+  #   bounds: {body: 2 MB, records: {path: items, max: 500}}
+  #   weigh: {by: records, per: 10} # 500 records count as 50 requests
+
   # login:
   #   routes: [POST /login]
   #   public: true # needs no key
   #   limits:
   #     ip: {rate: 10/min}
+  #     field: {from: body.phone, rate: 3/10min} # for each phone number
 
   default:
     limits:

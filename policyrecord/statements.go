@@ -20,31 +20,10 @@ func (c caller) rated() []Effective {
 	return slices.DeleteFunc(slices.Clone(c.limits), func(e Effective) bool { return e.Rate.Units == 0 })
 }
 
-// open reports whether callers with no credential get through.
-func (c caller) open() bool {
-	return c.class.Public || c.class.Mode == Observe && c.deployment.Mode == Observe
-}
-
 func (c caller) mode() []Statement {
 	statements := []Statement{say(string(c.class.Mode), nil)}
-	if c.class.Mode != c.deployment.Mode && c.has(func(e Effective) bool { return e.Level != LevelClass }) {
-		statements = append(statements, say("wider_"+string(c.deployment.Mode), nil))
-	}
-	return statements
-}
-
-func (c caller) metered() []Statement {
-	statements := []Statement{say("credential", nil)}
-	if c.class.Public {
-		statements[0].Key = "public"
-	} else if c.open() {
-		statements[0].Key = "unverified"
-	}
-	for _, e := range c.limits {
-		statements = append(statements, say(string(e.Level)+"_"+string(e.Scope), nil))
-	}
-	if len(c.limits) == 0 {
-		statements = append(statements, say("nobody", nil))
+	if c.class.Mode != c.policy.Deployment.Mode && c.has(func(e Effective) bool { return e.Level != LevelClass }) {
+		statements = append(statements, say("wider_"+string(c.policy.Deployment.Mode), nil))
 	}
 	return statements
 }
@@ -54,7 +33,7 @@ func (c caller) algorithms() (statements []Statement) {
 		args := Args{}
 		switch e.Algorithm {
 		case FixedWindow:
-			args["Zone"] = c.deployment.Zone.String()
+			args["Zone"] = c.policy.Deployment.Zone.String()
 		case LeakyBucket:
 			args["MaxWait"] = e.MaxWait
 		case TokenBucket, SlidingWindow:
@@ -94,21 +73,6 @@ func (c caller) concurrency() (statements []Statement) {
 		statements = append(statements, say("held", nil))
 	}
 	return statements
-}
-
-func (c caller) bounds() []Statement {
-	return []Statement{say("timeout", Args{"Timeout": c.class.Bounds.Timeout})}
-}
-
-func (c caller) unit() []Statement {
-	statements := []Statement{say("requests", nil)}
-	for _, route := range c.class.Routes {
-		if route.Weight > 1 {
-			statements[0].Key = "weights"
-			statements = append(statements, say("route", Args{"Route": route.Match, "Weight": route.Weight}))
-		}
-	}
-	return append(statements, say("refusal", nil))
 }
 
 func (c caller) counters() (statements []Statement) {
@@ -153,6 +117,7 @@ func (c caller) outage() []Statement {
 func (c caller) responses() (statements []Statement) {
 	own := func(e Effective) bool { return !e.Observed && e.Scope != ScopeDeployment }
 	shared := c.has(func(e Effective) bool { return !e.Observed && e.Scope == ScopeDeployment })
+	enforced, bounds := c.class.Mode == Enforce, &c.class.Bounds
 	for _, response := range []struct {
 		code     string
 		possible bool
@@ -161,10 +126,15 @@ func (c caller) responses() (statements []Statement) {
 		{"concurrency_limited", c.has(func(e Effective) bool { return own(e) && e.HasConcurrency })},
 		{"capacity_exhausted", shared},
 		{"no_room", c.has(own)},
-		{"admission_unavailable", c.class.Mode == Enforce},
-		{"unauthenticated", !c.open()},
-		{"forbidden", true},
+		{"admission_unavailable", enforced},
+		{"identity_down", c.policy.Identity.HasSource() && c.policy.wantsIdentity(c.class)},
+		{"unauthenticated", c.policy.NeedsCredential(c.class)},
+		{"forbidden", !c.class.IsExempt(ExemptSuspension)},
+		{"mismatch", c.class.IsExempt(ExemptSuspension)},
 		{"bad_request", c.enforcing},
+		{"body_too_large", enforced && bounds.BodyBytes != nil},
+		{"bounds_exceeded", enforced && slices.ContainsFunc(c.boundsOfRequest(), func(s Statement) bool { return s.Key != "body" })},
+		{"response_too_large", enforced && bounds.ResponseBytes != nil},
 		{"upstream", true},
 	} {
 		if response.possible {

@@ -21,6 +21,7 @@ func (p *Policy) validate(found *findings) {
 	}
 	p.validateRoutes(found)
 	review := newLimitReview(found)
+	review.passUnverified = p.Identity.PassUnverified
 	plans := append([]string{""}, p.PlanNames()...)
 	for _, name := range p.ClassNames() {
 		class := p.Classes[name]

@@ -63,6 +63,22 @@ func TestInitPrintsWhatCheckAccepts(t *testing.T) {
 	}
 }
 
+func TestCheckWarnsAndPasses(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "policy.yaml")
+	check(t, os.WriteFile(file, []byte("deployment:\n  upstream: http://127.0.0.1:9000\nclasses:\n  a: {routes: [/a credential=jwt]}\n"), 0o600))
+	if checked := start(t, binary, "check", file); checked.wait() != 0 || !strings.Contains(checked.output(), file+":4: warning: ") {
+		t.Error("a warning failed the check, or was not printed")
+	}
+	var report struct {
+		Valid    bool
+		Warnings []struct{ Line int }
+	}
+	checked := start(t, binary, "check", "--json", file)
+	if checked.wait() != 0 || json.Unmarshal([]byte(checked.output()), &report) != nil || !report.Valid || len(report.Warnings) != 1 || report.Warnings[0].Line != 4 {
+		t.Errorf("the JSON report is %+v", report)
+	}
+}
+
 func TestUpstreamAloneObservesAndOffersSetup(t *testing.T) {
 	d := newDeployment(t, "", "")
 	d.serveWith("--upstream", upstream(t, ok))

@@ -51,6 +51,7 @@ type checkCommand struct {
 type checkReport struct {
 	Valid    bool             `json:"valid"`
 	Problems []checkedProblem `json:"problems"`
+	Warnings []checkedProblem `json:"warnings"`
 	Records  []checkedRecord  `json:"records,omitempty"`
 }
 
@@ -73,16 +74,20 @@ func (c *checkCommand) Run(printer *locales.Printer) error {
 	if err != nil && (!invalid || !c.JSON) {
 		return err
 	}
-	report := checkReport{Valid: !invalid, Problems: []checkedProblem{}}
-	for _, p := range problems {
-		report.Problems = append(report.Problems, checkedProblem{p.File, p.Line, p.Path, p.Code, phrase.Problem(printer, p)})
+	var warnings policyrecord.Problems
+	if !invalid {
+		warnings = file.Warnings()
 	}
+	report := checkReport{Valid: !invalid, Problems: checked(printer, problems), Warnings: checked(printer, warnings)}
 	if c.Records && !invalid {
 		for _, name := range file.Policy.ClassNames() {
 			report.Records = append(report.Records, checkedRecord{name, phrase.Record(printer, file.Policy.Record(file.Policy.Classes[name]))})
 		}
 	}
 	if !c.JSON {
+		for _, line := range phrase.Warnings(printer, warnings) {
+			fmt.Fprintln(os.Stderr, line)
+		}
 		c.print(report)
 		return nil
 	}
@@ -90,6 +95,14 @@ func (c *checkCommand) Run(printer *locales.Printer) error {
 		return err
 	}
 	return exitStatus(1)
+}
+
+func checked(printer *locales.Printer, problems policyrecord.Problems) []checkedProblem {
+	written := make([]checkedProblem, len(problems))
+	for i, p := range problems {
+		written[i] = checkedProblem{p.File, p.Line, p.Path, p.Code, phrase.Problem(printer, p)}
+	}
+	return written
 }
 
 func (c *checkCommand) print(report checkReport) {

@@ -31,41 +31,62 @@ func edit(t *testing.T, s policyrecord.Settings, steps string) policyrecord.Sett
 func sample(t *testing.T) policyrecord.Settings {
 	return edit(t, nil, `deployment.upstream=http://a; deployment.trusted_proxies=10.0.0.1; plans.pro.limits.tenant.rate=9000/h;
 		@.routes=/a|/b; @.limits.tenant.rate=600/min; @.limits.tenant.burst=50; @.limits.user.rate=60/min;
-		@.plans.pro.tenant.rate=900/min; @.plans.pro.key.rate=5/s; @.outage.ceiling=60/min`)
+		@.plans.pro.tenant.rate=900/min; @.plans.pro.key.rate=5/s; @.outage.ceiling=60/min;
+		@.bounds.body=1MiB; @.bounds.records.max=50; @.weigh.by=records; @.weigh.per=10; identity.lookup.url=http://a/me`)
 }
 
 func TestWhatLoosens(t *testing.T) {
 	for steps, want := range map[string]bool{
-		"@.limits.tenant.rate=11/s":             true,
-		"@.limits.tenant.rate=10/s":             false,
-		"@.limits.tenant.rate=36000/h":          false, // the same pace, and the burst still holds
-		"@.limits.user.rate=3600/h":             true,  // the same pace, and sixty times the burst
-		"-@.limits.user":                        true,
-		"-@.limits.tenant.burst":                true,
-		"@.limits.user.burst=60":                false,
-		"@.limits.user.burst=61":                true,
-		"@.limits.key.burst=6":                  true, // it meets the plan's rate
-		"@.limits.ip.rate=9/s":                  false,
-		"@.limits.tenant.concurrency=5":         false,
-		"-@.plans.pro.tenant":                   false, // back to the class's lower rate
-		"@.plans.pro.user.rate=61/min":          true,
-		"@.limits.user.algorithm=token_bucket":  false,
-		"@.limits.user.algorithm=fixed_window":  true,
-		"@.limits.user.counted=instance":        true,
-		"@.mode=observe":                        true,
-		"@.mode=enforce":                        false,
-		"deployment.mode=observe":               true,
-		"@.public=true":                         true,
-		"@.bounds.timeout=61s":                  true,
-		"@.bounds.timeout=59s":                  false,
-		"@.outage.ceiling=2/s":                  true,
-		"-@.outage; @.outage.action=reject":     false,
-		"@.routes=/b|/a":                        false,
-		"@.routes=/a":                           true,
-		"deployment.trusted_proxies=10.0.0.0/8": true,
-		"-deployment.trusted_proxies":           false,
-		"@.owner=someone":                       false,
-		"-@":                                    true,
+		"@.limits.tenant.rate=11/s":                            true,
+		"@.limits.tenant.rate=10/s":                            false,
+		"@.limits.tenant.rate=36000/h":                         false, // the same pace, and the burst still holds
+		"@.limits.user.rate=3600/h":                            true,  // the same pace, and sixty times the burst
+		"-@.limits.user":                                       true,
+		"-@.limits.tenant.burst":                               true,
+		"@.limits.user.burst=60":                               false,
+		"@.limits.user.burst=61":                               true,
+		"@.limits.key.burst=6":                                 true, // it meets the plan's rate
+		"@.limits.ip.rate=9/s":                                 false,
+		"@.limits.tenant.concurrency=5":                        false,
+		"-@.plans.pro.tenant":                                  false, // back to the class's lower rate
+		"@.plans.pro.user.rate=61/min":                         true,
+		"@.limits.user.algorithm=token_bucket":                 false,
+		"@.limits.user.algorithm=fixed_window":                 true,
+		"@.limits.user.counted=instance":                       true,
+		"@.mode=observe":                                       true,
+		"@.mode=enforce":                                       false,
+		"deployment.mode=observe":                              true,
+		"@.public=true":                                        true,
+		"@.bounds.timeout=61s":                                 true,
+		"@.bounds.timeout=59s":                                 false,
+		"@.outage.ceiling=2/s":                                 true,
+		"-@.outage; @.outage.action=reject":                    false,
+		"@.routes=/b|/a":                                       false,
+		"@.routes=/a":                                          true,
+		"deployment.trusted_proxies=10.0.0.0/8":                true,
+		"-deployment.trusted_proxies":                          false,
+		"@.routes=/a note=Slow.|/b":                            false,
+		"@.routes=/a host=a.example|/b":                        true,
+		"@.exempt=plan":                                        true,
+		"@.bounds.body=1MB":                                    false,
+		"@.bounds.body=1100kB":                                 true,
+		"-@.bounds.body":                                       true,
+		"@.bounds.duration=1s":                                 false,
+		"@.bounds.records.path=items":                          true,
+		"-@.bounds.records; -@.weigh":                          true,
+		"@.weigh.per=11":                                       true,
+		"@.weigh.per=9":                                        false,
+		"@.bounds.graphql=true; @.bounds.graphql.depth=99":     false,
+		"@.bounds.page_size.param=n; @.bounds.page_size.max=9": false,
+		"@.limits.field.from=body.a; @.limits.field.rate=1/s":  false,
+		"identity.unverified=pass":                             true,
+		"identity.jwt.issuer=x":                                true,
+		"identity.lookup.cache=61s":                            true,
+		"-identity.lookup":                                     false,
+		"identity.test_keys.rate=11/min":                       true,
+		"identity.test_keys.rate=9/min":                        false,
+		"@.owner=someone":                                      false,
+		"-@":                                                   true,
 	} {
 		changes := Diff(sample(t), edit(t, sample(t), steps))
 		if got := slices.ContainsFunc(changes, func(c Change) bool { return c.Loosens }); got != want || len(changes) == 0 {

@@ -39,7 +39,7 @@ type Change struct {
 // Diff lists what differs between two policies, whose values are canonical.
 func Diff(before, after policyrecord.Settings) []Change {
 	before, after = before.Clone(), after.Clone()
-	plans := planNames(after)
+	plans := after.PlanNames()
 	var changes []Change
 	for _, path := range differing(before, after) {
 		c := Change{Path: path, Kind: Changed, Old: before[path], New: after[path]}
@@ -55,16 +55,6 @@ func Diff(before, after policyrecord.Settings) []Change {
 		changes = append(changes, c)
 	}
 	return changes
-}
-
-func planNames(s policyrecord.Settings) []string {
-	var names []string
-	for path := range s {
-		if name, ok := strings.CutPrefix(path, "plans."); ok && !strings.Contains(name, ".") {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // inheritor is the path at which a plan takes on one of a class's limit settings; empty if none

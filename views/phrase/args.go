@@ -33,6 +33,8 @@ func argument(p *locales.Printer, value any) any {
 		return DurationAfter(p, value)
 	case policyrecord.Rate:
 		return Rate(p, value)
+	case policyrecord.Size:
+		return Size(p, int64(value))
 	case policyrecord.Subject:
 		return Subject(p, value.Level, value.Scope)
 	default:

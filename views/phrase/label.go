@@ -27,6 +27,12 @@ func Value(p *locales.Printer, field policyrecord.Field, value policyrecord.Valu
 	switch {
 	case value.IsZero():
 		return p.Text("phrase.not_set", nil)
+	case field.Type == policyrecord.TypeChoices:
+		chosen := make([]string, len(value.List))
+		for i, item := range value.List {
+			chosen[i] = Choice(p, field, item)
+		}
+		return series(p, chosen)
 	case field.Type.IsList():
 		return names(p, value.List)
 	case len(field.Allowed) > 0:
@@ -37,6 +43,9 @@ func Value(p *locales.Printer, field policyrecord.Field, value policyrecord.Valu
 	}
 	if d, problems := policyrecord.ParseDuration(value.Text); field.Type == policyrecord.TypeDuration && problems == nil {
 		return Duration(p, d)
+	}
+	if bytes, problems := policyrecord.ParseSize(value.Text); field.Type == policyrecord.TypeSize && problems == nil {
+		return Size(p, bytes)
 	}
 	if n, err := strconv.ParseInt(value.Text, 10, 64); field.Type == policyrecord.TypeCount && err == nil {
 		return p.Number(n)

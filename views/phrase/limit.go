@@ -46,7 +46,7 @@ func Subject(p *locales.Printer, level policyrecord.Level, scope policyrecord.Sc
 }
 
 func subjectKey(level policyrecord.Level, scope policyrecord.Scope) string {
-	if level != policyrecord.LevelPlan && level != policyrecord.LevelDeployment {
+	if level != policyrecord.LevelPlan && level != policyrecord.LevelDeployment && level != policyrecord.LevelTest {
 		level = policyrecord.LevelClass
 	}
 	return string(level) + "_" + string(scope)

@@ -87,6 +87,15 @@ func TestEveryProblemHasWords(t *testing.T) {
 		_, found := policyrecord.Parse("f", []byte(text))
 		problems = append(problems, found...)
 	}
+	for _, example := range strings.Split(read(t, "policyrecord/testdata/warnings.txt"), "\n=== ")[1:] {
+		_, text, _ := strings.Cut(example, "\n")
+		if !strings.HasPrefix(text, "deployment") {
+			text = minimal + text
+		}
+		problems = append(problems, parse(t, text).Warnings()...)
+	}
+	_, switchedOff := policyrecord.Build(policyrecord.Settings{"classes.default.bounds.graphql.depth": {Text: "5"}})
+	problems = append(problems, switchedOff...)
 	check, used := inBoth(t), map[string]bool{}
 	for _, problem := range problems {
 		used["problem."+problem.Code] = true
@@ -125,7 +134,10 @@ classes:
 
 func TestEveryStatementAndLimitHasWords(t *testing.T) {
 	check, used := inBoth(t), map[string]bool{}
-	for _, policy := range []*policyrecord.Policy{parse(t, read(t, "policyrecord/testdata/full.yaml")), parse(t, remainingCases)} {
+	for _, policy := range []*policyrecord.Policy{
+		parse(t, read(t, "policyrecord/testdata/full.yaml")), parse(t, remainingCases),
+		parse(t, read(t, "policyrecord/testdata/identities.yaml")), parse(t, minimal+"identity: {unverified: pass}"),
+	} {
 		for _, class := range policy.Classes {
 			record := policy.Record(class)
 			for i, topic := range record.Topics {
@@ -136,6 +148,11 @@ func TestEveryStatementAndLimitHasWords(t *testing.T) {
 				check(func(p *locales.Printer) string {
 					written := Record(p, policyrecord.Record{Topics: record.Topics[i : i+1]})[0]
 					return written.Label + strings.Join(written.Lines, "\n")
+				})
+			}
+			for _, e := range policy.ForTestKeys(class) {
+				check(func(p *locales.Printer) string {
+					return Effective(p, e) + Subject(p, e.Level, e.Scope) + Level(p, e.Level)
 				})
 			}
 			for _, plan := range policy.PlanNames() {
@@ -168,6 +185,7 @@ func TestWording(t *testing.T) {
 		{Rate(en, policyrecord.Rate{Units: 1000, Period: time.Hour}), "1,000 an hour"},
 		{Rate(en, policyrecord.Rate{Units: 3, Period: 10 * time.Minute}), "3 every 10 minutes"},
 		{Rate(ar, policyrecord.Rate{Units: 3, Period: 2 * time.Minute}), "3 كل دقيقتين"},
+		{Size(en, 1500_000) + ", " + Size(ar, 2<<20), "1,500 kB, 2 ميبيبايت"},
 		{Duration(en, time.Second), "1 second"},
 		{Duration(en, 1500*time.Millisecond), "1,500 milliseconds"},
 		{Duration(ar, 2*time.Minute), "دقيقتان"},

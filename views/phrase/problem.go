@@ -18,8 +18,15 @@ func Problem(p *locales.Printer, problem policyrecord.Problem) string {
 
 // Problems writes one line for each problem, as "file:line: path: cause", leaving out whichever
 // parts a problem lacks.
-func Problems(p *locales.Printer, problems policyrecord.Problems) []string {
-	lines := make([]string, len(problems))
+func Problems(p *locales.Printer, problems policyrecord.Problems) []string { return lines(p, problems) }
+
+// Warnings is Problems for warnings: "file:line: warning: path: cause".
+func Warnings(p *locales.Printer, warnings policyrecord.Problems) []string {
+	return lines(p, warnings, p.Text("phrase.warning", nil))
+}
+
+func lines(p *locales.Printer, problems policyrecord.Problems, kind ...string) []string {
+	written := make([]string, len(problems))
 	for i, problem := range problems {
 		var parts []string
 		switch {
@@ -28,10 +35,11 @@ func Problems(p *locales.Printer, problems policyrecord.Problems) []string {
 		case problem.Line > 0:
 			parts = append(parts, p.Text("phrase.line", locales.Args{"Line": problem.Line}))
 		}
+		parts = append(parts, kind...)
 		if problem.Path != "" {
 			parts = append(parts, isolated(p, problem.Path))
 		}
-		lines[i] = strings.Join(append(parts, Problem(p, problem)), ": ")
+		written[i] = strings.Join(append(parts, Problem(p, problem)), ": ")
 	}
-	return lines
+	return written
 }

@@ -34,3 +34,14 @@ func Rate(p *locales.Printer, rate policyrecord.Rate) string {
 	}
 	return p.Text("phrase.rate.every", locales.Args{"Units": units, "Period": DurationAfter(p, rate.Period)})
 }
+
+// Size writes a number of bytes in the largest unit that divides it: "2 MB", "512 KiB".
+func Size(p *locales.Printer, bytes int64) string {
+	count, unit := policyrecord.SplitSize(bytes)
+	return p.Text("phrase.size", locales.Args{"Amount": p.Number(count), "Unit": SizeUnit(p, unit)})
+}
+
+// SizeUnit names the unit of a symbol such as "MiB".
+func SizeUnit(p *locales.Printer, symbol string) string {
+	return p.Text("phrase.size_unit."+symbol, nil)
+}
