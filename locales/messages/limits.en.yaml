@@ -12,7 +12,7 @@ limits.section.codes: Response codes
 limits.essential.units: "Rates count units. A request spends its operation's weight from every rate that applies to it, and goes ahead only if all of them have room."
 limits.essential.refused: "A request that is refused before it reaches the service spends nothing from any limit."
 limits.essential.billed: "The gateway that applies these limits bills nothing, and never counts a refused request as usage. What you pay is set by your agreement with us."
-limits.essential.fixed: "These limits do not adapt to load: they are not lowered when the service is busy. A busy service answers `503`, never `429`."
+limits.essential.fixed: "These limits do not adapt to load: they are not lowered when the service is busy. A request for which the service has no room gets `503`."
 limits.essential.deployments: "Each deployment of this API, such as a region, has an allowance of its own. What you use in one is not taken from another."
 limits.essential.standing: "`GET /.falaj/limits`, with your usual credential, gives your own limits and what remains of them now, including any that were agreed for your account. It spends nothing."
 

@@ -76,7 +76,7 @@ func (p *Page) document() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templ.Raw("<style>\n:root { color-scheme: light dark; }\n@media print { :root { color-scheme: light; } }\n"+Style+"</style>").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = templ.Raw("<style>\n:root { color-scheme: light dark; background: light-dark(#fff, #161513); color: light-dark(#26231e, #eeeae2); }\n@media print { :root { color-scheme: light; } }\n"+Style+"</style>").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
