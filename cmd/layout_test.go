@@ -86,6 +86,7 @@ var order = strings.Fields(`
 	web/internal/rejections
 	web/internal/overview
 	web/internal/review
+	web/internal/operations
 	web/accept
 	web/internal/console
 	web/internal/api

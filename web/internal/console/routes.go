@@ -21,6 +21,7 @@ func (c *console) routes() []route {
 		c.importRoutes(),
 		c.explainRoutes(),
 		c.policyRoutes(),
+		c.inventoryRoutes(),
 		c.limitsPageRoutes(),
 		c.startRoutes(),
 	)
