@@ -209,7 +209,7 @@ func TestImportNamesEachProblemAndStoresNothing(t *testing.T) {
 		{"a,A,pro,secret-1000", "0 no_header"},
 		{"name,plan\nA,pro", "1 no_id"},
 		{"id,name\n,,\n", "0 no_rows"},
-		{"id,nmae,plna,Access Key,email\na,,,secret-1000,", "1 near_miss; 1 near_miss; 1 near_miss"},
+		{"id,naem,plna,Access Key,email\na,,,secret-1000,", "1 near_miss; 1 near_miss; 1 near_miss"},
 		{"Tenants\n\nid,key,API key\na,,", "3 key column_twice"},
 		{header + strings.Repeat(",", 2<<20), "3 row_too_long"},
 
