@@ -40,7 +40,7 @@ import.created: New tenants
 import.changed: Changed
 import.unchanged: Unchanged
 import.keys_added: Keys added
-import.downgrades: Downgrades scheduled
+import.downgrades: Downgrades
 import.cancels: "Downgrades that were waiting, and that this file cancels by naming another plan: {{.Cancelled}}"
 import.ignored: "These columns are not read:"
 import.sample: What will change
