@@ -211,7 +211,8 @@ func TestAWrongFileIsNamed(t *testing.T) {
 	bomb := "openapi: 3.0.0\np: &p {name: " + strings.Repeat("n", 1000) + "}\nop: &op {parameters: [" + strings.Repeat("*p, ", 2000) +
 		"]}\nitem: &item {get: *op, put: *op}\npaths:\n" + aliased.String()
 	for text, want := range map[string]string{
-		"":                                   "empty_file",
+		"": "empty_file",
+		"a: [" + strings.Repeat("1,", maxYAMLMarks): "too_dense",
 		"PK\x03\x04\x00":                     "not_text",
 		"\n<!doctype html>":                  "web_page",
 		"id,name\n1,a":                       "not_openapi",
@@ -223,7 +224,7 @@ func TestAWrongFileIsNamed(t *testing.T) {
 		"openapi: 3.1.0\npaths: {$ref: a}":   "elsewhere",
 		"openapi: 3.1.0\n---\nopenapi: 3":    "several_documents",
 		"openapi: 3.1.0\npaths: &a {/a: *a}": "unknown_anchor",
-		"openapi: 3.1.0\npaths:\n\t/a: {}":   "syntax",
+		"openapi: 3.1.0\npaths:\n\t/a: {}":   "tab_indent",
 		"{\"openapi\": \"3\",\n\n}":          "syntax",
 		"a: " + strings.Repeat("[", 5000):    "too_deep",
 		strings.Repeat("[", 20_000):          "syntax",

@@ -55,6 +55,8 @@ func decode(data []byte) (root any, problems policyrecord.Problems) {
 		return decodeJSON(text)
 	case len(text) > MaxYAMLBytes:
 		return nil, tooLarge()
+	case yamlMarks(text) > maxYAMLMarks:
+		return nil, refuse("too_dense", nil)
 	}
 	if root, problems = policyrecord.ReadYAML(text); problems == nil {
 		return root, nil
@@ -62,8 +64,25 @@ func decode(data []byte) (root any, problems policyrecord.Problems) {
 	switch first := &problems[0]; first.Code {
 	case "empty_file", "several_documents", "too_deep": // Their own messages speak of a policy.
 		first.Code = "openapi." + first.Code
+	case "syntax":
+		lines := strings.Split(text, "\n")
+		if first.Line <= len(lines) && strings.HasPrefix(strings.TrimLeft(lines[first.Line-1], " "), "\t") {
+			first.Code = "tab_indent"
+		}
 	}
 	return nil, problems[:1]
+}
+
+// maxYAMLMarks bounds the parser's memory, which is about a kilobyte for each mark. An ordinary
+// document of MaxYAMLBytes has fewer.
+const maxYAMLMarks = 500_000
+
+// yamlMarks counts what may begin a value, without parsing.
+func yamlMarks(text string) (marks int) {
+	for _, mark := range []string{"\n", ",", ":", "[", "]", "{", "}", "- ", "? ", " &", " *", " !", `" "`, "' '"} {
+		marks += strings.Count(text, mark)
+	}
+	return marks
 }
 
 func decodeJSON(text string) (root any, _ policyrecord.Problems) {
