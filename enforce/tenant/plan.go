@@ -27,39 +27,48 @@ func (c *PlanChange) equal(other *PlanChange) bool {
 // Downgrade is the one rule for changes of plan. It returns the change that must wait if the tenant
 // is moved to plan now, or nil if the move applies at once.
 //
-// A move waits if it gives the tenant less on any limit, even if it gives more on others. It never
-// waits for a service, nor for a tenant on no plan or on one that the policy is losing.
+// A move waits if it lowers any of the tenant's limits, even if it raises others, and if it adds a
+// limit and raises none. It never waits for a service, nor for a tenant on no plan or on one that
+// the policy is losing.
 func (t *Tenant) Downgrade(policy *policyrecord.Policy, plan string, now time.Time) *PlanChange {
 	if t.Service || plan == t.Plan || policy == nil || policy.Plans[t.Plan] == nil {
 		return nil
 	}
 	change := &PlanChange{Plan: plan, At: t.Period(now, policy.Deployment.Zone).End.UTC()}
+	var moved limitMoves
 	for name, class := range policy.Classes {
 		// An override that ends within the period would hide a loss only until then.
 		override := t.Override(name, change.At.Add(-time.Nanosecond))
-		if givesLess(policy.Applying(class, plan, override), policy.Applying(class, t.Plan, override)) {
-			return change
-		}
+		moved.compare(policy.Applying(class, plan, override), policy.Applying(class, t.Plan, override))
+	}
+	if moved.lowered || moved.added && !moved.raised {
+		return change
 	}
 	return nil
 }
 
-func givesLess(next, current []policyrecord.Effective) bool {
-	return slices.ContainsFunc(next, func(is policyrecord.Effective) bool {
-		at := slices.IndexFunc(current, func(was policyrecord.Effective) bool { return was.Level == is.Level && was.Scope == is.Scope })
-		return at < 0 || slower(is, current[at]) ||
-			is.HasConcurrency && (!current[at].HasConcurrency || is.Concurrency < current[at].Concurrency)
-	})
+// limitMoves is what a change of plan does to a tenant's limits. An added limit is told from a
+// lowered one because a larger plan often has a cap across classes that a smaller one never needed.
+type limitMoves struct{ lowered, raised, added bool }
+
+func (m *limitMoves) compare(next, current []policyrecord.Effective) {
+	for _, is := range next {
+		var was policyrecord.Effective
+		if at := slices.IndexFunc(current, func(e policyrecord.Effective) bool { return e.Level == is.Level && e.Scope == is.Scope }); at >= 0 {
+			was = current[at]
+		}
+		// The burst decides only between equal rates: one that nobody stated is the rate's whole
+		// count, so that 1000/h would otherwise beat 100/s.
+		pace := cmp.Compare(is.Rate.Units*was.Rate.Period.Milliseconds(), was.Rate.Units*is.Rate.Period.Milliseconds())
+		m.note(is.HasRate, was.HasRate, cmp.Or(pace, cmp.Compare(is.Burst, was.Burst)))
+		m.note(is.HasConcurrency, was.HasConcurrency, cmp.Compare(is.Concurrency, was.Concurrency))
+	}
 }
 
-// slower lets the burst decide only between equal rates: a burst that nobody stated is the rate's
-// whole count, so that a plan with 1000/h would otherwise beat one with 100/s.
-func slower(is, was policyrecord.Effective) bool {
-	if !is.HasRate || !was.HasRate {
-		return is.HasRate
-	}
-	pace := cmp.Compare(is.Rate.Units*was.Rate.Period.Milliseconds(), was.Rate.Units*is.Rate.Period.Milliseconds())
-	return cmp.Or(pace, cmp.Compare(is.Burst, was.Burst)) < 0
+func (m *limitMoves) note(has, had bool, order int) {
+	m.added = m.added || has && !had
+	m.lowered = m.lowered || has && had && order < 0
+	m.raised = m.raised || has && had && order > 0
 }
 
 // askedPlan is the plan that the tenant is on once nothing is pending.

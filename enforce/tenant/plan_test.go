@@ -74,6 +74,7 @@ func TestWhatADowngradeIs(t *testing.T) {
 		{"{rate: 60/min}", "{rate: 0/min}", true},
 		{"{rate: 60/min}", "{concurrency: 5}", true},
 		{"{concurrency: 5}", "{concurrency: 5, rate: 9/s}", true},
+		{"{concurrency: 5}", "{concurrency: 6, rate: 9/s}", false},
 		{"{concurrency: 5, rate: 9/s}", "{concurrency: 6}", false},
 		{"{concurrency: 5, rate: 9/s}", "{concurrency: 4, rate: 900/s}", true},
 		{"{rate: 1000000000/31d}", "{rate: 999999999/31d}", true},

@@ -28,7 +28,7 @@ tenants.field.id: المعرّف
 tenants.field.id_help: يصل إلى الخدمة الخلفية في ترويسة Falaj-Tenant، ولا يمكن تغييره لاحقًا.
 tenants.field.name: الاسم
 tenants.field.plan: الباقة
-tenants.field.plan_help: تسري الترقية فورًا. أما الباقة التي تقلّ في أي حد فتنتظر نهاية فترة الفوترة.
+tenants.field.plan_help: تسري الترقية فورًا. أما الباقة التي تخفض أي حد فتنتظر نهاية فترة الفوترة.
 tenants.field.service_plan_help: تسري الباقة الجديدة للخدمة الداخلية فورًا.
 tenants.field.kind: النوع
 tenants.field.kind_help: الخدمة الداخلية هي إحدى خدماتكم. لا تثبت هويتها إلا بمفتاح API، وليست لها فترة فوترة.
@@ -171,6 +171,7 @@ tenants.overrides.title: استثناء في الفئة {{.Name}}
 tenants.overrides.lead: يكفي ملء ما يختلف. يحتفظ الحقل الفارغ بقيمته المعتادة، وتبقى الحدود الشاملة لجميع الفئات سارية.
 tenants.overrides.without: "الحد المعتاد: {{.Amount}}."
 tenants.overrides.with: "مع هذا الاستثناء: {{.Amount}}."
+tenants.overrides.value: "{{.Field}}: {{.Value}}"
 tenants.overrides.unchanged: كالمعتاد
 tenants.overrides.also.user: تغيير حد كل مستخدم
 tenants.overrides.also.key: تغيير حد كل مفتاح

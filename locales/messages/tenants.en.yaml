@@ -24,7 +24,7 @@ tenants.field.id: Id
 tenants.field.id_help: Your API receives it in the Falaj-Tenant header. It cannot be changed later.
 tenants.field.name: Name
 tenants.field.plan: Plan
-tenants.field.plan_help: An upgrade applies at once. A plan that gives less on any limit waits for the end of the billing period.
+tenants.field.plan_help: An upgrade applies at once. A plan that lowers any limit waits for the end of the billing period.
 tenants.field.service_plan_help: A service's new plan applies at once.
 tenants.field.kind: Kind
 tenants.field.kind_help: An internal service is one of your own. Only an API key proves it, and it has no billing period.
@@ -167,6 +167,7 @@ tenants.overrides.title: Override in {{.Name}}
 tenants.overrides.lead: Fill in only what should differ. An empty field keeps its usual value, and limits across classes still apply.
 tenants.overrides.without: "Usually: {{.Amount}}."
 tenants.overrides.with: "With this override: {{.Amount}}."
+tenants.overrides.value: "{{.Field}}: {{.Value}}"
 tenants.overrides.unchanged: As usual
 tenants.overrides.also.user: Change the limit for each user
 tenants.overrides.also.key: Change the limit for each key

@@ -7,16 +7,26 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 // fileTenant is a tenant as a policy file spells it, under its id.
 type fileTenant struct {
-	Name      string                         `json:"name,omitempty"`
-	Plan      string                         `json:"plan,omitempty"`
-	Language  string                         `json:"language,omitempty"`
-	Keys      []policyrecord.KeyEntry        `json:"keys,omitempty"`
-	Overrides map[string]policyrecord.Limits `json:"overrides,omitempty"`
+	Name       string                         `json:"name,omitempty"`
+	Plan       string                         `json:"plan,omitempty"`
+	Kind       tenant.Kind                    `json:"kind,omitempty"`
+	BillingDay int                            `json:"billing_day,omitempty"`
+	Language   string                         `json:"language,omitempty"`
+	Keys       []policyrecord.KeyEntry        `json:"keys,omitempty"`
+	Overrides  map[string]policyrecord.Limits `json:"overrides,omitempty"`
+}
+
+func statedKind(t policyrecord.TenantEntry) tenant.Kind {
+	if t.Service {
+		return tenant.KindService
+	}
+	return ""
 }
 
 func exportJSON(settings policyrecord.Settings, tenants []policyrecord.TenantEntry) ([]byte, error) {
@@ -26,7 +36,7 @@ func exportJSON(settings policyrecord.Settings, tenants []policyrecord.TenantEnt
 	}
 	section := map[string]fileTenant{}
 	for _, t := range tenants {
-		section[t.ID] = fileTenant{t.Name, t.Plan, t.Language, t.Keys, t.Overrides}
+		section[t.ID] = fileTenant{t.Name, t.Plan, statedKind(t), t.BillingDay, t.Language, t.Keys, t.Overrides}
 	}
 	if len(section) > 0 {
 		file["tenants"] = section
@@ -43,10 +53,13 @@ func exportYAML(settings policyrecord.Settings, tenants []policyrecord.TenantEnt
 	}
 	for _, t := range tenants {
 		fmt.Fprintf(out, "  %q:\n", t.ID)
-		for _, field := range [][2]string{{"name", t.Name}, {"plan", t.Plan}, {"language", t.Language}} {
+		for _, field := range [][2]string{{"name", t.Name}, {"plan", t.Plan}, {"kind", string(statedKind(t))}, {"language", t.Language}} {
 			if field[1] != "" {
 				fmt.Fprintf(out, "    %s: %q\n", field[0], field[1])
 			}
+		}
+		if t.BillingDay != 0 {
+			fmt.Fprintf(out, "    billing_day: %d\n", t.BillingDay)
 		}
 		if len(t.Keys) > 0 {
 			out.WriteString("    keys:\n")
@@ -55,6 +68,9 @@ func exportYAML(settings policyrecord.Settings, tenants []policyrecord.TenantEnt
 			fmt.Fprintf(out, "      - name: %q\n        sha256: %q\n", key.Name, key.SHA256)
 			if key.User != "" {
 				fmt.Fprintf(out, "        user: %q\n", key.User)
+			}
+			if key.Test {
+				out.WriteString("        test: true\n")
 			}
 		}
 		if len(t.Overrides) > 0 {

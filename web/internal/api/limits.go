@@ -13,7 +13,7 @@ func (a *api) limitCalls() {
 type tenantLimitView struct {
 	Name        string           `json:"name" doc:"As in the RateLimit header."`
 	Class       string           `json:"class,omitempty" doc:"Absent for a limit across classes."`
-	Scope       string           `json:"scope" enum:"tenant,user,key,ip,deployment"`
+	Scope       string           `json:"scope" enum:"tenant,user,key,ip,field,deployment"`
 	Observed    bool             `json:"observed" doc:"The limit only records what it would refuse."`
 	Summary     string           `json:"summary" doc:"The limit in words, in the language of Accept-Language."`
 	Rate        *tenantRateView  `json:"rate,omitempty"`
@@ -22,10 +22,10 @@ type tenantLimitView struct {
 
 type tenantRateView struct {
 	Limit       string `json:"limit" example:"600/min"`
-	Source      string `json:"source" enum:"deployment,plan,class,class_plan,override"`
+	Source      string `json:"source" enum:"deployment,plan,class,class_plan,override,test"`
 	Algorithm   string `json:"algorithm"`
 	Burst       int64  `json:"burst"`
-	BurstSource string `json:"burst_source" enum:"deployment,plan,class,class_plan,override"`
+	BurstSource string `json:"burst_source" enum:"deployment,plan,class,class_plan,override,test"`
 	Remaining   *int64 `json:"remaining,omitempty" doc:"Absent where each user, key or address has an allowance of its own."`
 }
 

@@ -35,6 +35,8 @@ func (c *console) tenantRoutes() []route {
 
 		get("/tenants/:id/settings", support, c.ofTenant(c.showTenantSettings)),
 		post("/tenants/:id/settings", admin, c.ofTenant(c.saveTenantProfile)),
+		post("/tenants/:id/settings/plan/cancel", admin, c.ofTenant(c.cancelPlanChange)),
+		post("/tenants/:id/settings/plan/force", admin, c.ofTenant(c.forcePlanChange)),
 		post("/tenants/:id/settings/suspend", admin, c.ofTenant(c.suspendTenant)),
 		post("/tenants/:id/settings/resume", admin, c.ofTenant(c.resumeTenant)),
 	}
@@ -67,7 +69,11 @@ func (c *console) ofTenant(handle func(*visit, tenantVisit) error) func(*visit) 
 }
 
 func tenantHeading(of *tenant.Tenant) page.TenantHeading {
-	return page.TenantHeading{TenantRef: page.TenantRef{ID: of.ID, Name: of.Name}, Plan: of.Plan, Suspended: of.Suspended}
+	heading := page.TenantHeading{TenantRef: page.TenantRef{ID: of.ID, Name: of.Name}, Plan: of.Plan, Service: of.Service, Suspended: of.Suspended}
+	if of.Pending != nil {
+		heading.Pending = &page.TenantPlanChoice{Plan: of.Pending.Plan, From: of.Pending.At}
+	}
+	return heading
 }
 
 func (c *console) tenantRef(id string) page.TenantRef {

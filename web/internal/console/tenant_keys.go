@@ -18,14 +18,14 @@ import (
 
 func (v *visit) tenantKey(key tenant.Key) page.TenantKey {
 	return page.TenantKey{
-		ID: key.ID, Name: key.Name, User: key.User, Source: string(key.Source), Works: key.Works(v.now),
+		ID: key.ID, Name: key.Name, User: key.User, Source: string(key.Source), Works: key.Works(v.now), Test: key.Test,
 		Created: key.Created, Expires: key.Expires, Revoked: key.Revoked, LastUsed: key.LastUsed,
 	}
 }
 
 // tenantKeysData lists the keys that work before those that have stopped.
 func (c *console) tenantKeysData(v *visit, of tenantVisit) (page.TenantKeysData, error) {
-	data := page.TenantKeysData{Tenant: of.heading, Import: ui.Form{ID: "import"}}
+	data := page.TenantKeysData{Tenant: of.heading, Import: ui.Form{ID: "import"}, TestRate: c.Gate.Live().Policy.Identity.TestRate}
 	keys, err := c.Tenants.Keys(v.ctx, of.ID)
 	var working, ended []page.TenantKey
 	for _, key := range keys {
@@ -70,7 +70,7 @@ func (c *console) refuseTenantKey(v *visit, of tenantVisit, refused error, place
 }
 
 func typedKeySpec(typed url.Values) tenant.KeySpec {
-	return tenant.KeySpec{Name: typed.Get("name"), User: locales.Typed(typed.Get("user"))}
+	return tenant.KeySpec{Name: typed.Get("name"), User: locales.Typed(typed.Get("user")), Test: typed.Get("test") == "true"}
 }
 
 // issueTenantKey shows the secret in the answer to the post, so that it is stored nowhere on its way.

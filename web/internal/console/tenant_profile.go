@@ -1,15 +1,16 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
 
-	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -19,15 +20,13 @@ import (
 )
 
 // showTenants also shows the form for a new tenant, since any path below it could be a tenant's id.
-func (c *console) showTenants(v *visit) (err error) {
+func (c *console) showTenants(v *visit) error {
 	search := v.form()
 	if search.Values.Has("add") && v.user.Role == admin {
 		return v.render(http.StatusOK, c.newTenantPage(ui.Form{}))
 	}
-	var found records.Page[*tenant.Tenant]
-	if query := locales.Typed(search.Values.Get("q")); query != "" {
-		found = c.Tenants.Search(query, v.pageRequest())
-	} else if found, err = c.Tenants.List(v.ctx, v.pageRequest()); err != nil {
+	found, err := c.Tenants.Find(v.ctx, tenant.Kind(search.Values.Get("kind")), locales.Typed(search.Values.Get("q")), v.pageRequest())
+	if err != nil {
 		return err
 	}
 	data := page.TenantsData{Search: search, Total: c.Tenants.Len(), Pages: v.pages(found.Next)}
@@ -42,49 +41,99 @@ func (c *console) newTenantPage(form ui.Form) templ.Component {
 	return page.NewTenant(c.Gate.Live().Policy.PlanNames(), form)
 }
 
-func typedTenantProfile(id string, typed url.Values) tenant.Profile {
-	return tenant.Profile{ID: id, Name: typed.Get("name"), Plan: typed.Get("plan"), Language: typed.Get("language")}
+// typedTenantProfile drops a service's billing day, since the form offers one whatever the kind.
+func typedTenantProfile(id string, typed url.Values) (profile tenant.Profile, err error) {
+	profile = tenant.Profile{
+		ID: id, Name: typed.Get("name"), Plan: typed.Get("plan"), Language: typed.Get("language"),
+		Service: typed.Get("kind") == string(tenant.KindService),
+	}
+	if day := typed.Get("billing_day"); day != "" && !profile.Service {
+		if profile.BillingDay, err = strconv.Atoi(day); err != nil {
+			return profile, tenant.ErrBillingDay()
+		}
+	}
+	return profile, nil
 }
 
 func tenantProfileFields() fieldsByCode {
 	return fieldsByCode{
-		"tenant_id": "id", "tenant_exists": "id", "name_invalid": "name",
+		"tenant_id": "id", "tenant_exists": "id", "name_invalid": "name", "billing_day": "billing_day",
 		"unknown_plan": "plan", "no_plans": "plan", "tenant_language": "language",
 	}
 }
 
 func (c *console) createTenant(v *visit) error {
 	typed := v.form().Values
-	created, err := c.Tenants.Create(v.ctx, v.actor(), typedTenantProfile(locales.Typed(typed.Get("id")), typed))
+	profile, err := typedTenantProfile(locales.Typed(typed.Get("id")), typed)
+	var created *tenant.Tenant
+	if err == nil {
+		created, err = c.Tenants.Create(v.ctx, v.actor(), profile)
+	}
 	if err != nil {
 		return v.refuse(err, tenantProfileFields(), c.newTenantPage)
 	}
 	return v.redirect(page.TenantURL(created.ID)+"/keys", v.text("tenants.created_done", nil))
 }
 
-func (c *console) tenantSettingsPage(of tenantVisit, form ui.Form) templ.Component {
-	return page.TenantSettings(page.TenantSettingsData{
+func (c *console) tenantSettingsPage(v *visit, of tenantVisit, form ui.Form) templ.Component {
+	policy := c.Gate.Live().Policy
+	period := of.Period(v.now, policy.Deployment.Zone)
+	data := page.TenantSettingsData{
 		Tenant: of.heading, Language: of.Language, Created: of.details.Created, InFile: of.details.InFile,
-		Plans: c.Gate.Live().Policy.PlanNames(),
-	}, form)
+		PeriodStart: period.Start, PeriodEnd: period.End,
+	}
+	for _, plan := range append([]string{""}, policy.PlanNames()...) {
+		waits := of.Pending
+		if waits == nil || waits.Plan != plan {
+			waits = of.Downgrade(policy, plan, v.now)
+		}
+		data.Plans = append(data.Plans, page.TenantPlanChoice{Plan: plan, From: cmp.Or(waits, &tenant.PlanChange{}).At})
+	}
+	return page.TenantSettings(data, form)
 }
 
 func (c *console) showTenantSettings(v *visit, of tenantVisit) error {
-	form := ui.Form{Values: url.Values{"name": {of.Name}, "plan": {of.Plan}, "language": {of.Language}}}
-	return v.render(http.StatusOK, c.tenantSettingsPage(of, form))
+	plan := cmp.Or(of.Pending, &tenant.PlanChange{Plan: of.Plan}).Plan
+	form := ui.Form{Values: url.Values{
+		"name": {of.Name}, "plan": {plan}, "plan_shown": {plan}, "language": {of.Language},
+		"kind": {string(of.Kind())}, "billing_day": {strconv.Itoa(int(of.BillingDay))},
+	}}
+	return v.render(http.StatusOK, c.tenantSettingsPage(v, of, form))
 }
 
 func (c *console) saveTenantProfile(v *visit, of tenantVisit) error {
 	form := v.form()
-	_, _, err := c.Tenants.Put(v.ctx, v.actor(), typedTenantProfile(of.ID, form.Values))
+	profile, err := typedTenantProfile(of.ID, form.Values)
+	if err == nil {
+		patch := profile.Patch()
+		// Billing and the lookup change plans too, and a page left open must not change one back.
+		if form.Values.Has("plan_shown") && form.Values.Get("plan_shown") == profile.Plan {
+			patch.Plan = nil
+		}
+		_, _, err = c.Tenants.Patch(v.ctx, v.actor(), of.ID, patch)
+	}
 	if problems, ok := errors.AsType[policyrecord.Problems](err); ok {
 		form.Fail("plan", v.text("tenants.plan_breaks_override", nil)+" "+strings.Join(phrase.Problems(v.printer, problems), " "))
-		return v.render(http.StatusUnprocessableEntity, c.tenantSettingsPage(of, form))
+		return v.render(http.StatusUnprocessableEntity, c.tenantSettingsPage(v, of, form))
 	}
 	if err != nil {
-		return v.refuse(err, tenantProfileFields(), func(form ui.Form) templ.Component { return c.tenantSettingsPage(of, form) })
+		return v.refuse(err, tenantProfileFields(), func(form ui.Form) templ.Component { return c.tenantSettingsPage(v, of, form) })
 	}
 	return v.redirect(of.url("/settings"), v.text("tenants.saved", nil))
+}
+
+func (c *console) cancelPlanChange(v *visit, of tenantVisit) error {
+	if err := c.Tenants.CancelPlanChange(v.ctx, v.actor(), of.ID); err != nil {
+		return err
+	}
+	return v.redirect(of.url("/settings"), v.text("tenants.pending.cancelled", nil))
+}
+
+func (c *console) forcePlanChange(v *visit, of tenantVisit) error {
+	if err := c.Tenants.ForcePlanChange(v.ctx, v.actor(), of.ID); err != nil {
+		return err
+	}
+	return v.redirect(of.url("/settings"), v.text("tenants.pending.forced", nil))
 }
 
 func (c *console) suspendTenant(v *visit, of tenantVisit) error {

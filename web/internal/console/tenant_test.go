@@ -73,6 +73,7 @@ func TestTenantStanding(t *testing.T) {
 	s.Upstream = func(http.ResponseWriter, *http.Request) {}
 
 	c.post("/tenants/acme/settings", "name", "Acme", "plan", "free").goesTo("/tenants/acme/settings")
+	c.post("/tenants/acme/settings/plan/force").goesTo("/tenants/acme/settings")
 	c.get("/tenants/acme").is(http.StatusOK, ">0 left", "more <time", "0 of 2")
 	c.post("/tenants/acme/reset", "reason", "Our own retries").goesTo("/tenants/acme")
 	if got := s.readItems(key, 6); got != 5 {

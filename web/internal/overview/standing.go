@@ -18,7 +18,7 @@ type Standing struct {
 }
 
 // StandingOf returns every limit that a tenant meets: each class's own in the policy's order, and
-// then, once each, those across classes.
+// then, once each, those across classes. The limit of its test keys, if it has any, is last.
 func StandingOf(ctx context.Context, gate *enforce.Gate, of *tenant.Tenant, now time.Time) ([]Standing, error) {
 	live := gate.Live()
 	var all []Standing
@@ -40,5 +40,14 @@ func StandingOf(ctx context.Context, gate *enforce.Gate, of *tenant.Tenant, now 
 			all = append(all, standing)
 		}
 	}
-	return all, nil
+	if !of.HasTestKey(now) {
+		return all, nil
+	}
+	checks, err := gate.Standing(ctx, now, policyrecord.DefaultClass, &enforce.Request{Version: live, Caller: tenant.Caller{Tenant: of, Test: true}})
+	for i, check := range checks {
+		if check.Limit.Level == policyrecord.LevelTest {
+			all = append(all, Standing{Limit: check.Limit, Now: &checks[i]})
+		}
+	}
+	return all, err
 }
