@@ -38,9 +38,15 @@ func (p *Publisher) Preview(ctx context.Context, actor records.Actor, edit Edit)
 	})
 }
 
-// Restore publishes the settings of an earlier version as a new one.
-func (p *Publisher) Restore(ctx context.Context, actor records.Actor, number uint64, note string) (Result, error) {
-	return p.run(ctx, actor, func(attempt *publication) error { return attempt.restore(number, note) })
+// Restore publishes the settings of an earlier version as a new one. Unless base is zero it must
+// still be the live version, or the error's code is "version_changed".
+func (p *Publisher) Restore(ctx context.Context, actor records.Actor, number, base uint64, note string) (Result, error) {
+	return p.run(ctx, actor, func(attempt *publication) error {
+		if err := attempt.expectLive(base); base != 0 && err != nil {
+			return err
+		}
+		return attempt.restore(number, note)
+	})
 }
 
 // Rollback restores the version before the live one. A second rollback thus undoes the first.

@@ -151,7 +151,9 @@ func TestHistoryAndRestore(t *testing.T) {
 	_, err := in.VersionAt(t.Context(), start.Add(-1))
 	in.refused(err, "no_version_then")
 
-	_, err = in.Restore(t.Context(), admin, 2, "Too high")
+	_, err = in.Restore(t.Context(), admin, 2, 4, "Seen before version 5")
+	in.refused(err, "version_changed")
+	_, err = in.Restore(t.Context(), admin, 2, 5, "Too high")
 	in.ok(err)
 	in.expectLive(6, burst, "52")
 	_, err = in.Rollback(t.Context(), admin, "")

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -14,7 +15,7 @@ import (
 	"github.com/falaj-gateway/falaj/views/ui"
 )
 
-// A rate or a duration is two controls: a number, and a unit whose name ends with this.
+// A rate, a duration or a size is two controls: a number, and a unit whose name ends with this.
 const policyUnitSuffix = ":unit"
 
 // PolicyControl names the control of a setting: its path within its record.
@@ -28,7 +29,7 @@ func PolicyFill(values url.Values, field policyrecord.Field, value policyrecord.
 	switch field.Type {
 	case policyrecord.TypeRate:
 		text, unit, _ = strings.Cut(text, "/")
-	case policyrecord.TypeDuration:
+	case policyrecord.TypeDuration, policyrecord.TypeSize:
 		text = strings.TrimRightFunc(text, unicode.IsLetter)
 		unit = value.Text[len(text):]
 	}
@@ -44,6 +45,8 @@ func PolicyTyped(values url.Values, field policyrecord.Field) string {
 	name := PolicyControl(field.Path)
 	text, unit := values.Get(name), values.Get(name+policyUnitSuffix)
 	switch {
+	case field.Type == policyrecord.TypeChoices:
+		return strings.TrimSpace(strings.Join(values[name], "\n"))
 	case unit == "" || locales.Typed(text) == "" || strings.ContainsFunc(text, unicode.IsLetter):
 		return text
 	case field.Type == policyrecord.TypeRate:
@@ -52,11 +55,33 @@ func PolicyTyped(values url.Values, field policyrecord.Field) string {
 	return text + unit
 }
 
-// policyUnits lists the units of a rate or a duration, and says which is chosen.
+func policyIsQuantity(field policyrecord.Field) bool {
+	return field.Type == policyrecord.TypeRate || field.Type == policyrecord.TypeDuration || field.Type == policyrecord.TypeSize
+}
+
+// policySizeUnits lists the usual units, and whichever was typed.
+func policySizeUnits(p *locales.Printer, typed string) (options []ui.Option, chosen string) {
+	units := []string{"B", "kB", "MB", "GB", "KiB", "MiB", "GiB"}
+	if typed == "TB" || typed == "TiB" {
+		units = append(units, typed)
+	}
+	for _, unit := range units {
+		options = append(options, ui.Option{Value: unit, Label: phrase.SizeUnit(p, unit)})
+	}
+	if slices.Contains(units, typed) {
+		return options, typed
+	}
+	return options, "MB"
+}
+
+// policyUnits lists the units of a quantity, and says which is chosen.
 func policyUnits(p *locales.Printer, field policyrecord.Field, typed string) (options []ui.Option, chosen string) {
+	if field.Type == policyrecord.TypeSize {
+		return policySizeUnits(p, typed)
+	}
 	units, key, chosen := []string{"s", "min", "h", "day"}, "editor.per.", "min"
 	if field.Type == policyrecord.TypeDuration {
-		units, key, chosen = []string{"ms", "s", "m", "h", "d"}, "editor.unit.", strings.TrimLeftFunc(field.Default, unicode.IsDigit)
+		units, key, chosen = []string{"ms", "s", "m", "h", "d"}, "editor.unit.", cmp.Or(strings.TrimLeftFunc(field.Default, unicode.IsDigit), "s")
 	}
 	for _, unit := range units {
 		options = append(options, ui.Option{Value: unit, Label: p.Text(key+unit, nil)})
@@ -86,8 +111,24 @@ func policyInherited(field policyrecord.Field, settings policyrecord.Settings) p
 func policyChoices(p *locales.Printer, field policyrecord.Field, settings policyrecord.Settings) []ui.Option {
 	inherited := phrase.Value(p, field, policyInherited(field, settings))
 	options := []ui.Option{{Label: p.Text("editor.inherited", locales.Args{"Value": inherited})}}
+	if inherited == p.Text("phrase.not_set", nil) {
+		options[0].Label = inherited
+	}
 	for _, value := range field.Allowed {
 		options = append(options, ui.Option{Value: value, Label: phrase.Choice(p, field, value)})
+	}
+	return options
+}
+
+// policyPlanChoices keeps a plan that was typed although it is gone, for its error to stand beside.
+func policyPlanChoices(p *locales.Printer, settings policyrecord.Settings, typed string) []ui.Option {
+	plans := settings.PlanNames()
+	if typed != "" && !slices.Contains(plans, typed) {
+		plans = append(plans, typed)
+	}
+	options := []ui.Option{{Label: p.Text("editor.no_plan", nil)}}
+	for _, plan := range plans {
+		options = append(options, ui.Option{Value: plan, Label: plan})
 	}
 	return options
 }
@@ -95,8 +136,8 @@ func policyChoices(p *locales.Printer, field policyrecord.Field, settings policy
 // policyControlOf describes a field's main control. A default shows as its placeholder.
 func policyControlOf(p *locales.Printer, field policyrecord.Field, help bool) ui.Field {
 	control := ui.Field{
-		Name: PolicyControl(field.Path), Label: phrase.Label(p, field), Required: field.Required, LTR: policyIsCode(field), Rows: 4,
-		Numeric: slices.Contains([]policyrecord.Type{policyrecord.TypeCount, policyrecord.TypeRate, policyrecord.TypeDuration}, field.Type),
+		Name: PolicyControl(field.Path), Label: phrase.Label(p, field), Required: field.Required && !field.Feature, LTR: policyIsCode(field), Rows: 4,
+		Numeric: field.Type == policyrecord.TypeCount || policyIsQuantity(field),
 	}
 	if field.Type == policyrecord.TypeCount || field.Type == policyrecord.TypeText || field.Type == policyrecord.TypeZone {
 		control.Placeholder = field.Default
@@ -104,8 +145,9 @@ func policyControlOf(p *locales.Printer, field policyrecord.Field, help bool) ui
 	if help {
 		control.Help = phrase.Help(p, field)
 	}
-	if field.Type == policyrecord.TypeDuration {
-		byDefault := phrase.Value(p, field, policyrecord.Value{Text: field.Default})
+	if field.Default != "" && (policyIsQuantity(field) || field.Type.IsList()) {
+		value, _ := field.Parse(field.Default)
+		byDefault := phrase.Value(p, field, value)
 		control.Help = strings.TrimSpace(control.Help + " " + p.Text("editor.by_default", locales.Args{"Value": byDefault}))
 	}
 	if field.Type == policyrecord.TypeZone {

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -15,22 +16,30 @@ import (
 	"github.com/falaj-gateway/falaj/views/ui"
 )
 
-// PolicyRecord names what one form edits: "classes.reads", "plans.pro", or the deployment if empty.
+// PolicyRecord names what one form edits: "classes.reads", "plans.pro", PolicyIdentity, or the
+// deployment if empty.
 type PolicyRecord string
+
+// PolicyIdentity is the record of how callers are verified.
+const PolicyIdentity PolicyRecord = "identity"
 
 // PolicyRecordOf returns the record that a setting lies in.
 func PolicyRecordOf(path string) PolicyRecord {
+	if strings.HasPrefix(path, string(PolicyIdentity)+".") {
+		return PolicyIdentity
+	}
 	entry, _ := policyrecord.EntryOf(path)
 	return PolicyRecord(entry)
 }
 
-// Kind is "classes", "plans" or "deployment".
+// Kind is "classes", "plans", "identity" or "deployment".
 func (r PolicyRecord) Kind() string {
-	if kind, _, named := strings.Cut(string(r), "."); named {
-		return kind
-	}
-	return "deployment"
+	kind, _, _ := strings.Cut(string(r), ".")
+	return cmp.Or(kind, "deployment")
 }
+
+// Standing reports whether the record is one that every policy has, and that has no name.
+func (r PolicyRecord) Standing() bool { return r == "" || r == PolicyIdentity }
 
 func (r PolicyRecord) name() string {
 	_, name, _ := strings.Cut(string(r), ".")
@@ -127,6 +136,9 @@ func (l PolicyLimit) subject(p *locales.Printer) string {
 func (l PolicyLimit) under(settings policyrecord.Settings) (*policyrecord.Effective, policyrecord.Problems) {
 	var limit policyrecord.Limit
 	for _, field := range l.Fields() {
+		if field.Feature { // It says what is metered, not how much.
+			continue
+		}
 		if problems := limit.Set(field.Name(), settings.InForce(field.Path).Text); problems != nil {
 			return nil, problems
 		}
@@ -156,6 +168,8 @@ func (l PolicyLimit) amount(p *locales.Printer, settings policyrecord.Settings) 
 type policyLine struct {
 	plan  string
 	limit policyrecord.Effective
+	// from is set for a field limit.
+	from string
 }
 
 // policyClassLines lists a class's own limits, and then those that it changes for a plan.
@@ -163,7 +177,11 @@ func policyClassLines(policy *policyrecord.Policy, class *policyrecord.Class) (l
 	for _, plan := range append([]string{""}, slices.Sorted(maps.Keys(class.Plans))...) {
 		for _, limit := range policy.Applying(class, plan, nil) {
 			if _, changed := class.Plans[plan][limit.Scope]; limit.Level == policyrecord.LevelClass && (plan == "" || changed) {
-				lines = append(lines, policyLine{plan, limit})
+				line := policyLine{plan: plan, limit: limit}
+				if limit.Scope == policyrecord.ScopeField {
+					line.from = class.Field.String()
+				}
+				lines = append(lines, line)
 			}
 		}
 	}
@@ -188,7 +206,8 @@ func (l policyLine) sentence(ctx context.Context) string {
 
 // policyEssentials are the topics of a record that are shown first, in this order.
 var policyEssentials = []string{
-	"record.mode", "record.metered", "record.rate", "record.burst", "record.concurrency", "record.outage", "record.owner",
+	"record.mode", "record.metered", "record.rate", "record.burst", "record.concurrency", "record.bounds",
+	"record.outage", "record.owner",
 }
 
 func policyTopics(ctx context.Context, record policyrecord.Record) (essential, rest []phrase.Topic) {
@@ -208,7 +227,7 @@ func policyTopics(ctx context.Context, record policyrecord.Record) (essential, r
 // PolicyFields lists every setting of a record, with a class's entries for the given plans.
 func PolicyFields(record PolicyRecord, plans []string) []policyrecord.Field {
 	if record == "" {
-		return append(policyrecord.FieldsUnder("deployment"), policyrecord.FieldsUnder("identity")...)
+		return policyrecord.FieldsUnder("deployment")
 	}
 	fields := policyrecord.FieldsUnder(string(record))
 	for _, plan := range plans {
@@ -219,5 +238,8 @@ func PolicyFields(record PolicyRecord, plans []string) []policyrecord.Field {
 
 // policyIsCode reports whether a field's values run left to right whatever the language.
 func policyIsCode(field policyrecord.Field) bool {
-	return field.Type.IsList() || slices.Contains([]policyrecord.Type{policyrecord.TypeURL, policyrecord.TypeZone, policyrecord.TypeCurrency}, field.Type)
+	return field.Type.IsList() || slices.Contains([]policyrecord.Type{
+		policyrecord.TypeURL, policyrecord.TypeZone, policyrecord.TypeCurrency, policyrecord.TypeEndpoint, policyrecord.TypeRegion,
+		policyrecord.TypeSource, policyrecord.TypeBodyPath, policyrecord.TypeParameter,
+	}, field.Type) || field.Section() == "identity.jwt"
 }

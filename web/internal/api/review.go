@@ -8,6 +8,8 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/views/phrase"
 	"github.com/falaj-gateway/falaj/web/internal/review"
 )
 
@@ -27,6 +29,7 @@ type previewView struct {
 	Changes   []changeView `json:"changes" nullable:"false"`
 	Loosens   bool         `json:"loosens" doc:"Some change may let more through."`
 	Conflicts []string     `json:"conflicts" nullable:"false" doc:"Settings that were changed elsewhere since the base. They keep a draft from being published."`
+	Warnings  []fault      `json:"warnings" nullable:"false" doc:"What is valid but probably not meant. None keeps the policy from being published."`
 	Impact    impactView   `json:"impact"`
 }
 
@@ -35,18 +38,20 @@ type impactView struct {
 	To         time.Time          `json:"to"`
 	Total      estimateView       `json:"total" doc:"Of all tenants, listed or not."`
 	Keyless    int64              `json:"keyless" doc:"Requests that passed with no valid key, and would have got 401."`
-	Worse      int                `json:"tenants_refused_more"`
+	Worse      int                `json:"tenants_refused_more" doc:"At most, as is the next."`
 	Better     int                `json:"tenants_refused_less"`
 	Tenants    []tenantImpactView `json:"tenants" nullable:"false" doc:"At most 100, the worst affected first."`
-	BlindSpots []string           `json:"blind_spots" nullable:"false" enum:"routes,bursts,concurrency,scopes" doc:"Parts of the change that are not estimated."`
+	BlindSpots []string           `json:"blind_spots" nullable:"false" enum:"routes,bounds,identity,bursts,concurrency,scopes" doc:"Parts of the change that are not estimated."`
 	Incomplete bool               `json:"incomplete" doc:"The record has a gap in this time."`
 }
 
 type estimateView struct {
-	Requests int64 `json:"requests"`
-	Live     int64 `json:"refused_live"`
-	Proposed int64 `json:"refused_proposed"`
-	Observed int64 `json:"observed_proposed" doc:"Over a limit of the proposed policy that only observes."`
+	Requests     int64 `json:"requests"`
+	Live         int64 `json:"refused_live" doc:"Really refused for their rate, from the record."`
+	Proposed     int64 `json:"refused_proposed" doc:"If each minute's requests were spread evenly."`
+	ProposedMost int64 `json:"refused_proposed_most" doc:"If they came all at once."`
+	Observed     int64 `json:"observed_proposed" doc:"Over a changed limit that only observes."`
+	ObservedMost int64 `json:"observed_proposed_most"`
 }
 
 type tenantImpactView struct {
@@ -60,6 +65,9 @@ func (a *api) preview(c *call, edit publish.Edit) (previewView, error) {
 	return previewView{
 		Against: reviewed.Against, Changes: each(reviewed.Changes, viewChange), Loosens: reviewed.Loosens(),
 		Conflicts: append([]string{}, reviewed.Conflicts...),
+		Warnings: each(reviewed.Warnings, func(w policyrecord.Problem) fault {
+			return fault{Path: w.Path, Code: w.Code, Message: phrase.Problem(c.printer, w)}
+		}),
 		Impact: impactView{
 			From: impact.From.UTC(), To: impact.To.UTC(), Total: estimateView(impact.Estimate), Keyless: impact.Keyless,
 			Worse: impact.Worse, Better: impact.Better, Incomplete: len(impact.Gaps) > 0,

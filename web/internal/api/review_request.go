@@ -8,9 +8,11 @@ import (
 )
 
 type testRequestInput struct {
-	Method string `query:"method" doc:"GET by default."`
-	Path   string `query:"path" required:"true" doc:"As a caller would send it. A whole address will do."`
-	Tenant string `query:"tenant" doc:"A tenant's id. Without one, the caller has no key."`
+	Method     string `query:"method" doc:"GET by default."`
+	Path       string `query:"path" required:"true" doc:"As a caller would send it. A whole address will do."`
+	Tenant     string `query:"tenant" doc:"A tenant's id. With neither this nor a credential, the caller proves no tenant."`
+	Host       string `query:"host" doc:"By default that of the path, if it is a whole address."`
+	Credential string `query:"credential" enum:"key,jwt,cookie" doc:"What proves the caller; key if only a tenant is given. Without a tenant, the caller is one with no plan."`
 }
 
 type meetingView struct {
@@ -32,7 +34,7 @@ type classMetView struct {
 }
 
 func (a *api) testRequest(c *call, in *testRequestInput) (meetingView, error) {
-	met, err := review.Request(a.Node, in.Method, in.Path, in.Tenant)
+	met, err := review.Request(a.Node, review.Question{Method: in.Method, Target: in.Path, Tenant: in.Tenant, Host: in.Host, Credential: in.Credential})
 	viewLimit := func(limit *enforce.Limit) tenantLimitView { return c.viewStanding(overview.Standing{Limit: limit}) }
 	view := meetingView{
 		Version: met.Version, Method: met.Method, Path: met.Path, Own: met.Own, Refusal: string(met.Refusal), Across: each(met.Across, viewLimit),

@@ -71,9 +71,10 @@ type Noting struct {
 
 func (a *api) restoreVersion(c *call, in *struct {
 	Version uint64 `path:"version"`
+	Base    uint64 `query:"base" doc:"If given, nothing is restored unless this version is still the live one."`
 	Noting
 }) (*publicationOutput, error) {
-	result, err := a.Publisher.Restore(c, c.actor(), in.Version, in.Note)
+	result, err := a.Publisher.Restore(c, c.actor(), in.Version, in.Base, in.Note)
 	return published(result, false), err
 }
 

@@ -13,6 +13,7 @@ func (c *console) policyRoutes() []route {
 	routes := []route{
 		get("/policy", support, c.showPolicy),
 		get("/policy/deployment", support, c.showDeployment),
+		get("/policy/identity", support, c.showIdentity),
 		get("/policy/classes/:name", support, c.showClass),
 		get("/policy/test", support, c.showRouteTester),
 		get("/policy/echo", admin, c.echoLimit),
@@ -33,7 +34,7 @@ func (c *console) policyRoutes() []route {
 		post("/policy/drafts/:number/trial/stop", admin, c.stopTrial),
 	}
 	for _, form := range []struct{ path, section string }{
-		{"/policy/deployment/edit", ""},
+		{"/policy/deployment/edit", ""}, {"/policy/identity/edit", "identity"},
 		{"/policy/classes/:name/edit", "classes"}, {"/policy/new/classes", "classes"},
 		{"/policy/plans/:name/edit", "plans"}, {"/policy/new/plans", "plans"},
 	} {
@@ -63,6 +64,10 @@ func (c *console) showPolicy(v *visit) error {
 
 func (c *console) showDeployment(v *visit) error {
 	return v.render(http.StatusOK, page.PolicyDeployment(c.policyData()))
+}
+
+func (c *console) showIdentity(v *visit) error {
+	return v.render(http.StatusOK, page.PolicyIdentityPage(c.policyData()))
 }
 
 func (c *console) showClass(v *visit) error {

@@ -130,3 +130,33 @@ func TestBrowserDraftAndTrialWithoutScripts(t *testing.T) {
 		b.Check("policy-deployment-form")
 	})
 }
+
+func TestBrowserIdentityAndBounds(t *testing.T) {
+	inBothLanguages(t, func(s *site, b *browsertest.Browser, p *locales.Printer) {
+		s.Set("classes.reports.routes", "POST /v1/reports note=Scans a year of orders.\nPOST /v1/reports host=app.example.com credential=cookie",
+			"classes.reports.limits.field.from", "body.phone", "classes.reports.limits.field.rate", "3/10min", "classes.reports.exempt", "ip")
+		b.Visit(s.signInURL("admin@example.com", admin, "/policy/identity/edit"))
+		b.Click(".groups summary")
+		for name, typed := range map[string]string{
+			"jwks_url": "https://id.example.com/keys", "issuer": "https://id.example.com", "audience": "api", "tenant_claim": "org_id",
+		} {
+			b.Fill(policyInput("jwt."+name), typed)
+		}
+		b.Check("policy-identity-form")
+		b.Follow(policySubmit)
+		b.Follow(policyPublish)
+		b.Check("policy-identity")
+
+		b.Visit(s.URL + "/policy/classes/reports/edit")
+		b.Click(".groups summary")
+		b.Fill(policyInput("bounds.body"), "٢")
+		b.Click("[name=exempt][value=plan]")
+		b.Check("policy-bounds-form")
+		b.Follow(policySubmit)
+		s.shows(b, ".notice", p.Text("editor.review.warnings", nil))
+		b.Check("policy-warnings")
+		b.Follow(policyPublish)
+		b.Check("policy-bounds")
+		s.policyHas("identity.jwt.audience", "api", "classes.reports.bounds.body", "2MB", "classes.reports.exempt", "ip\nplan")
+	})
+}

@@ -125,12 +125,13 @@ const policyListedTenants = 10
 func (c *console) policyReview(reviewed review.Review) page.PolicyReview {
 	estimate := reviewed.Impact
 	impact := page.PolicyImpact{
-		From: estimate.From, To: estimate.To, Requests: estimate.Requests, Live: estimate.Live, Proposed: estimate.Proposed,
-		Observed: estimate.Observed, Keyless: estimate.Keyless, Worse: int64(estimate.Worse), Better: int64(estimate.Better),
+		From: estimate.From, To: estimate.To, PolicyEstimate: page.PolicyEstimate(estimate.Estimate), Keyless: estimate.Keyless,
+		Worse: int64(estimate.Worse), WorseSure: estimate.SurelyWorse == estimate.Worse,
+		Better: int64(estimate.Better), BetterSure: estimate.SurelyBetter == estimate.Better,
 	}
 	for _, row := range estimate.Tenants[:min(len(estimate.Tenants), policyListedTenants)] {
 		impact.Tenants = append(impact.Tenants, page.PolicyImpactRow{
-			Tenant: c.policyTenant(row.Tenant), Requests: row.Requests, Live: row.Live, Proposed: row.Proposed, Observed: row.Observed,
+			Tenant: c.policyTenant(row.Tenant), PolicyEstimate: page.PolicyEstimate(row.Estimate),
 		})
 	}
 	for _, spot := range estimate.BlindSpots {
@@ -140,7 +141,7 @@ func (c *console) policyReview(reviewed review.Review) page.PolicyReview {
 		impact.Caveats = append(impact.Caveats, "editor.impact.gaps")
 	}
 	diff := page.PolicyDiff{Before: reviewed.Before, After: reviewed.After, Changes: reviewed.Changes}
-	return page.PolicyReview{PolicyDiff: diff, Impact: impact}
+	return page.PolicyReview{PolicyDiff: diff, Impact: impact, Warnings: reviewed.Warnings}
 }
 
 func (c *console) policyTenant(id string) page.PolicyTenant {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -39,15 +40,14 @@ type policyForm struct {
 // unnamed stands in for the name of a class or plan until it has a good one.
 const unnamed = "unnamed-record-in-the-making"
 
-// openPolicyForm prepares the form of a record in a section: "classes", "plans", or none for the
-// deployment. A record with no name in the URL is a new one.
+// openPolicyForm prepares the form of a record in a section: "classes", "plans", "identity", or
+// none for the deployment. A class or plan with no name in the URL is a new one.
 func (c *console) openPolicyForm(v *visit, section string) (*policyForm, error) {
 	f := &policyForm{v: v}
 	f.URL, f.Form.Values = v.here(), url.Values{}
-	if f.New = section != "" && v.param("name") == ""; f.New {
-		f.Record = page.PolicyRecord(section + "." + unnamed)
-	} else if section != "" {
-		f.Record = page.PolicyRecord(section + "." + v.param("name"))
+	if f.Record = page.PolicyRecord(section); !f.Record.Standing() {
+		f.New = v.param("name") == ""
+		f.Record = page.PolicyRecord(section + "." + cmp.Or(v.param("name"), unnamed))
 	}
 	open := f.openLive
 	if v.query().Has("draft") {
@@ -58,7 +58,7 @@ func (c *console) openPolicyForm(v *visit, section string) (*policyForm, error) 
 	}
 	_, stated := f.base[string(f.Record)]
 	field, _ := policyrecord.FieldAt(string(f.Record))
-	if f.Deletable = stated && field.Type == policyrecord.TypeEntry; f.Deletable || f.New || f.Record == "" || f.Record == defaultRecord {
+	if f.Deletable = stated && field.Type == policyrecord.TypeEntry; f.Deletable || f.New || f.Record.Standing() || f.Record == defaultRecord {
 		return f, nil
 	}
 	return nil, echo.ErrNotFound
@@ -118,7 +118,7 @@ func (f *policyForm) read() {
 	if f.New {
 		f.readName(locales.Typed(posted.Get("name")))
 	}
-	f.Fields = page.PolicyFields(f.Record, policyPlans(f.base))
+	f.Fields = page.PolicyFields(f.Record, f.base.PlanNames())
 	f.fill(posted)
 	if f.Deleting = f.Deletable && posted.Has("delete") && f.submitted(); f.Deleting {
 		f.Typed.Remove(string(f.Record))
@@ -136,16 +136,6 @@ func setTyped(settings policyrecord.Settings, field policyrecord.Field, values u
 	if text := page.PolicyTyped(values, field); settings.Set(field.Path, text) != nil {
 		settings[field.Path] = policyrecord.Value{Text: text}
 	}
-}
-
-func policyPlans(settings policyrecord.Settings) (plans []string) {
-	for path := range settings {
-		if name, found := strings.CutPrefix(path, "plans."); found && !strings.Contains(name, ".") {
-			plans = append(plans, name)
-		}
-	}
-	slices.Sort(plans)
-	return plans
 }
 
 func (f *policyForm) readName(name string) {
@@ -205,7 +195,7 @@ func (f *policyForm) fill(posted url.Values) {
 	}
 	maps.Copy(f.Form.Values, posted)
 	for _, field := range f.Fields {
-		if limit := page.PolicyLimitOf(field); shown[limit] && posted.Get("clear") == page.PolicyControl(string(limit)) {
+		if limit := page.PolicyLimitOf(field); limit != "" && shown[limit] && posted.Get("clear") == page.PolicyControl(string(limit)) {
 			f.Form.Values.Set(page.PolicyControl(field.Path), "")
 		}
 	}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"html"
 	"net/http"
 	"net/url"
@@ -99,7 +100,8 @@ func TestPolicyPagesAreReadOnlyForSupport(t *testing.T) {
 		"/policy":                  "600 a minute, up to 50 at once, for each tenant, in this deployment",
 		"/policy/classes/reads":    "&lt;b&gt;team&lt;/b&gt;",
 		"/policy/classes/default":  "No rate limit applies.",
-		"/policy/deployment":       "Unknown callers",
+		"/policy/deployment":       "Trusted proxies",
+		"/policy/identity":         "Unknown callers",
 		"/policy/versions":         "Version 2",
 		"/policy/versions/1":       "GET /v1/items weight=2",
 		"/policy/drafts":           "Draft 1",
@@ -144,15 +146,20 @@ func TestEveryFieldCanBeEdited(t *testing.T) {
 	typed := map[string]string{
 		"timezone": "Asia/Dubai", "currency": "AED", "upstream": "http://127.0.0.1:9001", "docs_url": "https://docs.example.com/limits",
 		"trusted_proxies": "10.0.0.0/8\n192.168.0.0/16", "cors_origins": "https://app.example.com", "routes": "GET /a weight=2\nGET /b",
-		"algorithm": "leaky_bucket", "action": "fallback",
+		"algorithm": "leaky_bucket", "action": "fallback", "jwks_url": "https://id.example.com/keys/", "url": "http://127.0.0.1:9001/me?a=b",
+		"algorithms": "ES384\nEdDSA", "cookies": "session\n__Host-id", "default_plan": "pro", "exempt": "ip\nplan", "from": "body.user.phone", "region": "EG",
+		"path": "data.items", "param": "page[size]", "graphql": "true",
 	}
 	byType := map[policyrecord.Type]string{
 		policyrecord.TypeText: "نص & <more>", policyrecord.TypeCount: "7", policyrecord.TypeRate: "30/10min", policyrecord.TypeDuration: "1500ms",
+		policyrecord.TypeSize: "1500kB",
 	}
-	for record, path := range map[page.PolicyRecord]string{"": "/policy/deployment/edit", "plans.pro": "/policy/plans/pro/edit", "classes.reads": readsForm} {
+	for record, path := range map[page.PolicyRecord]string{
+		"": "/policy/deployment/edit", page.PolicyIdentity: "/policy/identity/edit", "plans.pro": "/policy/plans/pro/edit", "classes.reads": readsForm,
+	} {
 		var fields, want []string
 		for _, field := range page.PolicyFields(record, []string{"free", "pro"}) {
-			value := typed[field.Name()] + byType[field.Type]
+			value := cmp.Or(typed[field.Name()], byType[field.Type])
 			if value == "" {
 				value = field.Allowed[len(field.Allowed)-1]
 			}
@@ -172,6 +179,30 @@ func TestEveryFieldCanBeEdited(t *testing.T) {
 			t.Errorf("no form sets %s", field.Path)
 		}
 	}
+}
+
+func TestFeaturesAreTurnedOnAndOff(t *testing.T) {
+	const identityForm = "/policy/identity/edit"
+	s := newSite(t)
+	c := s.as("admin", admin)
+	c.edit(identityForm, "jwt.issuer", "https://id.example.com").is(http.StatusUnprocessableEntity).besideField("jwt.jwks_url")
+	c.edit(readsForm, "bounds.graphql.depth", "5").is(http.StatusUnprocessableEntity).besideField("bounds.graphql.depth")
+	c.submit(c.edit(identityForm, "lookup.url", "http://127.0.0.1:9000/me").is(http.StatusOK, "source of identity changes"), "do", "draft").is(http.StatusSeeOther)
+	c.edit(identityForm+"?draft=1", "lookup.cache", "5", "unverified", "pass").goesTo("/policy/drafts/1")
+	c.publish(c.get("/policy/drafts/1")).goesTo("/policy")
+	s.policyHas("identity.lookup.url", "http://127.0.0.1:9000/me", "identity.lookup.cache", "5m", "identity.unverified", "pass")
+	c.publish(c.edit(identityForm, "lookup.url", "", "lookup.cache", "")).goesTo("/policy/identity")
+	c.publish(c.edit(readsForm, "bounds.body", "٢", "exempt", "plan").is(http.StatusOK, "<ins>2 MB", "Bounds change too")).is(http.StatusSeeOther)
+	s.policyHas("identity.lookup.url", "", "classes.reads.bounds.body", "2MB", "classes.reads.exempt", "plan")
+	c.publish(c.edit(readsForm, "bounds.body", "", "exempt", "").is(http.StatusOK, "Looser")).is(http.StatusSeeOther)
+	s.policyHas("classes.reads.bounds.body", "", "classes.reads.exempt", "")
+}
+
+func TestAWarningDoesNotBlockPublication(t *testing.T) {
+	s := newSite(t)
+	c := s.as("admin", admin)
+	c.publish(c.edit(readsForm, "limits.user.rate", "900/min").is(http.StatusOK, "900 a minute cannot be kept up")).is(http.StatusSeeOther)
+	s.policyHas("classes.reads.limits.user.rate", "900/min")
 }
 
 func TestAnInvalidFormKeepsItsInput(t *testing.T) {
@@ -356,9 +387,14 @@ func TestVersionsAreDownloadedAndRestored(t *testing.T) {
 func TestRouteTesterWords(t *testing.T) {
 	s := newSite(t)
 	s.AddTenant("acme", "pro")
+	s.Set("classes.portal.routes", "GET /v1/items host=app.example.com\nGET /v1/items credential=jwt")
 	c := s.as("support", support)
 	for query, want := range map[string][]string{
 		"path=/v1/items&tenant=acme":                   {`href="/policy/classes/reads"`, "600 a minute", "Class, for this plan", "10,000 an hour"},
+		"path=https://App.example.com:8443/v1/items":   {`href="/policy/classes/portal"`, "gets 401"},
+		"path=/v1/items&host=app.example.com":          {`href="/policy/classes/portal"`},
+		"path=/v1/items&credential=jwt":                {`href="/policy/classes/portal"`},
+		"path=/v1/items&credential=cookie":             {`href="/policy/classes/reads"`, "5 a minute"},
 		"path=/other":                                  {"falls to the default class", "gets 401"},
 		"path=/v1/../admin":                            {"Write the path that it leads to", "gets 400"},
 		"method=post&path=/v1/reports%3F_method%3DGET": {"more than one way", "POST /v1/reports"},
@@ -367,5 +403,6 @@ func TestRouteTesterWords(t *testing.T) {
 		c.get("/policy/test?"+query).is(http.StatusOK, want...)
 	}
 	c.get("/policy/test?path=/x&tenant=nobody").is(http.StatusNotFound, `value="/x"`).besideField("tenant")
+	c.get("/policy/test?path=/x&host=a+b").is(http.StatusUnprocessableEntity).besideField("host")
 	c.get("/policy/test?path=/x&method=G+T").is(http.StatusUnprocessableEntity).besideField("method")
 }

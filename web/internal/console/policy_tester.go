@@ -17,9 +17,12 @@ func (c *console) showRouteTester(v *visit) error {
 	if form.Values.Get("path") == "" {
 		return v.render(http.StatusOK, page.PolicyTester(form, nil))
 	}
-	met, err := review.Request(c.Node, form.Values.Get("method"), form.Values.Get("path"), form.Values.Get("tenant"))
+	met, err := review.Request(c.Node, review.Question{
+		Method: form.Values.Get("method"), Target: form.Values.Get("path"), Tenant: form.Values.Get("tenant"),
+		Host: form.Values.Get("host"), Credential: form.Values.Get("credential"),
+	})
 	if err != nil {
-		fields := fieldsByCode{"tester_method": "method", "tenant_not_found": "tenant"}
+		fields := fieldsByCode{"tester_method": "method", "tenant_not_found": "tenant", "tester_host": "host", "tester_credential": "credential"}
 		return v.refuse(err, fields, func(form ui.Form) templ.Component { return page.PolicyTester(form, nil) })
 	}
 	meeting := &page.PolicyMeeting{

@@ -1,12 +1,14 @@
 package console
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
 
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -115,10 +117,14 @@ func (c *console) restoreVersion(v *visit) error {
 		return err
 	}
 	posted := v.form().Values
-	if live := c.Publisher.Live().Number; posted.Get("base") != strconv.FormatUint(live, 10) {
-		return c.reviewRestore(v, records.Conflict("review_outdated", records.Args{"Version": live}))
+	base, err := strconv.ParseUint(posted.Get("base"), 10, 64)
+	if err != nil || base == 0 {
+		return echo.ErrBadRequest
 	}
-	result, err := c.Publisher.Restore(v.ctx, v.actor(), version.Number, posted.Get("note"))
+	result, err := c.Publisher.Restore(v.ctx, v.actor(), version.Number, base, posted.Get("note"))
+	if moved, refused := errors.AsType[*records.Error](err); refused && moved.Code == "version_changed" {
+		err = records.Conflict("review_outdated", moved.Args)
+	}
 	if err != nil {
 		return c.reviewRestore(v, err)
 	}

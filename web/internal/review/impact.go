@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -13,9 +14,16 @@ import (
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
 
-// BlindRoutes says that routes or weights change, whereas recorded requests keep the class and
-// weight that they had.
-const BlindRoutes history.BlindSpot = "routes"
+// The parts of a change that recorded traffic says nothing about.
+const (
+	// BlindRoutes says that routes or weights change, whereas recorded requests keep the class and
+	// weight that they had.
+	BlindRoutes history.BlindSpot = "routes"
+	// BlindBounds says that bounds change, whereas what requests held is not recorded.
+	BlindBounds history.BlindSpot = "bounds"
+	// BlindIdentity says that a source of identity changes, whereas credentials are not recorded.
+	BlindIdentity history.BlindSpot = "identity"
+)
 
 // Impact estimates what a policy would have done to the last 24 hours of traffic.
 type Impact struct {
@@ -31,9 +39,7 @@ func Estimate(ctx context.Context, n *node.Node, proposed *policyrecord.Policy) 
 	if err != nil {
 		return Impact{}, err
 	}
-	if routesDiffer(live, proposed) || routesDiffer(proposed, live) {
-		impact.BlindSpots = slices.Insert(impact.BlindSpots, 0, BlindRoutes)
-	}
+	impact.BlindSpots = append(blindSpots(live, proposed), impact.BlindSpots...)
 	impact.Keyless, err = keyless(ctx, n.History, impact.Range, live, proposed)
 	return impact, err
 }
@@ -71,22 +77,28 @@ func limitsUnder(policy *policyrecord.Policy, tenants *tenant.Directory, now tim
 	}
 }
 
-func routesDiffer(policy, other *policyrecord.Policy) bool {
-	for name, class := range policy.Classes {
-		var others []policyrecord.Route
-		if same := other.Classes[name]; same != nil {
-			others = same.Routes
-		}
-		if !slices.Equal(class.Routes, others) {
-			return true
-		}
+func blindSpots(live, proposed *policyrecord.Policy) (spots []history.BlindSpot) {
+	differ := func(same func(a, b *policyrecord.Class) bool) bool {
+		return slices.ContainsFunc(slices.Concat(live.ClassNames(), proposed.ClassNames()), func(name string) bool {
+			return !same(classIn(live, name), classIn(proposed, name))
+		})
 	}
-	return false
+	if differ(sameRoutes) {
+		spots = append(spots, BlindRoutes)
+	}
+	if differ(func(a, b *policyrecord.Class) bool { return reflect.DeepEqual(a.Bounds, b.Bounds) }) {
+		spots = append(spots, BlindBounds)
+	}
+	if was, is := live.Identity, proposed.Identity; !reflect.DeepEqual(was.JWT, is.JWT) || !reflect.DeepEqual(was.Lookup, is.Lookup) {
+		spots = append(spots, BlindIdentity)
+	}
+	return spots
 }
 
-// needsKey reports whether a class answers 401 to a caller with no valid key.
-func needsKey(policy *policyrecord.Policy, class *policyrecord.Class) bool {
-	return !class.Public && (class.Mode == policyrecord.Enforce || policy.Deployment.Mode == policyrecord.Enforce)
+func sameRoutes(a, b *policyrecord.Class) bool {
+	return reflect.DeepEqual(a.Weigh, b.Weigh) && slices.EqualFunc(a.Routes, b.Routes, func(x, y policyrecord.Route) bool {
+		return x.Selector() == y.Selector() && x.Weight == y.Weight
+	})
 }
 
 func keyless(ctx context.Context, recorded *history.Recorder, span history.Range, live, proposed *policyrecord.Policy) (count int64, err error) {
@@ -96,9 +108,9 @@ func keyless(ctx context.Context, recorded *history.Recorder, span history.Range
 		return 0, err
 	}
 	all, err := recorded.Totals(ctx, history.Selection{Unverified: true, Range: span})
-	closes := func(class string, public bool) bool {
+	closes := func(class string, open bool) bool {
 		was := classIn(live, class)
-		return was.Public == public && !needsKey(live, was) && needsKey(proposed, classIn(proposed, class))
+		return (was.Public || live.Identity.PassUnverified) == open && !live.NeedsCredential(was) && proposed.NeedsCredential(classIn(proposed, class))
 	}
 	for _, class := range observed.Classes {
 		if closes(class.Name, false) {

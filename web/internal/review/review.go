@@ -20,6 +20,8 @@ type Review struct {
 	// Conflicts lists the paths that someone else has changed too. After has the edit's values.
 	Conflicts []string
 	Impact    Impact
+	// Warnings are about the whole of After, not only what changes.
+	Warnings policyrecord.Problems
 }
 
 // Loosens reports whether any change may let more through.
@@ -40,6 +42,6 @@ func Edit(ctx context.Context, n *node.Node, actor records.Actor, edit publish.E
 	impact, err := Estimate(ctx, n, result.Policy)
 	return Review{
 		Against: before.Number, Before: before.Settings, After: result.Settings,
-		Changes: result.Changes, Conflicts: result.Conflicts, Impact: impact,
+		Changes: result.Changes, Conflicts: result.Conflicts, Impact: impact, Warnings: result.Policy.Warnings(),
 	}, err
 }

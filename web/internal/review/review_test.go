@@ -119,14 +119,16 @@ func TestRequestAgreesWithTheGateway(t *testing.T) {
 	must(0, r.Tenants.Suspend(t.Context(), nodetest.Actor(), "barred", ""))
 	var class string
 	r.Upstream = func(_ http.ResponseWriter, request *http.Request) { class = request.Header.Get("Falaj-Class") }
-	for _, setting := range [][]string{{"classes.reports.public", "true"}, {"deployment.mode", "observe"}, {"classes.reads.mode", "enforce"}} {
+	for _, setting := range [][]string{{"classes.reports.public", "true"}, {"deployment.mode", "observe"}, {"classes.reads.mode", "enforce"},
+		{"classes.reads.exempt", "suspension"}, {"identity.unverified", "pass"}, {"classes.reports.routes", "GET /v1/items credential=key"},
+	} {
 		r.Set(setting...)
 		for id, key := range keys {
 			for _, method := range []string{http.MethodGet, http.MethodHead, http.MethodPost} {
 				for _, path := range []string{"/v1/items/1", "/V1//items/", "/v1/reports.json", "/v1/items?_method=GET", "/v1/../x", "/v1%2Fitems", "/other"} {
 					r.Time.Advance(time.Minute)
 					class = ""
-					met, reason := must(review.Request(r.Node, method, path, id)), r.Call(key, method, path).Header().Get("Falaj-Reason")
+					met, reason := must(review.Request(r.Node, review.Question{Method: method, Target: path, Tenant: id})), r.Call(key, method, path).Header().Get("Falaj-Reason")
 					if string(met.Refusal) != reason || class != "" && met.Problem == nil && met.Classes[0].Class().Name != class {
 						t.Errorf("after %v, %s %s of %q is in %q with reason %q; the tester says %+v", setting, method, path, id, class, reason, met)
 					}
@@ -141,11 +143,11 @@ func TestRequestTakesWhatPeoplePaste(t *testing.T) {
 	for _, c := range []struct{ method, target string }{
 		{" post ", "v1/reports"}, {"POST", "HTTPS://api.example.com:8443/v1/reports?a=b#top"}, {"GET", "POST /v1/reports HTTP/1.1"}, {"POST", "\u2066/v1/reports\u2069\n"},
 	} {
-		if met := must(review.Request(r.Node, c.method, c.target, "")); met.Method != http.MethodPost || met.Path != "/v1/reports" {
+		if met := must(review.Request(r.Node, review.Question{Method: c.method, Target: c.target})); met.Method != http.MethodPost || met.Path != "/v1/reports" {
 			t.Errorf("%q is read as %s %s", c, met.Method, met.Path)
 		}
 	}
 	for _, target := range []string{"", "?", "#", "\xff\n?#?", "http://"} {
-		must(review.Request(r.Node, "", target, ""))
+		must(review.Request(r.Node, review.Question{Target: target}))
 	}
 }
