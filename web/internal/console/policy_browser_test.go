@@ -138,11 +138,10 @@ func TestBrowserIdentityAndBounds(t *testing.T) {
 		b.Visit(s.signInURL("admin@example.com", admin, "/policy/identity/edit"))
 		b.Click(".groups summary")
 		for name, typed := range map[string]string{
-			"jwks_url": "https://id.example.com/keys", "issuer": "https://id.example.com", "audience": "api", "tenant_claim": "org_id",
+			"jwks_url": s.policyProvider() + "/keys", "issuer": "https://id.example.com", "audience": "api", "tenant_claim": "org_id",
 		} {
 			b.Fill(policyInput("jwt."+name), typed)
 		}
-		b.Check("policy-identity-form")
 		b.Follow(policySubmit)
 		b.Follow(policyPublish)
 		b.Check("policy-identity")

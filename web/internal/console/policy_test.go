@@ -2,8 +2,11 @@ package console
 
 import (
 	"cmp"
+	"crypto/ed25519"
+	"encoding/base64"
 	"html"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"strings"
@@ -27,6 +30,17 @@ func (s *site) policyHas(pathsAndValues ...string) {
 			s.t.Errorf("%s is %q, want %q", pathsAndValues[i], got, pathsAndValues[i+1])
 		}
 	}
+}
+
+// policyProvider starts an identity provider that answers every path with its key set, since a
+// published policy's keys are fetched at once.
+func (s *site) policyProvider() (address string) {
+	key := base64.RawURLEncoding.EncodeToString(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)).Public().(ed25519.PublicKey))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`{"keys": [{"kty": "OKP", "crv": "Ed25519", "kid": "1", "x": "` + key + `"}]}`))
+	}))
+	s.t.Cleanup(server.Close)
+	return server.URL
 }
 
 // policyCalls makes calls in the class reads, and returns the last one's status.
@@ -143,10 +157,11 @@ func TestAnEditIsReviewedAndAppliesToTheNextRequest(t *testing.T) {
 func TestEveryFieldCanBeEdited(t *testing.T) {
 	s := newSite(t)
 	c := s.as("admin", admin)
+	provider := s.policyProvider()
 	typed := map[string]string{
 		"timezone": "Asia/Dubai", "currency": "AED", "upstream": "http://127.0.0.1:9001", "docs_url": "https://docs.example.com/limits",
 		"trusted_proxies": "10.0.0.0/8\n192.168.0.0/16", "cors_origins": "https://app.example.com", "routes": "GET /a weight=2\nGET /b",
-		"algorithm": "leaky_bucket", "action": "fallback", "jwks_url": "https://id.example.com/keys/", "url": "http://127.0.0.1:9001/me?a=b",
+		"algorithm": "leaky_bucket", "action": "fallback", "jwks_url": provider + "/keys/", "url": provider + "/me?a=b",
 		"algorithms": "ES384\nEdDSA", "cookies": "session\n__Host-id", "default_plan": "pro", "exempt": "ip\nplan", "from": "body.user.phone", "region": "EG",
 		"path": "data.items", "param": "page[size]", "graphql": "true",
 	}
@@ -185,12 +200,14 @@ func TestFeaturesAreTurnedOnAndOff(t *testing.T) {
 	const identityForm = "/policy/identity/edit"
 	s := newSite(t)
 	c := s.as("admin", admin)
+	lookup := s.policyProvider() + "/me"
+	s.policyCalls(s.AddTenant("acme", ""), 1)
 	c.edit(identityForm, "jwt.issuer", "https://id.example.com").is(http.StatusUnprocessableEntity).besideField("jwt.jwks_url")
 	c.edit(readsForm, "bounds.graphql.depth", "5").is(http.StatusUnprocessableEntity).besideField("bounds.graphql.depth")
-	c.submit(c.edit(identityForm, "lookup.url", "http://127.0.0.1:9000/me").is(http.StatusOK, "source of identity changes"), "do", "draft").is(http.StatusSeeOther)
+	c.submit(c.edit(identityForm, "lookup.url", lookup).is(http.StatusOK, "source of identity changes"), "do", "draft").is(http.StatusSeeOther)
 	c.edit(identityForm+"?draft=1", "lookup.cache", "5", "unverified", "pass").goesTo("/policy/drafts/1")
 	c.publish(c.get("/policy/drafts/1")).goesTo("/policy")
-	s.policyHas("identity.lookup.url", "http://127.0.0.1:9000/me", "identity.lookup.cache", "5m", "identity.unverified", "pass")
+	s.policyHas("identity.lookup.url", lookup, "identity.lookup.cache", "5m", "identity.unverified", "pass")
 	c.publish(c.edit(identityForm, "lookup.url", "", "lookup.cache", "")).goesTo("/policy/identity")
 	c.publish(c.edit(readsForm, "bounds.body", "٢", "exempt", "plan").is(http.StatusOK, "<ins>2 MB", "Bounds change too")).is(http.StatusSeeOther)
 	s.policyHas("identity.lookup.url", "", "classes.reads.bounds.body", "2MB", "classes.reads.exempt", "plan")
