@@ -2,6 +2,7 @@ package locales
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -28,6 +29,12 @@ func (e TimeError) Error() string { return string(e) }
 var (
 	yearFirst = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ t,،]+|$)`)
 	yearLast  = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d{2,4}\b`)
+	dayFirst  = regexp.MustCompile(`^(?:date: ?)?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(\d\d?) (\pL+),? (\d{4})\b`)
+	// A minus sign with no space before it may join two times, as in 09:00-10:00.
+	zoneLast     = regexp.MustCompile(`(?:z| ?\(?(?:utc|gmt)\)?|(?: ?\(?(?:utc|gmt) ?([+-])| ?(\+)| (-))(0?\d|1[0-4])(?::?([0-5]\d))?\)?)$`)
+	isoWest      = regexp.MustCompile(`(t\d\d:\d\d)-`)
+	twoNumbers   = regexp.MustCompile(`\d \d`)
+	arabicMonths = strings.Fields("يناير فبراير مارس ابريل مايو يونيو يوليو اغسطس سبتمبر اكتوبر نوفمبر ديسمبر")
 	// Longer words come first, since the first that matches wins.
 	clockWords = strings.NewReplacer(
 		"صباحًا", "am", "صباحاً", "am", "صباحا", "am", "ص", "am",
@@ -36,8 +43,9 @@ var (
 )
 
 // ParseTime reads a time, a date or both as people type them, in any digits: 14:05, ٢:٠٥ م,
-// 2027-01-02, 2027-01-02 2:05 pm, or a log's RFC 3339. It reads and answers in now's zone. A time
-// with no date is its latest occurrence up to now. The error is a TimeError.
+// 2027-01-02, 2027-01-02 2:05 pm, 2 Jan 2027, 14:05 in either language, RFC 3339 or an HTTP Date.
+// It answers in now's zone, and reads in it unless the text ends in UTC or an offset. A time with no
+// date is its latest occurrence up to now. The error is a TimeError.
 func ParseTime(text string, now time.Time) (Span, error) {
 	text = strings.ToLower(Typed(text))
 	if t, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "t", 1))); err == nil {
@@ -47,6 +55,36 @@ func ParseTime(text string, now time.Time) (Span, error) {
 	if yearLast.MatchString(text) {
 		return Span{}, ErrDateAmbiguous
 	}
+	text, zone := cutZone(isoWest.ReplaceAllString(numberMonth(text), "$1 -"), now.Location())
+	span, err := parseIn(text, now.In(zone))
+	return Span{span.From.In(now.Location()), span.To.In(now.Location())}, err
+}
+
+// numberMonth rewrites an opening date such as 2 Jan 2027 with the year first.
+func numberMonth(text string) string {
+	date := dayFirst.FindStringSubmatch(text)
+	for month := 1; date != nil && month <= len(arabicMonths); month++ {
+		english, typed := strings.ToLower(time.Month(month).String()), strings.ReplaceAll(date[2], "أ", "ا")
+		if typed == arabicMonths[month-1] || len(typed) >= 3 && strings.HasPrefix(english, typed) {
+			return date[3] + "-" + strconv.Itoa(month) + "-" + date[1] + text[len(date[0]):]
+		}
+	}
+	return text
+}
+
+// cutZone takes off the zone that ends a text, if one does.
+func cutZone(text string, usual *time.Location) (string, *time.Location) {
+	found := zoneLast.FindStringSubmatch(text)
+	if found == nil {
+		return text, usual
+	}
+	// A part that is absent is zero.
+	sign := found[1] + found[2] + found[3]
+	offset, _ := time.ParseDuration(sign + "0" + found[4] + "h0" + found[5] + "m")
+	return strings.TrimSuffix(text, found[0]), time.FixedZone("", int(offset.Seconds()))
+}
+
+func parseIn(text string, now time.Time) (Span, error) {
 	date := yearFirst.FindStringSubmatch(text)
 	if date == nil {
 		span, err := clockOn(now, text, now.Location())
@@ -75,6 +113,9 @@ func startOfDay(day time.Time, zone *time.Location) time.Time {
 }
 
 func clockOn(day time.Time, text string, zone *time.Location) (Span, error) {
+	if twoNumbers.MatchString(text) {
+		return Span{}, ErrTimeUnreadable
+	}
 	text = clockWords.Replace(text)
 	for layout, length := range map[string]time.Duration{
 		"15:04": time.Minute, "15.04": time.Minute, "15:04:05": time.Second,

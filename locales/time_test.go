@@ -71,14 +71,17 @@ func TestParseTime(t *testing.T) {
 	}{
 		{"2027-01-02 14:05:00", time.Minute, []string{
 			"14:05", "١٤:٠٥", "۱۴:۰۵", "14.05", "2:05 pm", "2:05PM", "2:05\u202fp.m.", "٢:٠٥ م", "2:05 مساءً", " \u200f14:05\u00a0",
+			"11:05 UTC", "11:05Z", "14:05 +03:00", "14:05+0300", "2:05 pm (UTC+3)", "16:35 GMT+5:30", "06:05 -05:00", "23:05 +12",
+			"2027-01-02 14:05 +03:00", "2027-01-02T11:05Z", "2027-01-02T06:05-05:00",
+			"2 Jan 2027, 14:05", "02 january 2027 14:05", "2 يناير 2027، 14:05", "٢ يناير ٢٠٢٧، ٢:٠٥ م",
 			"2027-01-02 14:05", "2027-01-02T14:05", "٢٠٢٧/١/٢، ٢:٠٥ م", "\u20662027-\u206001-\u206002\u00a014:05\u2069",
 		}},
-		{"2027-01-02 14:05:09", time.Second, []string{"14:05:09", "2027-01-02T11:05:09.123Z", "2027-01-02 15:05:09+04:00"}},
+		{"2027-01-02 14:05:09", time.Second, []string{"14:05:09", "Sat, 02 Jan 2027 11:05:09 GMT", "Date: Sat, 02 Jan 2027 11:05:09 GMT", "2027-01-02T11:05:09.123Z", "2027-01-02 15:05:09+04:00"}},
 		{"2027-01-02 00:30:00", time.Minute, []string{"12:30 am", "0:30", "١٢:٣٠ صباحًا"}},
 		{"2027-01-02 14:00:00", time.Hour, []string{"2 pm"}},
 		{"2027-01-02 15:00:00", time.Minute, []string{"15:00"}},
 		{"2027-01-01 15:01:00", time.Minute, []string{"15:01"}},
-		{"2027-03-05 00:00:00", 24 * time.Hour, []string{"2027-03-05", "2027/3/5"}},
+		{"2027-03-05 00:00:00", 24 * time.Hour, []string{"2027-03-05", "2027/3/5", "5 Mar 2027"}},
 	} {
 		from := timeIn(t, "Asia/Riyadh", c.from)
 		for _, typed := range c.typed {
@@ -89,11 +92,29 @@ func TestParseTime(t *testing.T) {
 	}
 }
 
+func TestParseTimeReadsWhatIsPrinted(t *testing.T) {
+	catalogue, err := Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, language := range Languages() {
+		for month := range 12 {
+			at := timeIn(t, "Asia/Riyadh", "2027-01-02 16:12:44").AddDate(0, month, 0)
+			printed := catalogue.Printer(language).Instant(at)
+			if got, err := ParseTime(printed, at); err != nil || !got.From.Equal(at) {
+				t.Errorf("%q: got %v, %v", printed, got, err)
+			}
+		}
+	}
+}
+
 func TestParseTimeRefuses(t *testing.T) {
 	now := timeIn(t, "Europe/London", "2027-06-01 12:00:00")
 	for typed, want := range map[string]error{
 		"": ErrTimeUnreadable, "14": ErrTimeUnreadable, "25:00": ErrTimeUnreadable, "14:5": ErrTimeUnreadable,
 		"2027-02-30": ErrTimeUnreadable, "2027-01-02 soon": ErrTimeUnreadable, "\xff": ErrTimeUnreadable,
+		"09:00-10:00": ErrTimeUnreadable, "14:05 +15:00": ErrTimeUnreadable, "1 2:05": ErrTimeUnreadable, "UTC": ErrTimeUnreadable,
+		"31 Feb 2027": ErrTimeUnreadable, "2 Ju 2027": ErrTimeUnreadable,
 		"02/01/2027 14:05": ErrDateAmbiguous, "2-1-27": ErrDateAmbiguous,
 		"2027-03-28 01:30": ErrTimeSkipped,
 	} {

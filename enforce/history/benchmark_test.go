@@ -11,6 +11,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 func BenchmarkRecord(b *testing.B) {
@@ -105,7 +106,12 @@ func BenchmarkMonth(b *testing.B) {
 	sum := func(s history.Selection) func() { return func() { must(r.Totals(r.ctx, s)) } }
 	chart := func(s history.Selection, step time.Duration) func() { return func() { must(r.Series(r.ctx, s, step)) } }
 	tenant := history.Subject{Tenant: "tenant-77"}
-	live, proposed := limits(rate("reads", 600, time.Minute, 50)), limits(rate("reads", 2, time.Minute, 2))
+	// As in a deployment, tenants share their limits.
+	shared := func(limit policyrecord.Effective) history.LimitsFunc {
+		byClass := map[string][]policyrecord.Effective{limit.Class: {limit}}
+		return func(_, class string) []policyrecord.Effective { return byClass[class] }
+	}
+	live, proposed := shared(rate("reads", 600, time.Minute, 50)), shared(rate("reads", 2, time.Minute, 2))
 	for _, query := range []struct {
 		name string
 		run  func()

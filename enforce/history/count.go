@@ -42,6 +42,15 @@ type Count struct {
 	Requests, Units int64
 }
 
+// Load sums one tenant's counts of one class and kind.
+type Load struct {
+	Class           string
+	Kind            Kind
+	Requests, Units int64
+	// Peak is the most units in one count.
+	Peak int64
+}
+
 // In reports whether the count belongs to, or adds to, a set.
 func (k *CountKey) In(set Set) bool {
 	switch k.Kind {

@@ -36,7 +36,9 @@ const (
 	PartyCapacity Party = "capacity"
 	PartyStore    Party = "store"
 	PartyUpstream Party = "upstream"
-	// PartyRequest is the request itself: its credential, its form or its tenant's suspension.
+	// PartyIdentity is the source that says whose a token or a cookie is.
+	PartyIdentity Party = "identity_source"
+	// PartyRequest is the request itself: its credential, its form, its size or its tenant's suspension.
 	PartyRequest Party = "request"
 )
 
@@ -62,11 +64,32 @@ type Cause struct {
 	Code enforce.Reason
 	// Tenant is empty for unverified callers, who share episodes.
 	Tenant, Class string
-	// Scope and Limit, a name such as "reads.user", are empty if no limit refused.
+	// Scope and Limit, a name such as "reads.user", are empty if no limit refused. A bound has no Scope.
 	Scope    policyrecord.Scope
 	Limit    string
 	Version  uint64
 	Fallback bool
+}
+
+// The labels of causes that share their code with another.
+const (
+	LabelStoreDown         = "store_down"
+	LabelIdentityDown      = "identity_down"
+	LabelIdentityThrottled = "identity_throttled"
+)
+
+// Label names the cause for a reader: its code, unless that says too little.
+func (c Cause) Label() string {
+	// An observed refusal by the identity source has no check, and the store's is never observed.
+	switch {
+	case c.Limit == enforce.IdentityDown, c.Kind == Observed && c.Code == enforce.AdmissionUnavailable:
+		return LabelIdentityDown
+	case c.Limit == enforce.IdentityThrottled:
+		return LabelIdentityThrottled
+	case c.Code == enforce.AdmissionUnavailable:
+		return LabelStoreDown
+	}
+	return string(c.Code)
 }
 
 // Episode is a run of like refusals. It ends after two quiet minutes, or with the UTC hour.
@@ -102,6 +125,12 @@ func (e *Episode) Party() Party {
 	if check := e.Check(); check != nil && check.Limit.Ceiling {
 		return PartyStore
 	}
+	switch e.Label() {
+	case LabelIdentityDown:
+		return PartyIdentity
+	case LabelIdentityThrottled:
+		return PartyRequest
+	}
 	switch e.Code {
 	case enforce.RateLimited, enforce.ConcurrencyLimited:
 		return PartyCustomer
@@ -109,7 +138,7 @@ func (e *Episode) Party() Party {
 		return PartyCapacity
 	case enforce.AdmissionUnavailable:
 		return PartyStore
-	case enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout:
+	case enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout, enforce.ResponseTooLarge:
 		return PartyUpstream
 	default:
 		return PartyRequest

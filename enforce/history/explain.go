@@ -43,6 +43,8 @@ type Explanation struct {
 	Traffic Traffic
 	// Exact says that the refusals in Traffic are all there were. Otherwise they are a lower bound.
 	Exact bool
+	// Crowded says that, gaps apart, the user, key or address may be among refusals that do not name it.
+	Crowded bool
 	// Hourly says that Admitted and Units cover the whole hours that the range touches.
 	Hourly bool
 	// Incidents has real refusals before observed ones, and then the largest first. More says
@@ -87,6 +89,7 @@ func (v *view) explain(subject Subject, asked Range) (x Explanation, err error) 
 	if filter.names() == [len(roles)]string{} {
 		x.Traffic, x.Exact, x.Hourly = whole, !gap, q.OneTenant && v.covered(x.Range) != x.Range
 	} else {
+		x.Crowded = (crowded || len(episodes) == explainEpisodes) && whole.Refused+whole.Late > 0
 		x.Exact = !gap && !crowded && len(episodes) < explainEpisodes
 		for _, incident := range incidents {
 			x.Traffic.add(incident.Kind, incident.Count, 0)

@@ -25,7 +25,7 @@ type Incident struct {
 	First, Last time.Time
 	// Routes, Keys, Users and Addresses say where and who was refused, the most frequent first.
 	Routes, Keys, Users, Addresses []Tally
-	// Spenders is set if the limit is the whole tenant's. A user's or a key's is used up by them alone.
+	// Spenders is set if the limit is the whole tenant's, test keys apart. A user's or a key's is used up by them alone.
 	Spenders *Spending
 	// Episodes are oldest first.
 	Episodes []*Episode
@@ -135,7 +135,8 @@ func (v *view) complete(incident *Incident) error {
 	span := minuteAt(incident.First).including(minuteAt(incident.Last))
 	gaps, err := v.gaps(span)
 	incident.Exact = incident.Exact && len(gaps) == 0
-	if err != nil || incident.Check == nil || incident.Scope != policyrecord.ScopeTenant || incident.Tenant == "" {
+	if err != nil || incident.Check == nil || incident.Scope != policyrecord.ScopeTenant || incident.Tenant == "" ||
+		incident.Check.Limit.Level == policyrecord.LevelTest {
 		return err
 	}
 	limit := incident.Check.Limit

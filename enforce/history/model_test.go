@@ -159,8 +159,12 @@ func (m *model) comparePreview() {
 	for _, f := range m.facts {
 		if f.tenant != "" && !f.at.Before(p.From) && (f.kind == history.Admitted || f.kind == history.Refused && f.code == enforce.RateLimited) {
 			active[f.tenant] = true
-			if want.Requests++; f.class == limit.Class {
+			if want.Requests++; f.kind == history.Refused {
+				want.Live++
+			}
+			if f.class == limit.Class || f.kind == history.Refused {
 				want.Proposed++
+				want.ProposedMost++
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,8 +14,8 @@ import (
 
 // LimitsFunc returns every limit that a tenant's requests in a class meet under some policy. The
 // tenant is empty for unverified callers, and the tenant or the class may no longer exist. Preview
-// calls it once for each pair with traffic, and keeps nothing of the result, so tenants of one
-// plan can share a slice.
+// calls it once for each pair with traffic, and reads a slice once however often it is returned, so
+// tenants of one plan should share one, and it must not change.
 type LimitsFunc func(tenant, class string) []policyrecord.Effective
 
 // BlindSpot names a part of a change that a preview cannot estimate.
@@ -22,8 +23,7 @@ type BlindSpot string
 
 // The blind spots.
 const (
-	// BlindBursts: a burst or a period is changed that bites within a minute, and requests are
-	// taken to arrive evenly over each minute.
+	// BlindBursts: the estimate is a range, since how requests arrived within a minute is not kept.
 	BlindBursts BlindSpot = "bursts"
 	// BlindConcurrency: a concurrency limit is changed, and how long requests last is not kept.
 	BlindConcurrency BlindSpot = "concurrency"
@@ -35,53 +35,81 @@ const (
 // PreviewTenants is how many tenants a preview lists.
 const PreviewTenants = 100
 
-// Preview estimates what a change of policy would have done. It replays each tenant's requests,
-// admitted or refused for their rate, minute by minute under both policies. Requests keep the
-// class and weight that they had, and callers' retries count as demand.
+// Preview estimates what a change of policy would have done. Where a tenant's rates change, it
+// replays the requests that were admitted or refused for their rate; elsewhere the record stands.
+// Requests keep the class and weight that they had, and callers' retries count as demand.
 type Preview struct {
 	// Range is the last 24 hours, or as much of them as is kept by the minute.
 	Range
 	// Estimate sums over all Active tenants.
 	Estimate
 	Active int
-	// Worse and Better count the tenants who would be refused more, and less, than now.
-	Worse, Better int
-	// Tenants lists those who would be refused under either policy, the worst affected first.
+	// Worse and Better count the tenants who may be refused more, and less, than now. The record
+	// leaves no doubt about SurelyWorse and SurelyBetter of them.
+	Worse, Better, SurelyWorse, SurelyBetter int
+	// Tenants lists those who were refused or may be, the worst affected first.
 	Tenants    []Impact
 	BlindSpots []BlindSpot
 	// Gaps are the times in the range of which some is missing.
 	Gaps []Event
 }
 
-// Estimate counts requests, and how many of them would have been refused.
+// Estimate counts requests, and how many of them were and would have been refused for their rate.
 type Estimate struct {
 	Requests int64
-	// Live and Proposed are the refusals under each policy.
-	Live, Proposed int64
-	// Observed is how many more the proposed policy would refuse but for observe mode.
-	Observed int64
+	// Live is from the record, whichever policy was live at the time.
+	Live int64
+	// Proposed takes each minute's requests to be spread evenly, and ProposedMost to come all at once.
+	Proposed, ProposedMost int64
+	// Observed and ObservedMost are how many more the changed rates would refuse but for observe mode.
+	Observed, ObservedMost int64
+}
+
+func (e *Estimate) add(other Estimate) {
+	e.Requests += other.Requests
+	e.Live += other.Live
+	e.Proposed += other.Proposed
+	e.ProposedMost += other.ProposedMost
+	e.Observed += other.Observed
+	e.ObservedMost += other.ObservedMost
 }
 
 // Impact is one tenant's part of a preview.
 type Impact struct {
 	Tenant string
 	Estimate
-	// Minutes is in how many minutes the proposed policy would have refused, or observed, any.
-	Minutes int
+	effect effect
 }
 
-// Preview replays the last 24 hours under the live and the proposed policy. Fixed windows are
-// aligned to zone.
+// effect is what a change does to a tenant, in the reverse of the order in which they are listed.
+type effect int
+
+const (
+	untouched effect = iota
+	better
+	worse
+)
+
+// Preview compares the last 24 hours with what the proposed policy would have made of them. Fixed
+// windows are aligned to zone.
 func (r *Recorder) Preview(ctx context.Context, live, proposed LimitsFunc, zone *time.Location) (Preview, error) {
 	return query(ctx, r, drainCounts, func(v *view) (Preview, error) {
 		span := v.resolve(Range{From: later(v.now.Add(-day), v.stored.Pruned.Detail)})
 		_, offset := v.now.In(cmp.Or(zone, time.UTC)).Zone()
-		replay := &replay{live: live, proposed: proposed, offsetMinutes: int64(offset / 60)}
-		if err := v.demand(span, replay.add); err != nil {
+		replay := &replay{
+			live: live, proposed: proposed, offsetMinutes: int64(offset / 60),
+			changes: map[[2]limitsID]*rateChange{}, waiting: map[string][]classDay{},
+		}
+		demand := v.demand(span)
+		if err := demand.loads(replay.sum); err != nil {
 			return Preview{}, err
 		}
-		replay.finishTenant()
+		if err := demand.counts(slices.Collect(maps.Keys(replay.waiting)), replay.add); err != nil {
+			return Preview{}, err
+		}
+		replay.settle()
 		preview := replay.preview
+		preview.blindIf(preview.Proposed != preview.ProposedMost || preview.Observed != preview.ObservedMost, BlindBursts)
 		slices.Sort(preview.BlindSpots)
 		gaps, err := v.gaps(span)
 		preview.Range, preview.Gaps = span, gaps
@@ -89,66 +117,94 @@ func (r *Recorder) Preview(ctx context.Context, live, proposed LimitsFunc, zone 
 	})
 }
 
-// demand visits the requests that met the tenants' rates: one tenant after another, and each
-// tenant's oldest first.
-func (v *view) demand(span Range, visit func(*Count)) error {
-	queries := []CountQuery{
+// demand is the requests that met the tenants' rates.
+type demand struct {
+	reader    Reader
+	queries   []CountQuery
+	unwritten map[string][]*Count
+	end       time.Time
+}
+
+func (v *view) demand(span Range) demand {
+	d := demand{reader: v.reader, unwritten: map[string][]*Count{}, end: span.To, queries: []CountQuery{
 		{Set: Admissions, Range: span, Coarsest: time.Minute},
 		{Set: Refusals, Kind: Refused, Code: enforce.RateLimited, Range: span, Coarsest: time.Minute},
+	}}
+	for _, q := range d.queries {
+		v.unwritten(q, func(c *Count) { d.unwritten[c.Tenant] = append(d.unwritten[c.Tenant], c) })
 	}
-	unwritten := map[string][]*Count{}
-	for _, q := range queries {
-		v.unwritten(q, func(c *Count) { unwritten[c.Tenant] = append(unwritten[c.Tenant], c) })
+	return d
+}
+
+// loads visits each tenant once. Several loads may be of one class.
+func (d demand) loads(visit func(tenant string, loads []Load)) error {
+	rest := maps.Clone(d.unwritten)
+	whole := func(tenant string, loads []Load) {
+		for _, c := range rest[tenant] {
+			loads = append(loads, Load{Class: c.Class, Kind: c.Kind, Requests: c.Requests, Units: c.Units, Peak: c.Units})
+		}
+		delete(rest, tenant)
+		visit(tenant, loads)
 	}
+	err := d.reader.LoadsByTenant(d.queries, whole)
+	for tenant := range rest {
+		whole(tenant, nil)
+	}
+	return err
+}
+
+// counts visits those of some tenants: one tenant after another, and each tenant's oldest first.
+func (d demand) counts(tenants []string, visit func(*Count)) error {
 	var waiting []*Count
 	catchUp := func(to time.Time) {
 		for ; len(waiting) > 0 && waiting[0].Start.Before(to); waiting = waiting[1:] {
 			visit(waiting[0])
 		}
 	}
+	var current string
 	begin := func(tenant string) {
-		catchUp(span.To)
-		waiting = unwritten[tenant]
-		delete(unwritten, tenant)
+		catchUp(d.end)
+		current, waiting = tenant, d.unwritten[tenant]
+		delete(d.unwritten, tenant)
 		slices.SortStableFunc(waiting, func(a, b *Count) int { return a.Start.Compare(b.Start) })
 	}
-	tenant, begun := "", false
-	err := v.reader.CountsByTenant(queries, func(c *Count) {
-		if !begun || c.Tenant != tenant {
-			tenant, begun = c.Tenant, true
-			begin(tenant)
+	err := d.reader.CountsByTenant(d.queries, tenants, func(c *Count) {
+		if c.Tenant != current {
+			begin(c.Tenant)
 		}
 		catchUp(c.Start)
 		visit(c)
 	})
-	for tenant := range unwritten {
+	for _, tenant := range tenants {
 		begin(tenant)
 	}
-	catchUp(span.To)
+	catchUp(d.end)
 	return err
 }
 
-func (p *Preview) add(impact Impact) {
+func (p *Preview) include(impact Impact) {
 	p.Active++
-	p.Requests += impact.Requests
-	p.Live += impact.Live
-	p.Proposed += impact.Proposed
-	p.Observed += impact.Observed
-	switch {
-	case impact.Proposed > impact.Live:
-		p.Worse++
-	case impact.Proposed < impact.Live:
-		p.Better++
+	p.add(impact.Estimate)
+	switch impact.effect {
+	case worse:
+		if p.Worse++; impact.Proposed > impact.Live {
+			p.SurelyWorse++
+		}
+	case better:
+		if p.Better++; impact.ProposedMost < impact.Live {
+			p.SurelyBetter++
+		}
 	}
-	if impact.Live+impact.Proposed+impact.Observed > 0 {
+	if impact.Live+impact.ProposedMost+impact.ObservedMost > 0 {
 		p.Tenants = keepBest(p.Tenants, impact, PreviewTenants, byHarm)
 	}
 }
 
 func byHarm(a, b Impact) int {
-	// Those whom the change leaves as they are come last, after those whom it helps.
-	rank := func(i Impact) int { return [...]int{1, 0, 2}[cmp.Compare(i.Proposed, i.Live)+1] }
-	change := func(i Impact) int64 { return max(i.Proposed-i.Live, i.Live-i.Proposed) }
-	return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(change(b), change(a)),
-		cmp.Compare(b.Proposed+b.Observed, a.Proposed+a.Observed), strings.Compare(a.Tenant, b.Tenant))
+	change := func(i Impact) int64 { return max(i.ProposedMost-i.Live, i.Live-i.Proposed) }
+	if order := cmp.Or(cmp.Compare(b.effect, a.effect), cmp.Compare(change(b), change(a)),
+		cmp.Compare(b.ProposedMost+b.ObservedMost, a.ProposedMost+a.ObservedMost)); order != 0 {
+		return order
+	}
+	return strings.Compare(a.Tenant, b.Tenant)
 }

@@ -8,11 +8,13 @@ type Range struct {
 	From, To time.Time
 }
 
+// Margin is how far Around looks on either side.
+const Margin = 10 * time.Minute
+
 // Around returns the range in which to look when someone names a moment, such as "14:05".
 func Around(moment time.Time) Range {
-	const slack = 10 * time.Minute
 	minute := moment.Truncate(time.Minute)
-	return Range{From: minute.Add(-slack), To: minute.Add(slack + time.Minute)}
+	return Range{From: minute.Add(-Margin), To: minute.Add(Margin + time.Minute)}
 }
 
 // Minutes is a set of minutes of one UTC hour: bit 0 is the first.

@@ -1,171 +1,150 @@
 package history
 
-import (
-	"slices"
-	"time"
+import "slices"
 
-	"github.com/falaj-gateway/falaj/policyrecord"
-)
-
-// replay runs recorded demand through a model of two policies. The model counts in floats and by
-// the minute: it estimates, and never decides.
+// replay estimates a change in two passes. The first sums each tenant's day, which settles those
+// whose rates do not change or are out of reach. The second runs the rest through meters.
 type replay struct {
 	live, proposed LimitsFunc
 	offsetMinutes  int64
 	preview        Preview
+	changes        map[[2]limitsID]*rateChange
+	// waiting has the tenants for the second pass.
+	waiting map[string][]classDay
 
-	// The rest concerns the tenant being replayed.
-	impact Impact
-	// refusedMinute is the last minute counted in impact.Minutes.
-	refusedMinute              int64
-	classes                    []string
-	liveLimits                 []policyrecord.Effective
-	liveMeters, proposedMeters []meter
+	// The rest concerns the tenant at hand.
+	tenant         string
+	classes        []classDay
+	evenly, atOnce []meter
 }
 
-// add takes one tenant's counts after another's, each tenant's oldest first.
-func (r *replay) add(c *Count) {
-	if c.Tenant != r.impact.Tenant {
-		r.finishTenant()
-		r.impact.Tenant = c.Tenant
-	}
-	if !slices.Contains(r.classes, c.Class) {
-		r.classes = append(r.classes, c.Class)
-		r.liveLimits = append(r.liveLimits[:0], r.live(c.Tenant, c.Class)...)
-		proposed := r.proposed(c.Tenant, c.Class)
-		r.liveMeters, r.proposedMeters = addMeters(r.liveMeters, r.liveLimits), addMeters(r.proposedMeters, proposed)
-		r.findBlindSpots(r.liveLimits, proposed)
-		r.findBlindSpots(proposed, r.liveLimits)
-	}
-	minute := c.Start.Unix()/60 + r.offsetMinutes
-	live, _ := spend(r.liveMeters, minute, c)
-	proposed, observed := spend(r.proposedMeters, minute, c)
-	r.impact.Requests += c.Requests
-	r.impact.Live += live
-	r.impact.Proposed += proposed
-	r.impact.Observed += observed
-	if proposed+observed > 0 && r.refusedMinute != minute {
-		r.refusedMinute = minute
-		r.impact.Minutes++
-	}
+// classDay is one tenant's demand in one class.
+type classDay struct {
+	name string
+	*rateChange
+	requests, refused, units, peak int64
+	// replayed is unset if the change cannot touch the class.
+	replayed       bool
+	evenly, atOnce verdicts
 }
 
-// finishTenant leaves out unverified callers, who meet no tenant's rate.
-func (r *replay) finishTenant() {
-	if r.impact.Tenant != "" {
-		r.preview.add(r.impact)
-	}
-	r.impact, r.refusedMinute = Impact{}, 0
-	r.classes, r.liveMeters, r.proposedMeters = r.classes[:0], r.liveMeters[:0], r.proposedMeters[:0]
+type verdicts struct{ refused, observed int64 }
+
+func (v *verdicts) add(refused, observed int64) {
+	v.refused, v.observed = v.refused+refused, v.observed+observed
 }
 
-// findBlindSpots looks at the limits that one policy has and the other has not.
-func (r *replay) findBlindSpots(limits, others []policyrecord.Effective) {
-	note := func(blind bool, spot BlindSpot) {
-		if blind && !slices.Contains(r.preview.BlindSpots, spot) {
-			r.preview.BlindSpots = append(r.preview.BlindSpots, spot)
+func (r *replay) changeFor(tenant, class string) *rateChange {
+	live, proposed := r.live(tenant, class), r.proposed(tenant, class)
+	id := [2]limitsID{idOf(live), idOf(proposed)}
+	change := r.changes[id]
+	if change == nil {
+		change = changeBetween(live, proposed)
+		r.changes[id] = change
+		r.preview.findBlindSpots(live, proposed)
+		r.preview.findBlindSpots(proposed, live)
+	}
+	return change
+}
+
+func (r *replay) class(name string) *classDay {
+	for i := range r.classes {
+		if r.classes[i].name == name {
+			return &r.classes[i]
 		}
 	}
-	for i := range limits {
-		limit, other := &limits[i], &policyrecord.Effective{}
-		for j := range others {
-			if others[j].Scope == limit.Scope && others[j].Level == limit.Level && others[j].Observed == limit.Observed {
-				other = &others[j]
-			}
+	return nil
+}
+
+// sum is the first pass over one tenant.
+func (r *replay) sum(tenant string, loads []Load) {
+	r.tenant, r.classes = tenant, r.classes[:0]
+	var changed bool
+	var units, peak int64
+	for _, load := range loads {
+		class := r.class(load.Class)
+		if class == nil {
+			r.classes = append(r.classes, classDay{name: load.Class, rateChange: r.changeFor(tenant, load.Class)})
+			class = &r.classes[len(r.classes)-1]
 		}
-		note(limit.HasConcurrency && (!other.HasConcurrency || limit.Concurrency != other.Concurrency), BlindConcurrency)
-		if limit.HasRate && (limit.Rate != other.Rate || limit.Burst != other.Burst || limit.Algorithm != other.Algorithm) {
-			note(limit.Scope != policyrecord.ScopeTenant, BlindScopes)
-			note(limit.Scope == policyrecord.ScopeTenant && float64(limit.Burst) < perMinute(limit.Rate), BlindBursts)
+		class.requests, class.units, class.peak = class.requests+load.Requests, class.units+load.Units, class.peak+load.Peak
+		if load.Kind == Refused {
+			class.refused += load.Requests
 		}
+		changed, units, peak = changed || class.changed, units+load.Units, peak+load.Peak
 	}
-}
-
-func perMinute(rate policyrecord.Rate) float64 {
-	return float64(rate.Units) * float64(time.Minute) / float64(rate.Period)
-}
-
-// meter models one tenant's rate limit.
-type meter struct {
-	// class is empty for a limit across classes.
-	class    string
-	observed bool
-	sliding  bool
-	// windowMinutes is a window's length. It is zero for a bucket, and for a window of a minute
-	// or less, which is modelled as a bucket that holds nothing over.
-	windowMinutes int64
-	size, refill  float64
-	// room is what can still be spent in minute.
-	minute int64
-	room   float64
-	// spent is a sliding window's use, oldest first.
-	spent []use
-}
-
-type use struct {
-	minute int64
-	units  float64
-}
-
-func addMeters(meters []meter, limits []policyrecord.Effective) []meter {
-	for i := range limits {
-		limit := &limits[i]
-		if limit.Scope != policyrecord.ScopeTenant || !limit.HasRate ||
-			slices.ContainsFunc(meters, func(m meter) bool { return m.class == limit.Class }) {
-			continue
-		}
-		m := meter{class: limit.Class, observed: limit.Observed, size: float64(limit.Burst), refill: perMinute(limit.Rate)}
-		if m.sliding = limit.Algorithm == policyrecord.SlidingWindow; m.sliding || limit.Algorithm == policyrecord.FixedWindow {
-			if limit.Rate.Period > time.Minute {
-				m.windowMinutes = int64(limit.Rate.Period.Round(time.Minute) / time.Minute)
-			} else {
-				m.size, m.sliding = 0, false
-			}
-		}
-		m.room = m.size
-		meters = append(meters, m)
-	}
-	return meters
-}
-
-func (m *meter) advance(minute int64) {
-	switch {
-	case minute <= m.minute:
+	if tenant == "" { // Unverified callers meet no tenant's rate.
 		return
-	case m.windowMinutes == 0:
-		m.room = min(m.room+m.refill*float64(minute-m.minute-1), m.size) + m.refill
-	case m.sliding:
-		for len(m.spent) > 0 && m.spent[0].minute <= minute-m.windowMinutes {
-			m.room, m.spent = m.room+m.spent[0].units, m.spent[1:]
-		}
-	case minute/m.windowMinutes != m.minute/m.windowMinutes:
-		m.room = m.size
 	}
-	m.minute = minute
+	fits := true
+	for i := range r.classes {
+		class := &r.classes[i]
+		class.replayed = class.changed || changed && class.across
+		for j := 0; class.replayed && j < len(class.rates); j++ {
+			if m := newMeter(&class.rates[j], true); m.class == "" {
+				fits = fits && m.holds(units, peak)
+			} else {
+				fits = fits && m.holds(class.units, class.peak)
+			}
+		}
+	}
+	if fits {
+		r.settle()
+	} else {
+		r.waiting[tenant] = slices.Clone(r.classes)
+	}
+	r.tenant = ""
 }
 
-// spend takes a minute's requests from the meters of their class, all or nothing as the gate does.
-func spend(meters []meter, minute int64, c *Count) (refused, observed int64) {
-	weight, perUnit := float64(c.Units)/float64(c.Requests), float64(c.Requests)/float64(c.Units)
-	admitted, unremarked := c.Requests, c.Requests
-	for i := range meters {
-		if m := &meters[i]; m.class == "" || m.class == c.Class {
-			m.advance(minute)
-			// The small term keeps rounding from costing a whole request.
-			fit := max(int64(m.room*perUnit+1e-6), 0)
-			if unremarked = min(unremarked, fit); !m.observed {
-				admitted = min(admitted, fit)
-			}
+// add is the second pass. It takes one tenant's counts after another's, each tenant's oldest first.
+func (r *replay) add(c *Count) {
+	if c.Tenant != r.tenant {
+		r.settle()
+		r.tenant, r.classes, r.evenly, r.atOnce = c.Tenant, r.waiting[c.Tenant], r.evenly[:0], r.atOnce[:0]
+		for _, class := range r.classes {
+			r.evenly, r.atOnce = addMeters(r.evenly, class.rates, false), addMeters(r.atOnce, class.rates, true)
 		}
 	}
-	// What is only observed spends no limit.
-	for i := range meters {
-		if m := &meters[i]; m.class == "" || m.class == c.Class {
-			m.room -= float64(unremarked) * weight
-			if m.sliding && unremarked > 0 {
-				m.spent = append(m.spent, use{minute, float64(unremarked) * weight})
+	if class := r.class(c.Class); class.replayed {
+		minute := c.Start.Unix()/60 + r.offsetMinutes
+		class.evenly.add(spend(r.evenly, minute, c))
+		class.atOnce.add(spend(r.atOnce, minute, c))
+	}
+}
+
+// settle adds the tenant at hand, if there is one, to the preview.
+func (r *replay) settle() {
+	if r.tenant == "" {
+		return
+	}
+	impact := Impact{Tenant: r.tenant}
+	var tightens, harmed, helped bool
+	for i := range r.classes {
+		tightens = tightens || r.classes[i].tightens
+	}
+	for i := range r.classes {
+		class := &r.classes[i]
+		least, most := class.refused, class.refused
+		if class.replayed {
+			least, most = min(class.evenly.refused, class.atOnce.refused), max(class.evenly.refused, class.atOnce.refused)
+			harmed, helped = harmed || class.tightens && most > 0, helped || class.loosens && least < class.refused
+			if !tightens { // The record shows how bunched the requests were at worst.
+				most = max(least, min(most, class.refused))
+			}
+			if class.narrower { // The counts do not say which rate refused.
+				most = max(most, class.refused)
 			}
 		}
+		impact.add(Estimate{
+			Requests: class.requests, Live: class.refused, Proposed: least, ProposedMost: most,
+			Observed: min(class.evenly.observed, class.atOnce.observed), ObservedMost: max(class.evenly.observed, class.atOnce.observed),
+		})
 	}
-	return c.Requests - admitted, admitted - unremarked
+	switch {
+	case harmed || impact.ProposedMost > impact.Live:
+		impact.effect = worse
+	case helped:
+		impact.effect = better
+	}
+	r.preview.include(impact)
 }

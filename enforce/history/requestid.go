@@ -44,7 +44,7 @@ var (
 	idCodes = [64]enforce.Reason{
 		enforce.Admitted, enforce.RateLimited, enforce.ConcurrencyLimited, enforce.CapacityExhausted,
 		enforce.AdmissionUnavailable, enforce.Unauthenticated, enforce.TenantMismatch,
-		enforce.TenantSuspended, enforce.BadRequest,
+		enforce.TenantSuspended, enforce.BadRequest, enforce.BodyTooLarge, enforce.BoundsExceeded,
 	}
 )
 

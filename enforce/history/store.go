@@ -29,9 +29,11 @@ type Reader interface {
 	Episodes(filter *Filter, before EpisodeID, visit func(*Episode) (more bool)) error
 	// Counts visits rows, oldest first, that together cover the query's range once.
 	Counts(query CountQuery, visit func(*Count)) error
-	// CountsByTenant visits the rows of several queries over all tenants, one tenant after
+	// CountsByTenant visits the rows of several queries for some tenants, one tenant after
 	// another, and each tenant's oldest first. The queries are not of Spenders.
-	CountsByTenant(queries []CountQuery, visit func(*Count)) error
+	CountsByTenant(queries []CountQuery, tenants []string, visit func(*Count)) error
+	// LoadsByTenant sums the rows of several queries, and visits each tenant that has any.
+	LoadsByTenant(queries []CountQuery, visit func(tenant string, loads []Load)) error
 	// RequestsByTenant sums, for each tenant, the rows that Counts would visit.
 	RequestsByTenant(query CountQuery, visit func(tenant string, requests int64)) error
 	// Events returns those that touch the range, in any order.

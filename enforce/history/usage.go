@@ -37,14 +37,15 @@ func (sh *shard) gauge(s *stream, at int64, d *enforce.Decision) {
 		sh.settleSpending(s)
 		s.spending.minute = minute
 	}
-	if d.Reason == enforce.Admitted {
+	if d.Reason == enforce.Admitted && !byTestKey(d) {
 		s.spending.keys.add(clip(d.Key), unitsOf(d), 0)
 		s.spending.users.add(clip(d.User), unitsOf(d), 0)
 	}
 	for i := range d.Checks {
 		check := &d.Checks[i]
 		limit := check.Limit
-		if limit.Scope == policyrecord.ScopeDeployment || limit.Scope == policyrecord.ScopeIP {
+		if limit.Scope == policyrecord.ScopeDeployment || limit.Scope == policyrecord.ScopeIP ||
+			limit.Scope == policyrecord.ScopeField || limit.Level == policyrecord.LevelTest {
 			continue
 		}
 		if limit.HasRate && limit.Burst > 0 {
@@ -60,6 +61,11 @@ func (sh *shard) gauge(s *stream, at int64, d *enforce.Decision) {
 			s.spending.notable = true
 		}
 	}
+}
+
+// byTestKey reports whether a request met the test keys' limit, and so spent none of the tenant's.
+func byTestKey(d *enforce.Decision) bool {
+	return slices.ContainsFunc(d.Checks, func(check enforce.Check) bool { return check.Limit.Level == policyrecord.LevelTest })
 }
 
 // settleSpending turns a notable minute's spenders into cells, and forgets any other's. Spenders

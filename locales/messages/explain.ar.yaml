@@ -26,7 +26,7 @@ explain.title.tenants_at_address: جهات رُفضت طلباتها من هذا
 explain.title.tenants_at_address_help: قد يشترك عدة عملاء في عنوان واحد. لكل جهة رد يخصها وحدها عند فتحها.
 explain.title.chart: حركة الطلبات
 explain.title.chart_tenant: "جميع الطلبات الواردة من {{.Tenant}}"
-explain.title.chart_unverified: جميع الطلبات الواردة من متصلين بلا مفتاح صالح
+explain.title.chart_unverified: "جميع الطلبات الواردة من متصلين بلا بيانات اعتماد صالحة"
 explain.title.timeline: تسلسل الأحداث
 explain.copy_reply: نسخ الرد
 explain.language.en: بالإنجليزية
@@ -50,6 +50,7 @@ explain.badge.unknown: لا نتيجة
 explain.party.customer_limit: حد العميل
 explain.party.capacity: سعة خدمتنا
 explain.party.store: مخزن العدادات لدينا
+explain.party.identity_source: "مصدر الهوية"
 explain.party.upstream: الخدمة الخلفية
 explain.party.request: الطلب نفسه
 
@@ -63,6 +64,7 @@ explain.checks.busy: قيد التنفيذ
 explain.checks.result: النتيجة
 explain.checks.of: "{{.Value}} من {{.Max}}"
 explain.checks.ceiling: سقف الوضع البديل
+explain.checks.bound: "حد على الطلب الواحد"
 explain.checks.passed: ضمن الحد
 explain.checks.refused: رفض
 explain.checks.observed: كان سيرفض
@@ -113,17 +115,18 @@ explain.event.stopped: أُوقف تشغيل فلج.
 explain.event.outage_began: تعطّل مخزن العدادات، فانتقلت كل فئة إلى الوضع البديل أو إلى الرفض حسب سياسة الانقطاع فيها.
 explain.event.outage_ended: عاد مخزن العدادات إلى العمل، وانتهى الوضع البديل.
 explain.event.unwritable: تعذّرت كتابة السجل على القرص، فبقي في الذاكرة مؤقتًا.
-explain.event.crashed: توقف فلج فجأة، وفي السجل فجوة هنا.
-explain.event.overflowed: امتلأت الذاكرة المخصصة للسجل، وفيه فجوة هنا.
-explain.event.trimmed: بلغ السجل حجمه الأقصى، فحُذفت أقدم ساعاته.
+explain.event.crashed: "السجل غير مكتمل بين {{.From}} و{{.To}}، لأن فلج توقف فجأة في لحظة ما من هذه المدة."
+explain.event.overflowed: "السجل غير مكتمل بين {{.From}} و{{.To}}، لأن الذاكرة المخصصة له امتلأت."
+explain.event.trimmed: "حُذف ما سُجّل بين {{.From}} و{{.To}}، لأن السجل بلغ حجمه الأقصى."
 
 explain.when.instant: "في الساعة {{.From}} من يوم {{.Date}}"
 explain.when.day: "بين الساعة {{.From}} والساعة {{.To}} من يوم {{.Date}}"
 explain.when.days: "بين الساعة {{.From}} من يوم {{.Date}} والساعة {{.To}} من يوم {{.ToDate}}"
+explain.gap_between: "بين {{.From}} و{{.To}}{{if .Date}} من يوم {{.Date}}{{end}}"
 explain.who.key: "المفتاح {{.Name}}"
 explain.who.user: "المستخدم {{.Name}}"
 explain.who.address: "العنوان {{.Name}}"
-explain.who.unverified: متصلين بلا مفتاح صالح
+explain.who.unverified: "متصلين بلا بيانات اعتماد صالحة"
 explain.who.of_tenant: "{{.Member}} لدى {{.Tenant}}"
 explain.quoted: "«{{.Name}}»"
 explain.key_with_id: "«{{.Name}}» ({{.ID}})"
@@ -161,18 +164,37 @@ explain.by_cause: وفي ما يلي الأسباب، بدءًا بأكثرها 
 explain.cause.class_limit: "والسبب حد العميل نفسه في الفئة {{.Class}}: {{.Limit}}."
 explain.cause.plan_limit: "والسبب حد العميل نفسه المقرر في باقته: {{.Limit}}."
 explain.cause.address_limit: "والسبب حد المتصل نفسه، ويُحسب بالعنوان: {{.Limit}}."
+explain.cause.test_limit: "والسبب الحد المنخفض الخاص بمفاتيح الاختبار، وهو مستقل عن رصيد العميل الفعلي: {{.Limit}}."
+explain.cause.field_limit: "والسبب حد في الفئة {{.Class}} على الطلبات التي تحمل القيمة نفسها، كرقم هاتف واحد: {{.Limit}}. ولا تُسجَّل القيمة نفسها أبدًا."
 explain.cause.shared_limit: "والسبب سعة خدمتنا لا حد العميل، فقد استُنفد حد يشترك فيه الجميع: {{.Limit}}."
-explain.cause.capacity_exhausted: والسبب سعة خدمتنا لا حد العميل، فلم يبقَ متسع لعدّاد جديد.
+explain.cause.capacity_exhausted: "والسبب سعة خدمتنا لا حد العميل، فلم يبقَ متسع لفحص محتوى طلب آخر، أو لعدّاد جديد."
 explain.cause.admission_unavailable: "والسبب تعطّل مخزن العدادات لدينا لا حد العميل، ولم يكن للفئة {{.Class}} وضع بديل أو كانت مدته قد انتهت."
 explain.cause.ceiling: "والسبب تعطّل مخزن العدادات لدينا لا حد العميل، فقد قُيّدت الفئة {{.Class}} بسقف الوضع البديل: {{.Limit}}."
+explain.cause.identity_down: "والسبب مصدر الهوية لا حد العميل، فهو لم يرد، فتعذّر التحقق من بيانات الاعتماد."
+explain.cause.identity_throttled: "والسبب كثرة بيانات الاعتماد غير المعروفة من عنوان واحد، لا حد جهة. فتوقف فلج مدةً عن سؤال مصدر الهوية عما يرد من ذلك العنوان من بيانات اعتماد جديدة."
 explain.cause.upstream_rate_limited: والسبب أن الخدمة الخلفية نفسها ردّت بالرمز 429، ونقل فلج ردها كما هو.
 explain.cause.upstream_failed: والسبب الخدمة الخلفية، فقد تعذّر الوصول إليها أو انقطع ردها، وتلقى المتصل الرمز 502.
 explain.cause.upstream_timeout: والسبب الخدمة الخلفية، فهي لم ترد خلال المهلة، وتلقى المتصل الرمز 504.
-explain.cause.unauthenticated: والسبب مفتاح API مفقود أو غير معروف أو مُبطَل، لا تجاوز حد.
-explain.cause.tenant_mismatch: والسبب ذكر جهة أخرى في مفتاح أو في ترويسة Falaj-Tenant، لا تجاوز حد.
+explain.cause.duration: "والسبب الخدمة الخلفية، فهي لم تبدأ ردها خلال المهلة أو لم تُتمّه ضمن حد الفئة {{.Class}}، وتلقى المتصل الرمز 504 أو ردًا مقطوعًا."
+explain.cause.response_too_large: "والسبب أن رد الخدمة الخلفية كان أكبر مما تسمح به الفئة {{.Class}}، وتلقى المتصل الرمز 502 أو ردًا مقطوعًا."
+explain.cause.body_too_large: "والسبب محتوى أكبر مما تسمح به الفئة {{.Class}}، لا معدل الطلبات."
+explain.cause.bounds_exceeded: "والسبب تجاوز حدود محتوى الطلب الواحد في الفئة {{.Class}}، لا معدل الطلبات."
+explain.cause.unauthenticated: "والسبب بيانات اعتماد مفقودة أو غير معروفة أو منتهية أو مُبطَلة، لا تجاوز حد."
+explain.cause.tenant_mismatch: "والسبب ذكر جهة أخرى في بيانات الاعتماد أو في ترويسة Falaj-Tenant، لا تجاوز حد."
 explain.cause.tenant_suspended: والسبب إيقاف الجهة، لا تجاوز حد.
-explain.cause.bad_request: والسبب خلل في مسار الطلب أو طريقته أو محتواه، لا تجاوز حد.
+explain.cause.bad_request: "والسبب صيغة الطلب لا تجاوز حد: خلل في مساره أو طريقته، أو محتوى تالف أو يحتمل أكثر من قراءة فيتعذّر حساب ما فيه."
 explain.cause.abandoned: والسبب الطلب نفسه، فقد كان غير سليم أو قطعه المتصل.
+explain.bound.body: "أقصى حجم لمحتوى الطلب هو {{.Max}}."
+explain.bound.records: "أقصى عدد للسجلات في الطلب الواحد هو {{.Max}}."
+explain.bound.files: "أقصى عدد للملفات في الطلب الواحد هو {{.Max}}."
+explain.bound.file_size: "أقصى حجم للملف الواحد هو {{.Max}}."
+explain.bound.page_size: "أقصى حجم للصفحة هو {{.Max}}."
+explain.bound.depth: "أقصى عمق للاستعلام هو {{.Max}}."
+explain.bound.complexity: "أقصى تعقيد للاستعلام هو {{.Max}}."
+explain.bound.response: "أقصى حجم للرد هو {{.Max}}."
+explain.bound.duration: "أقصى مدة للطلب ورده: {{.Max}}."
+explain.bound.seen: "وقد بلغ الطلب المسجل {{.Seen}} على الأقل."
+explain.bound.unreadable: "وقد ذكر الطلب المسجل قيمة تعذّرت قراءتها عددًا ضمن هذا الحد."
 explain.used_by.key:
   zero: "وكان أكثر استهلاك هذا الحد من المفاتيح {{.Names}} على الترتيب."
   one: "وكان المفتاح {{.Names}} هو الذي يستهلك هذا الحد."
@@ -209,6 +231,8 @@ explain.reached_by.address:
   many: "وأكثر ما بلغه العناوين {{.Names}}."
   other: "وأكثر ما بلغه العناوين {{.Names}}."
 explain.weight: "يُحتسب كل طلب إلى {{.Route}} بوزن {{.Weight}}."
+explain.weighed_by.records: "يزيد وزن الطلب بزيادة عدد سجلاته."
+explain.weighed_by.complexity: "يزيد وزن الاستعلام بزيادة تعقيده."
 explain.fallback: كان مخزن العدادات متعطلًا حينها، وكانت الفئة في الوضع البديل.
 explain.override: "مصدر هذا الحد استثناء خاص بالجهة، عُيّن {{.By}} في {{.Time}}."
 explain.version: "كانت النسخة {{.Version}} من السياسة هي السارية، وقد نُشرت {{.By}} في {{.Time}}."
@@ -227,7 +251,14 @@ explain.outcome.observed: "{{.When}}، لم يُرفض أي طلب من {{.Who}}
 explain.outcome.no_traffic: "{{.When}}، لم يصل إلى بيئة التشغيل هذه أي طلب من {{.Who}}، فلم يُرفض شيء."
 explain.outcome.past_retention: "{{.When}}، لا يُعرف هل رُفضت طلبات من {{.Who}}، فذلك الوقت أقدم من مدة الاحتفاظ بالسجل."
 explain.outcome.gap: "{{.When}}، لم يُسجَّل رفض أي طلب من {{.Who}}، لكن في السجل فجوة حينها، فربما وقع رفض لم يُسجَّل."
+explain.outcome.partial_gap: "{{.When}}، لم يُسجَّل رفض أي طلب من {{.Who}}. وفي السجل فجوة {{.Gaps}}، فربما وقع فيها رفض. ولم يُرفض شيء في ما عدا ذلك."
+explain.outcome.unseen: "{{.When}}، لا يظهر {{.Who}} في أي رفض."
 explain.outcome.inconclusive: "{{.When}}، لا يظهر {{.Who}} في أي رفض، لكن المرفوضين كانوا أكثر مما يتسع السجل لذكره. ومعرّف الطلب يحسم الأمر."
+explain.unseen.key: "ولا تُحصى الطلبات المقبولة حسب المفتاح، فلا يبيّن السجل هل أُرسل به شيء حينها."
+explain.unseen.user: "ولا تُحصى الطلبات المقبولة حسب المستخدم، وليس لدى فلج قائمة بالمستخدمين، فالمعرّف المكتوب خطأً يلقى الجواب نفسه. يُرجى التحقق من كتابته."
+explain.unseen.address: "ولا تُحصى الطلبات المقبولة حسب العنوان، فلا يبيّن السجل هل ورد منه شيء."
+explain.key_unused: "لم يُستخدم هذا المفتاح قط."
+explain.key_last_used: "كان آخر استخدام لهذا المفتاح في {{.Time}}."
 explain.key_ended: "توقف هذا المفتاح عن العمل في {{.Time}}. وكل طلب أُرسل به بعد ذلك تلقى الرمز 401، وسُجّل بعنوانه فقط."
 explain.other_time: "وقع رفض في {{.Time}}. فربما ذكر العميل الوقت بتوقيت آخر."
 explain.request.refused: "{{.When}}، رُفض هذا الطلب{{if .Who}} الوارد من {{.Who}}{{end}}."
@@ -241,13 +272,14 @@ explain.request.possibly: وكانت طلبات للمتصل نفسه على ا�
 explain.request.past_retention: ولا يُعرف عنه أكثر من ذلك، لأنه أقدم من مدة الاحتفاظ بالسجل.
 explain.request.gap: ولا يُعرف عنه أكثر من ذلك، لأن في السجل فجوة حينها.
 explain.note.searched: "نطاق البحث: {{.Range}}."
-explain.note.unattributed: الطلب الذي لا يحمل مفتاحًا صالحًا لا يُنسب إلى أي جهة، ويُعثر عليه بمعرّفه أو بعنوانه.
+explain.note.unattributed: "الطلب الذي لا يحمل بيانات اعتماد صالحة لا يُنسب إلى أي جهة، ويُعثر عليه بمعرّفه أو بعنوانه."
 explain.note.more: تكرر الرفض في فترات أكثر مما يظهر هنا. يُرجى تحديد مدة أقصر لعرض الباقي.
 explain.note.clipped: أول هذه المدة أقدم من مدة الاحتفاظ بالسجل.
-explain.note.gap: في السجل فجوة قرب ذلك الوقت، فقد تكون الأعداد أقل من الواقع.
+explain.note.gap: "في السجل فجوة {{.Gaps}}، فقد تكون الأعداد أقل من الواقع."
 
 explain.reply.greeting: شكرًا لتواصلكم معنا. في ما يلي ما تُظهره سجلاتنا.
 explain.reply.your_account: حسابكم
+explain.reply.that_user: "المستخدم الذي سألتم عنه"
 explain.reply.count.late:
   zero: "{{.When}}، تعذّر إكمال {{.Count}} طلب{{if .AtLeast}} على الأقل{{end}} من {{.Who}}."
   one: "{{.When}}، تعذّر إكمال طلب واحد{{if .AtLeast}} على الأقل{{end}} من {{.Who}}."
@@ -265,38 +297,60 @@ explain.reply.routes:
 explain.reply.limit.tenant: "والسبب بلوغ حسابكم الحد المقرر {{if .AllKinds}}لجميع الطلبات معًا{{else}}لهذا النوع من الطلبات{{end}}: {{.Limit}}."
 explain.reply.limit.user: "والسبب بلوغ حد المستخدم الواحد المقرر {{if .AllKinds}}لجميع الطلبات معًا{{else}}لهذا النوع من الطلبات{{end}}: {{.Limit}}."
 explain.reply.limit.key: "والسبب بلوغ حد مفتاح API الواحد المقرر {{if .AllKinds}}لجميع الطلبات معًا{{else}}لهذا النوع من الطلبات{{end}}: {{.Limit}}."
-explain.reply.limit.ip: "والسبب بلوغ حد عنوان الشبكة الواحد المقرر {{if .AllKinds}}للطلبات التي لا تحمل مفتاح API صالحًا{{else}}لهذا النوع من الطلبات{{end}}: {{.Limit}}."
+explain.reply.limit.ip: "والسبب بلوغ حد عنوان الشبكة الواحد المقرر {{if .AllKinds}}للطلبات التي لا تحمل بيانات اعتماد صالحة{{else}}لهذا النوع من الطلبات{{end}}: {{.Limit}}."
+explain.reply.limit.field: "والسبب بلوغ حد هذا النوع من الطلبات للقيمة الواحدة، كرقم هاتف واحد: {{.Limit}}. ونحن لا نسجّل القيمة نفسها."
+explain.reply.limit.test: "والسبب بلوغ مفاتيح الاختبار لديكم الحد المشترك بينها: {{.Limit}}."
 explain.reply.cause.rate_limited: والسبب بلوغ حد معدل الطلبات المقرر لكم.
 explain.reply.cause.concurrency_limited: والسبب بلوغ حد العمليات المتزامنة المقرر لكم.
 explain.reply.cause.capacity_exhausted: كانت خدمتنا مشغولة في ذلك الوقت. لم تتجاوزوا حدودكم، ولم يُحتسب ما رُفض من رصيدكم.
 explain.reply.cause.admission_unavailable: كان السبب عطلًا لدينا. لم تتجاوزوا حدودكم، ولم يُحتسب ما رُفض من رصيدكم.
+explain.reply.cause.identity_down: "تعذّر علينا التحقق من هوية المتصل بسبب عطل لدينا. ولا يعني ذلك أن بيانات اعتمادكم خاطئة، ولم يُحتسب ما رُفض من رصيدكم."
+explain.reply.cause.identity_throttled: "ورد من عنوان الشبكة نفسه عدد كبير من بيانات الاعتماد التي لم نتعرف عليها."
 explain.reply.cause.upstream_rate_limited: لم تكن حدود حسابكم هي السبب، بل كانت الخدمة التي تنفّذ الطلبات تطلب إبطاء الإرسال بالرمز 429.
 explain.reply.cause.upstream_failed: لم تستجب خدمتنا أو انقطع ردها، وذلك عطل لدينا.
 explain.reply.cause.upstream_timeout: تأخرت خدمتنا في الرد، وذلك عطل لدينا.
-explain.reply.cause.unauthenticated: لم يُرسَل مفتاح API صالح، فقد كان مفقودًا أو مكتوبًا خطأً أو لم يعد فعالًا.
+explain.reply.cause.duration: "لم ترد خدمتنا أو لم تُتمّ ردها في المدة المسموح بها."
+explain.reply.cause.response_too_large: "كان الرد أكبر مما يمكننا إرساله لهذا النوع من الطلبات."
+explain.reply.cause.body_too_large: "كان المحتوى أكبر من المسموح به لهذا النوع من الطلبات."
+explain.reply.cause.bounds_exceeded: "كان المطلوب في الطلب الواحد أكثر من المسموح به لهذا النوع من الطلبات."
+explain.reply.cause.unauthenticated: "لم تُرسَل بيانات اعتماد صالحة، فقد كانت مفقودة أو مكتوبة خطأً أو لم تعد فعالة."
 explain.reply.cause.tenant_mismatch: كانت بيانات الاعتماد المرسلة تشير إلى أكثر من حساب.
 explain.reply.cause.tenant_suspended: كان حسابكم موقوفًا في ذلك الوقت.
-explain.reply.cause.bad_request: تعذّرت علينا قراءة مسار الطلب أو طريقته أو محتواه.
+explain.reply.cause.bad_request: "تعذّرت علينا قراءة مسار الطلب أو طريقته أو محتواه، أو كان يحتمل أكثر من قراءة."
 explain.reply.cause.abandoned: كان المحتوى المرسل غير سليم، أو أُغلق الاتصال قبل أن نرد.
 explain.reply.advice.rate_limited: للبقاء ضمن الحد، يُرجى توزيع الطلبات على وقت أطول. وعند تلقي الرمز 429 يُرجى انتظار عدد الثواني المذكور في ترويسة Retry-After قبل إعادة المحاولة. وإن احتجتم إلى حد أعلى فيُرجى إبلاغنا.
 explain.reply.advice.concurrency_limited: للبقاء ضمن الحد، يُرجى انتظار اكتمال الطلب قبل بدء التالي، فالطلب الملغى قد يظل محتسبًا حتى ينتهي تنفيذه. وإن احتجتم إلى عمليات متزامنة أكثر فيُرجى إبلاغنا.
 explain.reply.advice.hopeless: لن يفيد الانتظار ولا إعادة المحاولة، لأن الحد لا يتسع لهذا النوع من الطلبات. وإن احتجتم إليه فيُرجى إبلاغنا.
-explain.reply.advice.shared_by_keys: تشترك جميع مفاتيح API لديكم في هذا الحد، فإضافة مفتاح لا ترفعه.
+explain.reply.advice.shared_by_keys: "يشترك في هذا الحد جميع مستخدمي حسابكم ومفاتيحه، فلا ترفعه إضافة مستخدم أو مفتاح."
+explain.reply.advice.test: "حد مفاتيح الاختبار منخفض عمدًا لتجربة إعادة المحاولة، ولا يستهلك شيئًا من رصيدكم الفعلي. وللطلبات الفعلية يُرجى استخدام مفتاح إنتاج."
 explain.reply.advice.capacity_exhausted: نعتذر عن الإزعاج. يمكن إعادة إرسال الطلب بأمان بعد الرمز 503، مع إطالة الانتظار قبل كل محاولة.
 explain.reply.advice.admission_unavailable: نعتذر عن الإزعاج. يمكن إعادة إرسال الطلب بأمان بعد الرمز 503، مع إطالة الانتظار قبل كل محاولة.
+explain.reply.advice.identity_down: "نعتذر عن الإزعاج. يمكن إعادة إرسال الطلب بأمان بعد الرمز 503، مع إطالة الانتظار قبل كل محاولة."
+explain.reply.advice.identity_throttled: "يُرجى البحث في شبكتكم عن برنامج يكرر إرسال بيانات اعتماد منتهية أو خاطئة. وعند تلقي الرمز 429 يُرجى انتظار عدد الثواني المذكور في ترويسة Retry-After قبل إعادة المحاولة."
 explain.reply.advice.upstream_rate_limited: إذا طلبت الخدمة إبطاء الإرسال فيُرجى انتظار المدة المذكورة في ترويسة Retry-After إن وُجدت، وإلا فإطالة الانتظار قبل كل محاولة.
 explain.reply.advice.upstream_failed: نعتذر عن الإزعاج. يمكن تكرار طلبات القراءة في أي وقت، أما التعديل فيُرجى التحقق من أنه لم يُنفَّذ قبل تكراره.
 explain.reply.advice.upstream_timeout: نعتذر عن الإزعاج. يمكن تكرار طلبات القراءة في أي وقت، أما التعديل فيُرجى التحقق من أنه لم يُنفَّذ قبل تكراره.
-explain.reply.advice.unauthenticated: يُرجى إرسال مفتاح صالح بصيغة Bearer في ترويسة Authorization، أو في ترويسة X-API-Key. ونرجو عدم إرسال المفتاح نفسه إلينا في رسالة.
-explain.reply.advice.tenant_mismatch: يُرجى إرسال مفاتيح حساب واحد فقط، وعدم ذكر حساب غيره في ترويسة Falaj-Tenant.
+explain.reply.advice.duration: "قد يفيد تقليل المطلوب في كل مرة. وقبل تكرار أي تعديل يُرجى التحقق من أنه لم يُنفَّذ."
+explain.reply.advice.response_too_large: "يُرجى طلب صفحة أصغر أو حقول أقل. وقبل تكرار أي تعديل يُرجى التحقق من أنه لم يُنفَّذ."
+explain.reply.advice.body_too_large: "لن تفيد إعادة إرسال الطلب نفسه. يُرجى تقليل محتوى كل طلب، علمًا بأن المحتوى المضغوط يُحسب بحجمه بعد فك الضغط."
+explain.reply.advice.bounds_exceeded: "لن تفيد إعادة إرسال الطلب نفسه. يُرجى توزيع العمل على طلبات أصغر. وإن احتجتم إلى حد أعلى فيُرجى إبلاغنا."
+explain.reply.advice.unauthenticated: "يُرجى إرسال مفتاح أو رمز فعال، أو إعادة تسجيل الدخول. ونرجو عدم إرسال المفتاح أو الرمز نفسه إلينا في رسالة."
+explain.reply.advice.tenant_mismatch: "يُرجى إرسال بيانات اعتماد حساب واحد فقط، وعدم ذكر حساب غيره في ترويسة Falaj-Tenant."
 explain.reply.advice.tenant_suspended: لا تفيد إعادة المحاولة ما دام الحساب موقوفًا. فإن كان لا يزال موقوفًا فيُرجى الرد على هذه الرسالة لننظر في الأمر.
-explain.reply.advice.bad_request: يُرجى التحقق من أن المسار سليم وبلا مقاطع نقطية، وأن طريقة الطلب لا تُستبدل أكثر من مرة، وأن المحتوى مكتمل.
+explain.reply.advice.bad_request: "يُرجى التحقق من أن المسار سليم وبلا مقاطع نقطية، وأن طريقة الطلب لا تُستبدل أكثر من مرة، وأن المحتوى مكتمل ومطابق لترويسة Content-Type ولا يتكرر فيه اسم حقل."
 explain.reply.advice.abandoned: يُرجى مراجعة مهلة الانتظار في برنامجكم، والتأكد من أنه يرسل المحتوى كاملًا. وقبل تكرار أي تعديل يُرجى التحقق من أنه لم يُنفَّذ.
 explain.reply.outcome.no_refusals: "{{.When}}، لم نرفض أي طلب من {{.Who}}."
-explain.reply.outcome.no_traffic: "{{.When}}، لم نسجّل أي طلب من {{.Who}}. يُرجى التحقق من العنوان الذي تتصلون به، ومن مفتاح API المرسل، ومن المنطقة الزمنية."
+explain.reply.outcome.no_traffic: "{{.When}}، لم نسجّل أي طلب من {{.Who}}. يُرجى التحقق من العنوان الذي تتصلون به، ومن بيانات الاعتماد المرسلة، ومن المنطقة الزمنية."
 explain.reply.outcome.past_retention: "{{.When}}، ربما رُفضت طلبات من {{.Who}}، لكننا لم نعد نحتفظ بسجلات ذلك الوقت."
 explain.reply.outcome.gap: "{{.When}}، سجلاتنا غير مكتملة، فلا يمكننا الجزم هل رُفضت طلبات من {{.Who}}."
+explain.reply.outcome.partial_gap: "{{.When}}، لم نسجّل رفض أي طلب من {{.Who}}. وسجلاتنا غير مكتملة {{.Gaps}}، فلا يمكننا الجزم بشأن تلك المدة. أما في ما عداها فلم نرفض أي طلب."
+explain.reply.outcome.unseen: "{{.When}}، لم نسجّل رفض أي طلب من {{.Who}}."
 explain.reply.outcome.inconclusive: "{{.When}}، لا تكفي تفاصيل سجلاتنا للجزم هل رُفضت طلبات من {{.Who}}."
+explain.reply.unseen.key: "ونحن لا نحصي الطلبات المقبولة حسب المفتاح، فلا نعرف هل أُرسل به شيء حينها."
+explain.reply.unseen.user: "ونحن لا نحصي الطلبات المقبولة حسب المستخدم، فلا نعرف هل أرسل شيئًا. يُرجى التحقق من دقة معرّفه."
+explain.reply.unseen.address: "ونحن لا نحصي الطلبات المقبولة حسب العنوان، فلا نعرف هل ورد منه شيء. يُرجى التحقق من أنه عنوانكم العام."
+explain.reply.key_unused: "لم يُستخدم هذا المفتاح قط."
+explain.reply.key_last_used: "كان آخر استخدام لهذا المفتاح في {{.Time}}."
 explain.reply.send_id: إن كانت لديكم استجابة تظهر فيها المشكلة، فيُرجى تزويدنا بقيمة ترويسة Falaj-Request-Id منها لنبحث عن الطلب نفسه.
 explain.reply.key_ended: "توقف هذا المفتاح عن العمل في {{.Time}}، وكل طلب يُرسل به بعد ذلك يتلقى الرمز 401 ولا يُحسب هنا. يُرجى استخدام مفتاح فعال."
 explain.reply.request.refused: "{{.When}}، رُفض الطلب الذي سألتم عنه."
@@ -308,6 +362,7 @@ explain.error.future: لم يحن هذا الوقت بعد. يُرجى التح�
 error.explain_too_long: النص أطول من اللازم. يُرجى لصق معرّف الطلب وحده، أو الترويسة التي تحمله.
 error.explain_no_subject: يُرجى تحديد الطلبات المقصودة بمعرّف طلب، أو بجهة أو مستخدم أو مفتاح أو عنوان.
 error.explain_no_match: لا يطابق هذا النص جهة ولا مفتاحًا ولا عنوانًا، ولم يُرفض طلب لمستخدم بهذا المعرّف في الأسبوع السابق لذلك الوقت. يمكن تجربة جزء من اسم الجهة. وللبحث عن مستخدم يُكتب معرّف جهته أولًا، مثل ⁦acme/analyst⁩.
+error.explain_other_tenant: "هذا المفتاح أو الطلب لا يخص هذه الجهة. يُرجى التحقق منهما، وعدم إرسال شيء عنه إلى العميل. ولمعرفة جهته يُسأل عن معرّفه وحده."
 error.explain_secret_unknown: لا يطابق هذا النص أي مفتاح. فهو ناقص أو مكتوب خطأً أو من بيئة تشغيل أخرى، وكل طلب يُرسل به يتلقى الرمز 401. ويُعثر على تلك الطلبات بمعرّف أحدها أو بعنوان المتصل.
 error.request_id_malformed: معرّف الطلب ناقص. يتكوّن المعرّف الكامل من 60 حرفًا، ويرد في ترويسة Falaj-Request-Id في الاستجابة.
 error.request_id_unknown: لم تُصدر بيئة التشغيل هذه معرّف الطلب هذا. يُرجى التحقق من نسخه بدقة، ومن بيئة التشغيل التي اتصل بها العميل.

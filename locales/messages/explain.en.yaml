@@ -26,7 +26,7 @@ explain.title.tenants_at_address: Tenants refused at this address
 explain.title.tenants_at_address_help: Several customers can share an address. Open one for a reply that is theirs alone.
 explain.title.chart: Traffic
 explain.title.chart_tenant: "All requests from {{.Tenant}}"
-explain.title.chart_unverified: All requests from callers with no valid key
+explain.title.chart_unverified: "All requests from callers with no valid credential"
 explain.title.timeline: Timeline
 explain.copy_reply: Copy reply
 explain.language.en: In English
@@ -50,6 +50,7 @@ explain.badge.unknown: Not found
 explain.party.customer_limit: The customer's limit
 explain.party.capacity: Our capacity
 explain.party.store: Our store
+explain.party.identity_source: "The identity source"
 explain.party.upstream: The upstream
 explain.party.request: The request itself
 
@@ -63,6 +64,7 @@ explain.checks.busy: In progress
 explain.checks.result: Result
 explain.checks.of: "{{.Value}} of {{.Max}}"
 explain.checks.ceiling: Fallback ceiling
+explain.checks.bound: "Bound on one request"
 explain.checks.passed: Had room
 explain.checks.refused: Refused
 explain.checks.observed: Would refuse
@@ -97,17 +99,18 @@ explain.event.stopped: Falaj was stopped.
 explain.event.outage_began: The counter store went down, and each class fell back or refused, as its outage policy says.
 explain.event.outage_ended: The counter store came back, and fallbacks ended.
 explain.event.unwritable: History could not be written to disk, and waited in memory.
-explain.event.crashed: Falaj stopped without warning. The record has a gap here.
-explain.event.overflowed: History ran out of memory. The record has a gap here.
-explain.event.trimmed: History reached its size cap, and its oldest hours were deleted.
+explain.event.crashed: "The record is incomplete between {{.From}} and {{.To}}, because Falaj stopped without warning at some point in that time."
+explain.event.overflowed: "The record is incomplete between {{.From}} and {{.To}}, because history ran out of memory."
+explain.event.trimmed: "The record between {{.From}} and {{.To}} was deleted, because history reached its size cap."
 
 explain.when.instant: "At {{.From}} on {{.Date}}"
 explain.when.day: "Between {{.From}} and {{.To}} on {{.Date}}"
 explain.when.days: "Between {{.From}} on {{.Date}} and {{.To}} on {{.ToDate}}"
+explain.gap_between: "between {{.From}} and {{.To}}{{if .Date}} on {{.Date}}{{end}}"
 explain.who.key: "the key {{.Name}}"
 explain.who.user: "the user {{.Name}}"
 explain.who.address: "the address {{.Name}}"
-explain.who.unverified: callers with no valid key
+explain.who.unverified: "callers with no valid credential"
 explain.who.of_tenant: "{{.Member}} of {{.Tenant}}"
 explain.quoted: "“{{.Name}}”"
 explain.key_with_id: "“{{.Name}}” ({{.ID}})"
@@ -133,18 +136,37 @@ explain.by_cause: The causes follow, the largest first.
 explain.cause.class_limit: "The cause was the customer's own limit in the class {{.Class}}: {{.Limit}}."
 explain.cause.plan_limit: "The cause was the customer's own limit, set by its plan: {{.Limit}}."
 explain.cause.address_limit: "The cause was the caller's own limit, which counts by address: {{.Limit}}."
+explain.cause.test_limit: "The cause was the low limit that test keys have, which is apart from the customer's real allowance: {{.Limit}}."
+explain.cause.field_limit: "The cause was a limit in the class {{.Class}} on requests that carry the same value, such as one phone number: {{.Limit}}. The value itself is never recorded."
 explain.cause.shared_limit: "The cause was our capacity, not the customer's limit. A limit that everyone shares was full: {{.Limit}}."
-explain.cause.capacity_exhausted: The cause was our capacity, not the customer's limit. There was no room for another counter.
+explain.cause.capacity_exhausted: "The cause was our capacity, not the customer's limit. There was no room to inspect another request's body, or for another counter."
 explain.cause.admission_unavailable: "The cause was our store, not the customer's limit. The counter store was down, and the class {{.Class}} had no fallback, or had used up its time."
 explain.cause.ceiling: "The cause was our store, not the customer's limit. The counter store was down, so the class {{.Class}} was held to its fallback ceiling: {{.Limit}}."
+explain.cause.identity_down: "The cause was the identity source, not the customer's limit. It gave no answer, so the token or cookie could not be checked."
+explain.cause.identity_throttled: "The cause was too many unknown credentials from one address, not a tenant's limit. Falaj stopped asking the identity source about that address's new credentials for a while."
 explain.cause.upstream_rate_limited: The cause was the upstream's own 429, which Falaj passed on unchanged.
 explain.cause.upstream_failed: The cause was the upstream, which could not be reached or broke off its answer. The caller got a 502.
 explain.cause.upstream_timeout: The cause was the upstream, which did not answer in time. The caller got a 504.
-explain.cause.unauthenticated: The cause was a missing, unknown or revoked API key, not a limit.
-explain.cause.tenant_mismatch: The cause was a key or a Falaj-Tenant header that named another tenant, not a limit.
+explain.cause.duration: "The cause was the upstream, which did not begin its answer in time, or did not finish it within the bound of the class {{.Class}}. The caller got a 504, or an answer that was cut short."
+explain.cause.response_too_large: "The cause was the upstream's answer, which was larger than the class {{.Class}} allows. The caller got a 502, or an answer that was cut short."
+explain.cause.body_too_large: "The cause was a body larger than the class {{.Class}} allows, not a rate."
+explain.cause.bounds_exceeded: "The cause was more work in one request than the class {{.Class}} allows, not a rate."
+explain.cause.unauthenticated: "The cause was a key, token or cookie that was missing, unknown, expired or revoked, not a limit."
+explain.cause.tenant_mismatch: "The cause was a credential or a Falaj-Tenant header that named another tenant, not a limit."
 explain.cause.tenant_suspended: The cause was the tenant's suspension, not a limit.
-explain.cause.bad_request: The cause was a malformed path, method or body, not a limit.
+explain.cause.bad_request: "The cause was the form of the request, not a limit: a malformed path or method, or a body that is broken or can be read in more than one way, so that its work cannot be counted."
 explain.cause.abandoned: The cause was the request itself, which was malformed or which the caller broke off.
+explain.bound.body: "A body may be at most {{.Max}}."
+explain.bound.records: "The most records in one request is {{.Max}}."
+explain.bound.files: "The most files in one request is {{.Max}}."
+explain.bound.file_size: "A file may be at most {{.Max}}."
+explain.bound.page_size: "The largest page size is {{.Max}}."
+explain.bound.depth: "The greatest depth of a query is {{.Max}}."
+explain.bound.complexity: "The greatest complexity of a query is {{.Max}}."
+explain.bound.response: "An answer may be at most {{.Max}}."
+explain.bound.duration: "A request and its answer may take at most {{.Max}}."
+explain.bound.seen: "The request that was recorded had at least {{.Seen}}."
+explain.bound.unreadable: "The request that was recorded gave a value that could not be read as a number within it."
 explain.used_by.key:
   one: "It was being used up by the key {{.Names}}."
   other: "The keys that used most of it were {{.Names}}, in that order."
@@ -161,6 +183,8 @@ explain.reached_by.address:
   one: "The address {{.Names}} reached it."
   other: "The addresses {{.Names}} reached it most often."
 explain.weight: "Each request to {{.Route}} counts as {{.Weight}}."
+explain.weighed_by.records: "A request counts for more the more records it holds."
+explain.weighed_by.complexity: "A query counts for more the more complex it is."
 explain.fallback: The counter store was down then, and the class was in fallback.
 explain.override: "The limit came from an override for this tenant, set {{.By}} on {{.Time}}."
 explain.version: "Policy version {{.Version}} was in force, published {{.By}} on {{.Time}}."
@@ -175,7 +199,14 @@ explain.outcome.observed: "{{.When}}, no request from {{.Who}} was refused. Obse
 explain.outcome.no_traffic: "{{.When}}, no request from {{.Who}} reached this deployment, so none was refused."
 explain.outcome.past_retention: "{{.When}}, requests from {{.Who}} may or may not have been refused: that is further back than history is kept."
 explain.outcome.gap: "{{.When}}, no refusal of {{.Who}} is on record, but the record has a gap then, so there may have been some."
+explain.outcome.partial_gap: "{{.When}}, no refusal of {{.Who}} is on record. The record has a gap {{.Gaps}}, so there may have been some then. Nothing was refused at any other time."
+explain.outcome.unseen: "{{.When}}, no refusal names {{.Who}}."
 explain.outcome.inconclusive: "{{.When}}, no refusal names {{.Who}}, but more callers were refused than the record can name. A request id would settle it."
+explain.unseen.key: "Admitted requests are not counted by key, so the record does not show whether it sent any then."
+explain.unseen.user: "Admitted requests are not counted by user, and Falaj keeps no list of users, so a mistyped id gets this same answer. Check its spelling."
+explain.unseen.address: "Admitted requests are not counted by address, so the record does not show whether any came from there."
+explain.key_unused: "This key has never been used."
+explain.key_last_used: "This key was last used on {{.Time}}."
 explain.key_ended: "This key stopped working on {{.Time}}. Any request made with it since got a 401, and is recorded under its address alone."
 explain.other_time: "There were refusals on {{.Time}}. The customer's clock may be in another zone."
 explain.request.refused: "{{.When}}, this request{{if .Who}} from {{.Who}}{{end}} was refused."
@@ -189,13 +220,14 @@ explain.request.possibly: Requests of the same caller and route were failing at 
 explain.request.past_retention: Nothing more is known, because it is further back than history is kept.
 explain.request.gap: Nothing more is known, because the record has a gap then.
 explain.note.searched: "Searched: {{.Range}}."
-explain.note.unattributed: A request with a missing or wrong key belongs to no tenant. To find one, ask for its request id or its address.
+explain.note.unattributed: "A request with a missing or wrong credential belongs to no tenant. To find one, ask for its request id or its address."
 explain.note.more: There were more runs of refusals than are shown. Name a shorter time to see the rest.
 explain.note.clipped: The earlier part of that time is further back than history is kept.
-explain.note.gap: The record has a gap around then, so counts may be too low.
+explain.note.gap: "The record has a gap {{.Gaps}}, so counts may be too low."
 
 explain.reply.greeting: Thank you for getting in touch. Here is what our records show.
 explain.reply.your_account: your account
+explain.reply.that_user: "the user that you asked about"
 explain.reply.count.late:
   one: "{{.When}}, {{if .AtLeast}}at least {{end}}1 request from {{.Who}} could not be completed."
   other: "{{.When}}, {{if .AtLeast}}at least {{end}}{{.Count}} requests from {{.Who}} could not be completed."
@@ -205,38 +237,60 @@ explain.reply.routes:
 explain.reply.limit.tenant: "Your account had reached its limit for {{if .AllKinds}}all requests together{{else}}this kind of request{{end}}: {{.Limit}}."
 explain.reply.limit.user: "The cause was the limit that each user has for {{if .AllKinds}}all requests together{{else}}this kind of request{{end}}: {{.Limit}}."
 explain.reply.limit.key: "The cause was the limit that each API key has for {{if .AllKinds}}all requests together{{else}}this kind of request{{end}}: {{.Limit}}."
-explain.reply.limit.ip: "The cause was the limit that each network address has for {{if .AllKinds}}requests with no valid API key{{else}}this kind of request{{end}}: {{.Limit}}."
+explain.reply.limit.ip: "The cause was the limit that each network address has for {{if .AllKinds}}requests with no valid credential{{else}}this kind of request{{end}}: {{.Limit}}."
+explain.reply.limit.field: "The cause was the limit on requests of this kind for any one value, such as one phone number: {{.Limit}}. We do not record the value."
+explain.reply.limit.test: "Your test keys had reached the limit that they share: {{.Limit}}."
 explain.reply.cause.rate_limited: A limit on the rate of your requests had been reached.
 explain.reply.cause.concurrency_limited: A limit on how many of your requests may run at once had been reached.
 explain.reply.cause.capacity_exhausted: Our service was too busy at the time. You had not gone over your limits, and nothing refused was counted against them.
 explain.reply.cause.admission_unavailable: The cause was a fault on our side. You had not gone over your limits, and nothing refused was counted against them.
+explain.reply.cause.identity_down: "We could not check who was calling, because of a fault on our side. It does not mean that your credentials are wrong, and nothing refused was counted against your limits."
+explain.reply.cause.identity_throttled: "Too many credentials that we did not recognise had come from the same network address."
 explain.reply.cause.upstream_rate_limited: Your account's limits were not the cause. The service that does the work was asking callers to slow down, with status 429.
 explain.reply.cause.upstream_failed: Our service did not answer, or broke off its answer. That was a fault on our side.
 explain.reply.cause.upstream_timeout: Our service took too long to answer. That was a fault on our side.
-explain.reply.cause.unauthenticated: No valid API key was sent. It was missing, mistyped or no longer active.
+explain.reply.cause.duration: "Our service did not answer, or did not finish its answer, in the time allowed."
+explain.reply.cause.response_too_large: "The answer was larger than we can send for this kind of request."
+explain.reply.cause.body_too_large: "The body was larger than this kind of request allows."
+explain.reply.cause.bounds_exceeded: "More was asked for at once than this kind of request allows."
+explain.reply.cause.unauthenticated: "No valid credential was sent. The key, token or sign-in was missing, mistyped or no longer active."
 explain.reply.cause.tenant_mismatch: The credentials that were sent named more than one account.
 explain.reply.cause.tenant_suspended: Your account was suspended at the time.
-explain.reply.cause.bad_request: We could not read the path, the method or the body that was sent.
+explain.reply.cause.bad_request: "We could not read the path, the method or the body that was sent, or it could be read in more than one way."
 explain.reply.cause.abandoned: What was sent was malformed, or the connection closed before we could answer.
 explain.reply.advice.rate_limited: To stay within the limit, spread your requests out. After a 429, wait for the seconds given in the Retry-After header before you try again. If you need a higher limit, please let us know.
 explain.reply.advice.concurrency_limited: To stay within the limit, let a request finish before you start the next. One that you cancel may go on counting until its work ends. If you need to run more at once, please let us know.
 explain.reply.advice.hopeless: Waiting or trying again will not help, because the limit leaves no room for this kind of request. If you need it, please let us know.
-explain.reply.advice.shared_by_keys: All of your API keys share this limit, so adding a key does not raise it.
+explain.reply.advice.shared_by_keys: "All of your account's users and keys share this limit, so adding one does not raise it."
+explain.reply.advice.test: "The limit on test keys is low on purpose, so that you can try your retry logic. It spends none of your real allowance. For real traffic, please use a production key."
 explain.reply.advice.capacity_exhausted: We are sorry for the trouble. It is safe to send a request again after a 503, with a longer pause before each try.
 explain.reply.advice.admission_unavailable: We are sorry for the trouble. It is safe to send a request again after a 503, with a longer pause before each try.
+explain.reply.advice.identity_down: "We are sorry for the trouble. It is safe to send a request again after a 503, with a longer pause before each try."
+explain.reply.advice.identity_throttled: "Please look for a client on your network that keeps sending an expired or wrong credential. After a 429, wait for the seconds given in the Retry-After header before you try again."
 explain.reply.advice.upstream_rate_limited: When the service asks you to slow down, wait for the time in the Retry-After header if there is one, or else pause for longer before each try.
 explain.reply.advice.upstream_failed: We are sorry for the trouble. You can repeat a read at any time. Before you repeat a change, please check whether it was made.
 explain.reply.advice.upstream_timeout: We are sorry for the trouble. You can repeat a read at any time. Before you repeat a change, please check whether it was made.
-explain.reply.advice.unauthenticated: Please send a working key as a bearer token in the Authorization header, or in the X-API-Key header. Do not send the key itself to us in a message.
-explain.reply.advice.tenant_mismatch: Please send the keys of one account only, and name no other account in the Falaj-Tenant header.
+explain.reply.advice.duration: "Asking for less at a time may help. Before you repeat a change, please check whether it was made."
+explain.reply.advice.response_too_large: "Please ask for a smaller page, or for fewer fields. Before you repeat a change, check whether it was made."
+explain.reply.advice.body_too_large: "Sending the same request again will not help. Please send less in each request; a compressed body counts at its full size."
+explain.reply.advice.bounds_exceeded: "Sending the same request again will not help. Please split the work into smaller requests. If you need more in one, please let us know."
+explain.reply.advice.unauthenticated: "Please send a current key or token, or sign in again. Do not send a key or a token to us in a message."
+explain.reply.advice.tenant_mismatch: "Please send the credentials of one account only, and name no other account in the Falaj-Tenant header."
 explain.reply.advice.tenant_suspended: Trying again does not help while an account is suspended. If yours still is, reply to this message and we will look into it.
-explain.reply.advice.bad_request: Please check that the path is well formed and has no dot segments, that there is at most one method override, and that the body is complete.
+explain.reply.advice.bad_request: "Please check that the path is well formed and has no dot segments, that there is at most one method override, and that the body is complete, matches its Content-Type and repeats no name."
 explain.reply.advice.abandoned: Please check your client's timeout, and that it sends the whole body. Before you repeat a change, check whether it was made.
 explain.reply.outcome.no_refusals: "{{.When}}, we refused no request from {{.Who}}."
-explain.reply.outcome.no_traffic: "{{.When}}, we have no record of any request from {{.Who}}. Please check the address that you call, the API key that you send, and your time zone."
+explain.reply.outcome.no_traffic: "{{.When}}, we have no record of any request from {{.Who}}. Please check the address that you call, the credential that you send, and your time zone."
 explain.reply.outcome.past_retention: "{{.When}}, requests from {{.Who}} may have been refused, but our records no longer go back that far."
 explain.reply.outcome.gap: "{{.When}}, our records are incomplete, so we cannot tell whether requests from {{.Who}} were refused."
+explain.reply.outcome.partial_gap: "{{.When}}, we have no record of refusing a request from {{.Who}}. Our records are incomplete {{.Gaps}}, so we cannot be sure about that time. At any other, we refused none."
+explain.reply.outcome.unseen: "{{.When}}, we have no record of refusing a request from {{.Who}}."
 explain.reply.outcome.inconclusive: "{{.When}}, our records are not detailed enough to tell whether requests from {{.Who}} were refused."
+explain.reply.unseen.key: "We do not count accepted requests by key, so we cannot tell whether it sent any then."
+explain.reply.unseen.user: "We do not count accepted requests by user, so we cannot tell whether that user sent any. Please check that the user's id is exact."
+explain.reply.unseen.address: "We do not count accepted requests by address, so we cannot tell whether any came from there. Please check that it is your public address."
+explain.reply.key_unused: "That key has never been used."
+explain.reply.key_last_used: "That key was last used on {{.Time}}."
 explain.reply.send_id: If you have a response that shows the problem, please send us its Falaj-Request-Id header, and we will look that request up.
 explain.reply.key_ended: "That key stopped working on {{.Time}}, and any request made with it since gets status 401 and is not counted here. Please switch to a current key."
 explain.reply.request.refused: "{{.When}}, the request that you asked about was refused."
@@ -248,6 +302,7 @@ explain.error.future: That time has not come yet. Check the date, and the zone s
 error.explain_too_long: That is too much text. Paste only the request id, or the header that holds it.
 error.explain_no_subject: Say whose requests you mean. Give a request id, or a tenant, a user, a key or an address.
 error.explain_no_match: No tenant, key or address matches that, and no user of that id was refused in the week up to then. Try a part of the tenant's name. For a user, put the tenant's id first, as in acme/analyst.
+error.explain_other_tenant: "That key or request is not this tenant's. Check both, and send the customer nothing about it. To see whose it is, ask about its id alone."
 error.explain_secret_unknown: No key has that secret. It is cut short, mistyped, or from another deployment, and any request made with it gets a 401. To find those, give a request id or the caller's address.
 error.request_id_malformed: That request id is incomplete. A whole one has 60 characters, and is in the Falaj-Request-Id header of the response.
 error.request_id_unknown: This deployment did not issue that request id. Check that it was copied exactly, and which deployment the customer was calling.

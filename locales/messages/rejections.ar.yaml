@@ -1,13 +1,19 @@
 reason.rate_limited: تجاوز حد المعدل
 reason.concurrency_limited: بلوغ حد العمليات المتزامنة
 reason.capacity_exhausted: نفاد سعة الخدمة
-reason.admission_unavailable: تعطّل مخزن العدادات
-reason.unauthenticated: لا مفتاح صالح
-reason.tenant_mismatch: مفتاح جهة أخرى
+reason.admission_unavailable: "تعطّل مخزن العدادات أو مصدر الهوية"
+reason.store_down: "تعطّل مخزن العدادات"
+reason.identity_down: "تعطّل مصدر الهوية"
+reason.identity_throttled: "كثرة بيانات الاعتماد غير المعروفة"
+reason.unauthenticated: "لا بيانات اعتماد صالحة"
+reason.tenant_mismatch: "بيانات اعتماد جهة أخرى"
 reason.tenant_suspended: الجهة موقوفة
 reason.bad_request: طلب غير سليم
+reason.body_too_large: "محتوى أكبر من المسموح"
+reason.bounds_exceeded: "تجاوز حدود محتوى الطلب"
 reason.upstream_failed: تعطّل الخدمة الخلفية
 reason.upstream_timeout: تأخر الخدمة الخلفية
+reason.response_too_large: "رد أكبر من المسموح"
 reason.upstream_rate_limited: رفض من الخدمة الخلفية (429)
 
 rejections.lead: من رُفضت طلباته، ولماذا، ومتى.
@@ -25,7 +31,7 @@ rejections.to: إلى
 rejections.all: الكل
 rejections.when: الوقت
 rejections.requests: الطلبات
-rejections.unverified: متصلون بلا مفتاح صالح
+rejections.unverified: "متصلون بلا بيانات اعتماد صالحة"
 rejections.kind.refused: المرفوضة
 rejections.kind.observed: كانت ستُرفض
 rejections.kind.late: تعثّرت في الخدمة الخلفية
@@ -53,7 +59,7 @@ rejections.gaps:
   few: في سجل هذه الفترة {{.Count}} فجوات، فقد تكون الأعداد أقل من الواقع.
   many: في سجل هذه الفترة {{.Count}} فجوة، فقد تكون الأعداد أقل من الواقع.
   other: في سجل هذه الفترة {{.Count}} فجوة، فقد تكون الأعداد أقل من الواقع.
-rejections.gap.crashed: "{{.When}}: توقف فلج فجأة."
+rejections.gap.crashed: "{{.When}}: السجل غير مكتمل، لأن فلج توقف فجأة خلال هذه المدة."
 rejections.gap.overflowed: "{{.When}}: ورد أكثر مما تتسع له الذاكرة."
 rejections.gap.trimmed: "{{.When}}: حُذفت الفترة ليبقى السجل ضمن حجمه."
 rejections.export.button: تصدير CSV

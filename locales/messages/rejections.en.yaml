@@ -1,13 +1,19 @@
 reason.rate_limited: Rate limit reached
 reason.concurrency_limited: Too many at once
 reason.capacity_exhausted: Service at capacity
-reason.admission_unavailable: Counter store down
-reason.unauthenticated: No valid key
-reason.tenant_mismatch: Another tenant's key
+reason.admission_unavailable: "Store or identity source down"
+reason.store_down: "Counter store down"
+reason.identity_down: "Identity source down"
+reason.identity_throttled: "Too many unknown credentials"
+reason.unauthenticated: "No valid credential"
+reason.tenant_mismatch: "Another tenant's credential"
 reason.tenant_suspended: Tenant suspended
 reason.bad_request: Malformed request
+reason.body_too_large: "Body too large"
+reason.bounds_exceeded: "Too much in one request"
 reason.upstream_failed: Upstream failed
 reason.upstream_timeout: Upstream timed out
+reason.response_too_large: "Answer too large"
 reason.upstream_rate_limited: Upstream's own 429
 
 rejections.lead: Who was refused, why and when.
@@ -25,7 +31,7 @@ rejections.to: To
 rejections.all: All
 rejections.when: When
 rejections.requests: Requests
-rejections.unverified: Callers with no valid key
+rejections.unverified: "Callers with no valid credential"
 rejections.kind.refused: Refused
 rejections.kind.observed: Would be refused
 rejections.kind.late: Upstream 429 or failure
@@ -49,7 +55,7 @@ rejections.retention: History goes back only to {{.Since}}. Nothing is known of 
 rejections.gaps:
   one: The record has a gap in this period, so counts may be too low.
   other: The record has {{.Count}} gaps in this period, so counts may be too low.
-rejections.gap.crashed: "{{.When}}: Falaj stopped without warning."
+rejections.gap.crashed: "{{.When}}: the record is incomplete, because Falaj stopped without warning during that time."
 rejections.gap.overflowed: "{{.When}}: more arrived than memory could hold."
 rejections.gap.trimmed: "{{.When}}: deleted to keep history within its size."
 rejections.export.button: Export CSV

@@ -163,9 +163,16 @@ func (n *historyNames) limit(text string) *enforce.Limit {
 	if limit, ok := n.limits.Load(text); ok {
 		return limit.(*enforce.Limit)
 	}
-	var stored storedLimit
+	// A limit with no rate holds one that does not parse, which would end the decoding.
+	var stored struct {
+		storedLimit
+		Rate json.RawMessage
+	}
 	// The text is empty only for an episode that was pruned while this snapshot still shows it.
 	_ = json.Unmarshal([]byte(text), &stored)
+	if stored.HasRate {
+		_ = json.Unmarshal(stored.Rate, &stored.Effective.Rate)
+	}
 	limit := &enforce.Limit{Effective: stored.Effective, Name: stored.Name, Ceiling: stored.Ceiling, Bound: stored.Bound}
 	n.limits.Store(text, limit)
 	return limit

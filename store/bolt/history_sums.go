@@ -73,8 +73,46 @@ func (t *historyTx) RequestsByTenant(q history.CountQuery, visit func(tenant str
 	return t.ctx.Err()
 }
 
+// LoadsByTenant implements history.Reader.
+func (t *historyTx) LoadsByTenant(queries []history.CountQuery, visit func(tenant string, loads []history.Load)) error {
+	// A tenant's sums are chained by their places, and place zero ends a chain.
+	type sum struct {
+		class, kind, next     uint32
+		requests, units, peak int64
+	}
+	first, sums := make([]uint32, len(t.texts)), make([]sum, 1, len(t.texts)+1)
+	for _, q := range queries {
+		t.scanCounts(q, 0, math.MaxUint32, func(row *countRow) {
+			place := first[row.tenant]
+			for place != 0 && (sums[place].class != row.class || sums[place].kind != row.kind) {
+				place = sums[place].next
+			}
+			if place == 0 {
+				place, sums = uint32(len(sums)), append(sums, sum{class: row.class, kind: row.kind, next: first[row.tenant]})
+				first[row.tenant] = place
+			}
+			s := &sums[place]
+			s.requests, s.units, s.peak = s.requests+row.requests, s.units+row.units, max(s.peak, row.units)
+		})
+	}
+	var loads []history.Load
+	for tenant, place := range first {
+		for loads = loads[:0]; place != 0; place = sums[place].next {
+			s := &sums[place]
+			loads = append(loads, history.Load{Class: t.texts[s.class], Kind: history.Kind(t.texts[s.kind]), Requests: s.requests, Units: s.units, Peak: s.peak})
+		}
+		if len(loads) > 0 {
+			visit(t.texts[tenant], loads)
+		}
+	}
+	return t.ctx.Err()
+}
+
 // regroupedRows bounds the rows that CountsByTenant holds, unless one tenant has more.
 const regroupedRows = 1 << 20
+
+// keptRows is below regroupedRows, so kept rows are all placed at once.
+const keptRows = 1 << 16
 
 // tenantRow is a countRow in half the space, and without a pointer for the collector to follow.
 type tenantRow struct {
@@ -85,10 +123,26 @@ type tenantRow struct {
 
 // CountsByTenant implements history.Reader. Rows are stored by time, so it counts each tenant's,
 // and then sorts them into place for as many tenants at a time as fit.
-func (t *historyTx) CountsByTenant(queries []history.CountQuery, visit func(*history.Count)) error {
-	places := make([]int, len(t.texts))
+func (t *historyTx) CountsByTenant(queries []history.CountQuery, tenants []string, visit func(*history.Count)) error {
+	if len(tenants) == 0 {
+		return nil
+	}
+	places, wanted := make([]int, len(t.texts)), make([]bool, len(t.texts))
+	for _, tenant := range tenants {
+		if number, known := t.names.find(tenant); known && int(number) < len(wanted) {
+			wanted[number] = true
+		}
+	}
+	// The rows of a few tenants are kept from the first reading, which spares a second.
+	var kept []countRow
 	for _, q := range queries {
-		t.scanCounts(q, 0, math.MaxUint32, func(row *countRow) { places[row.tenant]++ })
+		t.scanCounts(q, 0, math.MaxUint32, func(row *countRow) {
+			if wanted[row.tenant] {
+				if places[row.tenant]++; len(kept) < keptRows {
+					kept = append(kept, *row)
+				}
+			}
+		})
 	}
 	var rows []tenantRow
 	named, row := t.naming(visit), new(countRow)
@@ -98,11 +152,20 @@ func (t *historyTx) CountsByTenant(queries []history.CountQuery, visit func(*his
 			places[end], total = total, total+places[end]
 		}
 		rows = slices.Grow(rows[:0], total)[:total]
-		for _, q := range queries {
-			t.scanCounts(q, uint32(first), uint32(end-1), func(row *countRow) {
+		place := func(row *countRow) {
+			if wanted[row.tenant] {
 				rows[places[row.tenant]] = tenantRow{row.start, row.class, row.kind, row.code, row.requests, row.units}
 				places[row.tenant]++
-			})
+			}
+		}
+		if len(kept) < keptRows {
+			for i := range kept {
+				place(&kept[i])
+			}
+		} else {
+			for _, q := range queries {
+				t.scanCounts(q, uint32(first), uint32(end-1), place)
+			}
 		}
 		for tenant, from := first, 0; tenant < end; tenant, from = tenant+1, places[tenant] {
 			own := rows[from:places[tenant]]

@@ -103,6 +103,10 @@ func TestHistoryRegroupsMoreRowsThanItHoldsAtOnce(t *testing.T) {
 		key := history.CountKey{Start: historyOrigin.Add(time.Duration(i/tenants) * time.Minute), Tenant: fmt.Sprint(i % tenants), Kind: history.Admitted}
 		batch.Counts = append(batch.Counts, history.Count{CountKey: key, Requests: 1, Units: 1})
 	}
+	var names []string
+	for _, c := range batch.Counts[:tenants] {
+		names = append(names, c.Tenant)
+	}
 	// Asking the same many times gives over a million rows from a small file.
 	queries := make([]history.CountQuery, repeats)
 	for i := range queries {
@@ -110,7 +114,7 @@ func TestHistoryRegroupsMoreRowsThanItHoldsAtOnce(t *testing.T) {
 	}
 	rows, runs, backwards, previous := 0, 0, 0, history.CountKey{}
 	err := errors.Join(store.Write(t.Context(), batch), store.View(t.Context(), func(reader history.Reader) error {
-		return reader.CountsByTenant(queries, func(c *history.Count) {
+		return reader.CountsByTenant(queries, names, func(c *history.Count) {
 			if rows++; c.Tenant != previous.Tenant {
 				runs++
 			} else if c.Start.Before(previous.Start) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/explain"
 )
 
@@ -60,10 +61,11 @@ type explainedCountsView struct {
 type findingView struct {
 	Kind          string              `json:"kind" enum:"refused,observed,late"`
 	Code          string              `json:"code"`
-	Party         string              `json:"party" enum:"customer_limit,capacity,store,upstream,request"`
+	Party         string              `json:"party" enum:"customer_limit,capacity,store,identity_source,upstream,request"`
 	Tenant        string              `json:"tenant,omitempty"`
 	Class         string              `json:"class"`
 	Limit         string              `json:"limit,omitempty" doc:"The name of the check that refused."`
+	Bound         *boundView          `json:"bound,omitempty" doc:"The bound that was broken or, for a timeout, that may have been."`
 	Fallback      bool                `json:"fallback"`
 	Count         int64               `json:"count"`
 	Exact         bool                `json:"exact"`
@@ -90,12 +92,26 @@ type findingTallyView struct {
 
 type recordedCheckView struct {
 	Name        string           `json:"name"`
-	Scope       string           `json:"scope" enum:"tenant,user,key,ip,deployment"`
-	Result      string           `json:"result" enum:"passed,over_rate,over_concurrency"`
+	Scope       string           `json:"scope,omitempty" enum:"tenant,user,key,ip,field,deployment"`
+	Result      string           `json:"result" enum:"passed,over_rate,over_concurrency,over_bound,no_answer"`
 	Observed    bool             `json:"observed"`
 	Rate        *tenantRateView  `json:"rate,omitempty"`
 	Concurrency *tenantSlotsView `json:"concurrency,omitempty"`
+	Bound       *boundView       `json:"bound,omitempty"`
 	WaitMillis  int64            `json:"wait_ms,omitempty"`
+}
+
+type boundView struct {
+	Name string `json:"name" enum:"body,records,files,file_size,page_size,depth,complexity,response,duration"`
+	Max  int64  `json:"max" doc:"A count, bytes or milliseconds."`
+	Seen int64  `json:"seen,omitempty" doc:"A lower bound, since counting stops early."`
+}
+
+func viewBound(breach *policyrecord.Breach) *boundView {
+	if breach == nil {
+		return nil
+	}
+	return &boundView{string(breach.Bound), breach.Max, breach.Seen}
 }
 
 type timelineEntryView struct {
@@ -156,7 +172,7 @@ func viewFinding(f explain.Finding) findingView {
 	tally := func(t history.Tally) findingTallyView { return findingTallyView{t.Name, f.KeyNames[t.Name], t.Count} }
 	view := findingView{
 		Kind: string(f.Kind), Code: string(f.Code), Party: string(f.Party), Tenant: f.Tenant, Class: f.Class, Limit: f.Limit,
-		Fallback: f.Fallback, Count: f.Count, Exact: f.Exact, First: f.First.UTC(), Last: f.Last.UTC(), PolicyVersion: f.Version,
+		Bound: viewBound(f.Bound), Fallback: f.Fallback, Count: f.Count, Exact: f.Exact, First: f.First.UTC(), Last: f.Last.UTC(), PolicyVersion: f.Version,
 		Override: (*auditEntryView)(f.Override), CheckedAt: f.Recorded.First.UTC(), Checks: each(f.Recorded.Checks, viewRecordedCheck),
 		Routes: each(f.Routes, tally), Keys: each(f.Keys, tally), Users: each(f.Users, tally), Addresses: each(f.Addresses, tally),
 	}
@@ -172,10 +188,15 @@ func viewFinding(f explain.Finding) findingView {
 func viewRecordedCheck(check enforce.Check) recordedCheckView {
 	limit := check.Limit
 	view := recordedCheckView{Name: limit.Name, Scope: string(limit.Scope), Result: "passed", Observed: limit.Observed, WaitMillis: check.Wait.Milliseconds()}
-	if check.OverRate {
+	switch view.Bound = viewBound(explain.BreachIn(&check)); {
+	case check.OverRate:
 		view.Result = "over_rate"
-	} else if check.OverSlots {
+	case check.OverSlots:
 		view.Result = "over_concurrency"
+	case view.Bound != nil:
+		view.Result = "over_bound"
+	case limit.Name == enforce.IdentityDown:
+		view.Result = "no_answer"
 	}
 	if limit.HasRate {
 		view.Rate = &tenantRateView{

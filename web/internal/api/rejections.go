@@ -65,7 +65,7 @@ type rejectionView struct {
 	PolicyVersion uint64    `json:"policy_version"`
 	Route         string    `json:"route,omitempty"`
 	Scope         string    `json:"scope,omitempty" doc:"Of the limit that refused, if one did."`
-	Limit         string    `json:"limit,omitempty" doc:"That limit's name, as in the RateLimit header."`
+	Limit         string    `json:"limit,omitempty" doc:"That limit's name, as in the RateLimit header; CLASS.bounds.NAME for a bound; unverified.source or unverified.lookups for the identity source."`
 	Fallback      bool      `json:"fallback" doc:"The counter store was down, and the class's fallback decided."`
 }
 

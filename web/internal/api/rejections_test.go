@@ -34,8 +34,8 @@ func TestRejections(t *testing.T) {
 		"reasons.0.name", "rate_limited", "reasons.0.refused", "4", "classes.0.refused", "5", "tenants.0.tenant", "acme", "tenant_count", "2")
 
 	file := r.call("GET /rejections.csv?tenant=acme", "", "Accept-Language", "ar").want(200)
-	want := `2027-01-04T11:05:00Z,2027-01-04T11:06:00Z,"acme","شركة أكمي","reads","GET /items",refused,rate_limited,"تجاوز حد المعدل",4,tenant,1` + "\r\n"
-	if !strings.HasPrefix(file.body, "\ufefffirst,") || !strings.HasSuffix(file.body, "policy_version\r\n"+want) || !strings.HasPrefix(file.header.Get("Content-Type"), "text/csv") {
+	want := `2027-01-04T11:05:00Z,2027-01-04T11:06:00Z,"acme","شركة أكمي","reads","GET /items",refused,rate_limited,"تجاوز حد المعدل",4,tenant,1,"reads"` + "\r\n"
+	if !strings.HasPrefix(file.body, "\ufefffirst,") || !strings.HasSuffix(file.body, "policy_version,limit\r\n"+want) || !strings.HasPrefix(file.header.Get("Content-Type"), "text/csv") {
 		t.Errorf("the export is %v %q", file.header, file.body)
 	}
 }

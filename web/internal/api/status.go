@@ -14,14 +14,32 @@ func (a *api) statusCalls() {
 }
 
 type statusView struct {
-	Time             time.Time   `json:"time"`
-	Deployment       string      `json:"deployment"`
-	Mode             string      `json:"mode" enum:"enforce,observe"`
-	PolicyVersion    uint64      `json:"policy_version"`
-	Tenants          int         `json:"tenants"`
-	Outage           *outageView `json:"outage,omitempty" doc:"Present while the counter store is down."`
-	UntrustedProxies []string    `json:"untrusted_proxies" nullable:"false" doc:"Private peers whose forwarding headers are ignored."`
-	TrustLine        string      `json:"trust_line,omitempty" doc:"The line under deployment that would trust them."`
+	Time             time.Time            `json:"time"`
+	Deployment       string               `json:"deployment"`
+	Mode             string               `json:"mode" enum:"enforce,observe"`
+	PolicyVersion    uint64               `json:"policy_version"`
+	Tenants          int                  `json:"tenants"`
+	Outage           *outageView          `json:"outage,omitempty" doc:"Present while the counter store is down."`
+	IdentitySources  []identitySourceView `json:"identity_sources" nullable:"false" doc:"Those that the policy configures."`
+	UntrustedProxies []string             `json:"untrusted_proxies" nullable:"false" doc:"Private peers whose forwarding headers are ignored."`
+	TrustLine        string               `json:"trust_line,omitempty" doc:"The line under deployment that would trust them."`
+}
+
+type identitySourceView struct {
+	Source     string    `json:"source" enum:"jwt,lookup"`
+	State      string    `json:"state" enum:"untried,up,down" doc:"How the last call to it went."`
+	Since      time.Time `json:"since,omitzero"`
+	Fault      string    `json:"fault,omitempty" enum:"unreachable,timeout,status,too_large,not_json,no_tenant,no_keys" doc:"Why it is down."`
+	Detail     string    `json:"detail,omitempty"`
+	KeysExpire time.Time `json:"keys_expire,omitzero" doc:"Until when the keys already fetched verify tokens."`
+}
+
+func viewIdentitySource(source identity.SourceStatus) identitySourceView {
+	view := identitySourceView{Source: source.Source, State: string(source.State), Since: source.Since.UTC(), KeysExpire: source.KeysExpire.UTC()}
+	if fault := source.LastFault; fault != nil && source.State == identity.StateDown {
+		view.Fault, view.Detail = string(fault.Code), fault.Detail
+	}
+	return view
 }
 
 type outageView struct {
@@ -42,6 +60,7 @@ func (a *api) getStatus(c *call, _ *struct{}) (statusView, error) {
 	status := statusView{
 		Time: c.now.UTC(), Deployment: deployment.Name, Mode: string(deployment.Mode), PolicyVersion: live.Number,
 		Tenants: a.Tenants.Len(), UntrustedProxies: each(peers, netip.Addr.String),
+		IdentitySources: each(a.Verifier.Status(), viewIdentitySource),
 	}
 	if len(peers) > 0 {
 		status.TrustLine = identity.TrustLine(deployment.TrustedProxies, peers...)

@@ -15,10 +15,28 @@ func (v *visit) banners() (banners []ui.Banner) {
 			Link: ui.Link{Label: v.text("banner.outage_link", nil), URL: "/"},
 		})
 	}
+	for _, source := range v.console.Verifier.Status() {
+		if source.State == identity.StateDown {
+			banners = append(banners, v.identityBanner(source))
+		}
+	}
 	trusted := v.console.Gate.Live().Policy.Deployment.TrustedProxies
 	if peers := v.console.Gateway.Proxies.List(trusted); len(peers) > 0 {
 		line := locales.IsolateLTR(identity.TrustLine(trusted, peers...))
 		banners = append(banners, ui.Banner{Tone: ui.Warning, Text: v.printer.Text("banner.proxies", locales.Args{"Line": line})})
 	}
 	return banners
+}
+
+// identityBanner only warns while the keys that were fetched earlier still verify tokens.
+func (v *visit) identityBanner(source identity.SourceStatus) ui.Banner {
+	tone, key := ui.Danger, "banner.identity."+source.Source
+	if source.Keys > 0 && source.KeysExpire.After(v.now) {
+		tone, key = ui.Warning, "banner.identity.jwt_cached"
+	}
+	text := v.text(key, locales.Args{"Since": source.Since, "Until": source.KeysExpire})
+	if fault := source.LastFault; fault != nil {
+		text += " " + v.text("banner.identity.fault."+string(fault.Code), locales.Args{"Detail": fault.Detail})
+	}
+	return ui.Banner{Tone: tone, Text: text}
 }

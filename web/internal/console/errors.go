@@ -14,6 +14,7 @@ import (
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/views/ui"
 	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/internal/failure"
 )
 
 // refusal is an error that the reader can act on, in their language.
@@ -28,20 +29,11 @@ func (v *visit) refusal(err error) (refusal, bool) {
 	switch {
 	case errors.As(err, &throttled):
 		when := v.printer.Relative(throttled.Until, v.now)
-		return refusal{http.StatusTooManyRequests, "", v.printer.Text("access.throttled", locales.Args{"When": when})}, true
+		return refusal{failure.Status(err), "", v.printer.Text("access.throttled", locales.Args{"When": when})}, true
 	case !errors.As(err, &coded):
 		return refusal{}, false
 	}
-	status := http.StatusUnprocessableEntity
-	switch {
-	case errors.Is(err, access.ErrBusy):
-		status = http.StatusServiceUnavailable
-	case errors.Is(err, records.ErrNotFound):
-		status = http.StatusNotFound
-	case errors.Is(err, records.ErrConflict):
-		status = http.StatusConflict
-	}
-	return refusal{status, coded.Code, v.text(coded.MessageKey(), coded.Args)}, true
+	return refusal{failure.Status(err), coded.Code, v.text(coded.MessageKey(), coded.Args)}, true
 }
 
 // fieldsByCode says beside which field an error's message belongs.
@@ -105,7 +97,7 @@ func (v *visit) fault(err error) (status int, key string) {
 		v.console.Log.Error("a console request failed", "method", v.request.Method, "route", v.echo.Path(), "error", err)
 	}
 	if errors.Is(err, records.ErrOutcomeUnknown) {
-		return http.StatusServiceUnavailable, "ui.error.unconfirmed"
+		return failure.Status(err), "ui.error.unconfirmed"
 	}
 	return http.StatusInternalServerError, "ui.error.500"
 }

@@ -102,7 +102,7 @@ func (v *visit) explainAnswer(a *explain.Answer, at string) *page.ExplainAnswer 
 		at = a.Request.At.In(v.now.Location()).Format(explainMinute)
 	}
 	for _, finding := range a.Findings {
-		view.Findings = append(view.Findings, explainFinding(finding, at))
+		view.Findings = append(view.Findings, v.explainFinding(finding, at))
 	}
 	for _, entry := range a.Timeline {
 		view.Timeline = append(view.Timeline, v.explainEntry(entry))
@@ -170,7 +170,7 @@ func (v *visit) explainLinks(a *explain.Answer) (links []ui.Link) {
 		link("whole_day", explainURL(subject, a.From.Add(length/2).In(zone).Format(time.DateOnly)))
 	}
 	if a.Subject.Tenant != nil {
-		link("tenant", "/tenants/"+url.PathEscape(a.Subject.Tenant.ID))
+		link("tenant", page.TenantURL(a.Subject.Tenant.ID))
 	}
 	return links
 }

@@ -17,13 +17,13 @@ func explainParty(f explain.Finding) page.ExplainBadge {
 }
 
 // explainFinding links each key, user and address to the same question about it alone.
-func explainFinding(f explain.Finding, at string) page.ExplainFinding {
+func (v *visit) explainFinding(f explain.Finding, at string) page.ExplainFinding {
 	view := page.ExplainFinding{
-		Code: string(f.Code), Party: explainParty(f), First: f.First, Last: f.Last,
+		Code: f.Label(), Party: explainParty(f), First: f.First, Last: f.Last,
 		Class: f.Class, Version: f.Version, Recorded: f.Recorded.First,
 	}
 	for _, check := range f.Recorded.Checks {
-		view.Checks = append(view.Checks, explainCheck(check))
+		view.Checks = append(view.Checks, v.explainCheck(check))
 	}
 	list := func(name string, tallies []history.Tally) {
 		items := make([]page.ExplainTally, len(tallies))
@@ -50,13 +50,21 @@ func explainFinding(f explain.Finding, at string) page.ExplainFinding {
 	return view
 }
 
-func explainCheck(check enforce.Check) page.ExplainCheck {
+func (v *visit) explainCheck(check enforce.Check) page.ExplainCheck {
 	view := page.ExplainCheck{
 		Limit: check.Limit.Effective, Ceiling: check.Limit.Ceiling, Remaining: check.Remaining, Busy: check.Busy,
 		Result: page.ExplainBadge{Tone: ui.Danger, Key: "explain.checks.refused"},
-		Wait:   explain.RetryAfter(check.Wait),
 	}
-	if !check.OverRate && !check.OverSlots {
+	if check.Wait > 0 {
+		view.Wait = explain.WaitInWords(v.printer, check.Wait)
+	}
+	if breach := explain.BreachIn(&check); breach != nil {
+		view.Title = v.text("explain.checks.bound", nil)
+		view.Text = explain.Paragraph{explain.BoundStated(v.printer, *breach), explain.BoundSeen(v.printer, *breach)}.Text(v.printer)
+	} else if check.Limit.Name == enforce.IdentityDown || check.Limit.Name == enforce.IdentityThrottled {
+		view.Title, view.Text = v.text("explain.party.identity_source", nil), v.text("reason."+history.Cause{Limit: check.Limit.Name}.Label(), nil)
+	}
+	if view.Title == "" && !check.OverRate && !check.OverSlots {
 		view.Result = page.ExplainBadge{Tone: ui.Good, Key: "explain.checks.passed"}
 	} else if check.Limit.Observed {
 		view.Result = page.ExplainBadge{Tone: ui.Warning, Key: "explain.checks.observed"}
@@ -69,19 +77,25 @@ func (v *visit) explainEntry(e explain.Entry) page.ExplainEntry {
 	switch {
 	case e.Spell != nil:
 		view.Sentence = ui.CountedSentence("explain.timeline."+string(e.Spell.Kind), e.Spell.Count, nil)
-		view.Tone, view.Label, view.Until = ui.Danger, v.text("reason."+string(e.Spell.Code), nil), e.Spell.Last
+		view.Tone, view.Label, view.Until = ui.Danger, v.text("reason."+e.Spell.Label(), nil), e.Spell.Last
 		if e.Spell.Kind == history.Observed {
 			view.Tone = ui.Warning
 		}
 	case e.Policy != nil:
 		view.Tone = ui.Info
-		view.Policy = &page.ExplainPolicy{Number: e.Policy.Number, Actor: actorView(e.Policy.Actor), Note: e.Policy.Note, Changes: e.Changes}
+		view.Policy = &page.ExplainPolicy{
+			Number: e.Policy.Number, Restores: e.Policy.Restores, Actor: actorView(e.Policy.Actor), Note: e.Policy.Note,
+			PolicyDiff: page.PolicyDiff{Before: e.Before, After: e.Policy.Settings, Changes: e.Changes},
+		}
 	case e.Audit != nil:
 		view.Tone = ui.Info
 		view.Audit = &page.AuditEntry{Actor: actorView(e.Audit.Actor), ActionKey: e.Audit.MessageKey(), Detail: e.Audit.Detail}
+	case e.Event.Gap():
+		view.Tone = ui.Warning
+		view.Sentence = ui.Sentence("explain.event."+string(e.Event.Kind), locales.Args{"From": ui.Time(e.Event.From), "To": ui.Time(e.Event.To)})
 	default:
 		view.Sentence, view.Until = ui.Sentence("explain.event."+string(e.Event.Kind), nil), e.Event.To
-		if e.Event.Gap() || e.Event.Kind == history.OutageBegan {
+		if e.Event.Kind == history.OutageBegan {
 			view.Tone = ui.Warning
 		}
 	}

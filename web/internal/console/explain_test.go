@@ -55,7 +55,7 @@ func TestExplainAnswersSupport(t *testing.T) {
 	c.post("/explain", "q", "موسسه النور ١٤:١٣").goesTo("/explain?at=2027-01-02+14%3A13&q=noor")
 	c.get("/explain?q=noor&at=14:13").is(http.StatusOK,
 		"Between 14:12 and 14:15 on 2 Jan 2027", "<bdi>مؤسسة النور للأغذية</bdi>", "30 a minute", "by <bdi>owner@example.com</bdi>",
-		"<del>600 a minute</del>", "Key issued", `href="/policy/versions/2"`, `href="/explain?at=2027-01-02+14%3A13&amp;q=`+scene.keyID)
+		"<del>600 a minute", "Key issued", `href="/policy/versions/2"`, `href="/explain?at=2027-01-02+14%3A13&amp;q=`+scene.keyID)
 	c.get("/explain?q="+scene.keyID).is(http.StatusOK, "from the key “<bdi>مزامنة المخزون</bdi>” of")
 	c.get("/explain?q="+scene.requestID).is(http.StatusOK, "this request from", "Had room")
 	c.get("/explain?q="+url.QueryEscape("النور")).is(http.StatusOK, "Several matches", "&lt;b&gt;", `href="/explain?q=noor-clinic"`).lacks("Copy reply")
@@ -79,7 +79,7 @@ func TestExplainKeepsASecretOutOfURLsPagesAndLogs(t *testing.T) {
 	c.get("/explain?q=" + scene.keyID).is(http.StatusOK)
 	c.post("/explain", "q", scene.secret, "at", "teatime").is(http.StatusUnprocessableEntity).lacks(part)
 	c.post("/explain", "q", "noor", "at", scene.secret).is(http.StatusUnprocessableEntity).lacks(part)
-	c.post("/explain", "q", scene.secret[:30]).is(http.StatusNotFound, "No working key", "not shown again").lacks(part)
+	c.post("/explain", "q", scene.secret[:30]).is(http.StatusNotFound, "No key has that secret", "not shown again").lacks(part)
 	c.get("/explain?q=" + part).is(http.StatusNotFound).lacks(part)
 	if bytes.Contains(log.Bytes(), []byte(part)) {
 		t.Errorf("the log holds the secret: %s", &log)
@@ -116,5 +116,13 @@ func TestBrowserExplain(t *testing.T) {
 		}
 		ask(`{"code": "rate_limited", "request_id": "` + scene.requestID + `"}`)
 		s.shows(b, ".answer", "14:15:00")
+
+		b.Scripts(true)
+		s.breakBoundAndSource()
+		b.Visit(s.URL + "/explain?q=acme")
+		s.shows(b, "main", p.Text("explain.checks.bound", nil))
+		b.Check("explain-bound")
+		b.Visit(s.URL + "/rejections")
+		b.Check("rejections-bound")
 	})
 }

@@ -8,7 +8,7 @@ import (
 
 func TestOverviewInvitesAdminsToStart(t *testing.T) {
 	s := newSiteWith(t, `deployment: {upstream: "http://127.0.0.1:9000", mode: observe}`)
-	s.as("admin", admin).get("/").is(http.StatusOK, `href="/start"`, "callers with no valid key can get through")
+	s.as("admin", admin).get("/").is(http.StatusOK, `href="/start"`, "callers with no valid credential can get through")
 	s.as("support", support).get("/").is(http.StatusOK, "An admin can set").lacks(`href="/start"`)
 	newSite(t).as("admin", admin).get("/").is(http.StatusOK, "No tenant is near a limit").lacks(`href="/start"`, "Still in observe mode")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/views/ui"
+	"github.com/falaj-gateway/falaj/web/internal/explain"
 	"github.com/falaj-gateway/falaj/web/internal/rejections"
 )
 
@@ -182,9 +183,12 @@ func (c *console) rejectionsControls(v *visit, q rejectionsQuery) page.Rejection
 func (c *console) rejectionsRow(v *visit, row rejections.Row) page.RejectionsRow {
 	shown := page.RejectionsRow{
 		First: row.First, Last: row.Last, Tenant: c.tenantRef(row.Tenant), Class: row.Class, Route: row.Route,
-		Code: string(row.Code), Kind: string(row.Kind), Fallback: row.Fallback, Count: row.Count,
+		Label: row.Label(), Kind: string(row.Kind), Fallback: row.Fallback, Count: row.Count,
 	}
-	if check := row.Check(); check != nil {
+	check := row.Check()
+	if breach := explain.BreachIn(check); breach != nil {
+		shown.Bound = explain.BoundStated(v.printer, *breach).Text(v.printer)
+	} else if check != nil && (check.Limit.HasRate || check.Limit.HasConcurrency) {
 		shown.Limit = &check.Limit.Effective
 	}
 	subject := row.Tenant

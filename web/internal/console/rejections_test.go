@@ -49,13 +49,13 @@ func TestRejectionsTellOutcomesApart(t *testing.T) {
 	s.Upstream = func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) }
 	s.readItems(s.namedTenant("passed", "", "pro"), 3)
 
-	c.get("/rejections").listed().is(http.StatusOK, "شركة أكمي", "Callers with no valid key", "watched", "passed", "/explain?at=2027-01-02T14%3A05%3A00%2B03%3A00&amp;q=acme")
+	c.get("/rejections").listed().is(http.StatusOK, "شركة أكمي", "Callers with no valid credential", "watched", "passed", "/explain?at=2027-01-02T14%3A05%3A00%2B03%3A00&amp;q=acme")
 	c.get("/rejections?kind=refused&code=rate_limited").listed().
 		is(http.StatusOK, "Rate limit reached", "5 a minute", numberShown("7")).lacks("watched", "passed", "Observed only")
 	c.get("/rejections?kind=observed").listed().is(http.StatusOK, "watched", "Observed only", numberShown("4")).lacks("acme")
 	// The tenants are ranked although none of these requests was refused.
 	c.get("/rejections?code=upstream_rate_limited").is(http.StatusOK, "After admission", "kind=late&amp;tenant=passed").lacks("acme")
-	c.get("/rejections?unverified=true").listed().is(http.StatusOK, "No valid key", "q=192.0.2.1").lacks("acme")
+	c.get("/rejections?unverified=true").listed().is(http.StatusOK, "No valid credential", "q=192.0.2.1").lacks("acme")
 	c.get("/rejections?class=reports").is(http.StatusOK, "No refusals match")
 	c.get("/tenants/acme/history?tenant=watched").listed().is(http.StatusOK, numberShown("7")).lacks("Observed only")
 }

@@ -56,6 +56,9 @@ type Answer struct {
 	// address. MoreChoices says that there are others.
 	Choices     []Subject
 	MoreChoices bool
+
+	// crowded is history's. keyIdle says that the key's last use precedes the range.
+	crowded, keyIdle bool
 }
 
 // Ask answers a question. An id that this deployment did not issue is a records.Error.
@@ -100,7 +103,7 @@ func (a *Answer) lookAtSubject(i *inquiry, q Question) (err error) {
 		}
 	}
 	a.Outcome, a.Range, a.Clipped, a.Gaps = found.Outcome, found.Range, found.Clipped, gapsAmong(found.Events)
-	a.Traffic, a.Exact, a.More = found.Traffic, found.Exact, found.More
+	a.Traffic, a.Exact, a.More, a.crowded = found.Traffic, found.Exact, found.More, found.Crowded
 	a.AdmittedKnown = a.Subject.Query() == a.Subject.TenantID() && !found.Hourly && a.Outcome != history.PastRetention
 	if a.Outcome == history.NoRefusals && len(found.Incidents) > 0 {
 		a.Outcome = OnlyObserved
@@ -112,6 +115,9 @@ func (a *Answer) lookAtSubject(i *inquiry, q Question) (err error) {
 		if a.Subject.Tenant == nil && f.Tenant != "" && !slices.Contains(a.Choices, f.Subject) {
 			a.Choices = append(a.Choices, f.Subject)
 		}
+	}
+	if err := a.settleByLastUse(i); err != nil {
+		return err
 	}
 	if (a.Outcome == history.NoRefusals || a.Outcome == history.NoTraffic) && !q.span.From.IsZero() {
 		return a.findOtherTime(i)

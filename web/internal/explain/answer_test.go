@@ -67,6 +67,8 @@ func TestEachCauseHasItsOwnWordsAndAdvice(t *testing.T) {
 	}{
 		"slots": {func(r *rig) string { return during(r, "/reports") },
 			history.PartyCustomer, "class reports: 1 request in progress at a time, for", "let a request finish"},
+		"slots with no rate": {func(r *rig) string { return during(r, "/exports") },
+			history.PartyCustomer, "class exports: 1 request in progress at a time, for", "1 request in progress"},
 		"user": {func(r *rig) string { return r.call(2, r.AddKey("acme", "analyst"), "/search") },
 			history.PartyCustomer, "The user analyst reached it.", "that each user has"},
 		"key": {func(r *rig) string { return r.call(2, r.key, "/uploads") },
@@ -102,7 +104,10 @@ func TestEachCauseHasItsOwnWordsAndAdvice(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			for _, question := range []string{c.refuse(r), "acme"} {
+			id := c.refuse(r)
+			r.DiskFails.Store(false)
+			r.Restart() // The answer comes from the file.
+			for _, question := range []string{id, "acme"} {
 				answer := r.ask(question).is(refusals, c.says).replies(c.advice).neverReplies("4,321", "ival", "private note", "1 a minute")
 				if len(answer.Findings) != 1 || answer.Findings[0].Party != c.party {
 					t.Errorf("the findings are %+v, want one of %s", answer.Findings, c.party)
@@ -155,8 +160,8 @@ func TestAnswersWithoutRefusalsDiffer(t *testing.T) {
 	r.ask(refused).is(history.PastRetention, "was refused. Its id gives the reason: Rate limit reached.", "12 seconds").replies("Retry-After")
 }
 
-// crash stops the node as if it had been killed, and starts it a minute later.
-func (r *rig) crash(lost func()) {
+// crash stops the node as if it had been killed, and starts it again.
+func (r *rig) crash(downtime time.Duration, lost func()) {
 	r.check(r.Close())
 	lost()
 	store := must(bolt.OpenHistory(filepath.Join(r.data, "history.db")))
@@ -164,7 +169,7 @@ func (r *rig) crash(lost func()) {
 	r.check(store.View(r.t.Context(), func(reader history.Reader) (err error) { state, err = reader.State(); return err }))
 	r.check(store.Write(r.t.Context(), &history.Batch{Mark: history.Mark{Batch: state.Mark.Batch + 1, Running: true, Complete: r.Clock.Now()}}))
 	r.check(store.Close())
-	r.pass(time.Minute)
+	r.pass(downtime)
 	r.Restart()
 }
 
@@ -172,12 +177,20 @@ func TestAGapIsNeverNoRefusals(t *testing.T) {
 	r := newRig(t)
 	r.call(7, r.addTenant("noor", "Noor"), "/items/1")
 	var lost string
-	r.crash(func() {
+	r.crash(time.Minute, func() {
 		lost = r.History.Record(r.Clock.Now(), &enforce.Decision{Reason: enforce.ConcurrencyLimited, Tenant: "acme", Class: "reports"})
 	})
-	r.ask("acme 14:05").is(history.GapInRecord, "the record has a gap").replies("we cannot tell")
+	r.ask("acme today").is(history.GapInRecord, "has a gap between 14:04 and 14:06 on 2 Jan 2027", "Nothing was refused at any other time").
+		replies("incomplete between 14:04 and 14:06 on 2 Jan 2027", "At any other, we refused none")
 	r.ask("noor 14:05").is(refusals, "at least 2 requests", "counts may be too low").replies("at least 2 requests")
 	r.ask(lost).is(history.GapInRecord, "was refused", "Too many at once", "the record has a gap").replies("let a request finish")
+
+	for i := range 20 {
+		r.callFrom(fmt.Sprint("192.0.2.", i), 1, "", "/items/1")
+	}
+	r.ask("192.0.2.2 today").is(history.GapInRecord).neverSays("any other time").replies("we cannot tell")
+	r.crash(time.Hour, func() {})
+	r.ask("acme 14:40").is(history.GapInRecord, "the record has a gap then").replies("we cannot tell")
 }
 
 func TestPeopleAtOneAddressAreNotOneCustomer(t *testing.T) {
@@ -190,7 +203,7 @@ func TestPeopleAtOneAddressAreNotOneCustomer(t *testing.T) {
 	id := r.callFrom("203.0.113.7", 4, "", "/open")
 	others := []string{"Acme", "backend", "/items", "198.51.100.9", "777", "780"}
 	r.ask("203.0.113.7").is(refusals, "5 requests").replies("3 requests from the address 203.0.113.7", "each network address").neverReplies(others...)
-	r.ask(id).is(refusals, "780 requests from callers with no valid key", "198.51.100.9").replies("1 an hour").neverReplies(others...)
+	r.ask(id).is(refusals, "780 requests from callers with no valid credential", "198.51.100.9").replies("1 an hour").neverReplies(others...)
 	r.ask("acme/203.0.113.7").is(refusals).replies("2 requests").neverReplies("/open")
 
 	for i := range 20 {

@@ -27,6 +27,10 @@ type Finding struct {
 	Override *records.Entry
 	// Heavy lists the refused routes on which one request spends more than one unit of the rate.
 	Heavy []policyrecord.Route
+	// WeighedBy is set instead if a request's weight follows its records or its complexity.
+	WeighedBy policyrecord.Bound
+	// Bound is the one that was broken, if any. For a late finding it is the class's, and Seen is unknown.
+	Bound *policyrecord.Breach
 	// KeyNames has the names of the tenant's keys, by id.
 	KeyNames map[string]string
 }
@@ -104,12 +108,10 @@ func (i *inquiry) complete(f *Finding) (err error) {
 	if f.Policy, err = i.version(f.Version); err != nil {
 		return err
 	}
-	if f.Policy != nil && f.Check != nil && f.Check.OverRate {
-		for _, route := range i.routesOf(f.Policy, f.Class) {
-			if route.Weight > 1 && len(only(f.Routes, route.Match)) > 0 {
-				f.Heavy = append(f.Heavy, route)
-			}
-		}
+	f.Bound = BreachIn(f.Check)
+	if class := i.class(f.Policy, f.Class); class != nil {
+		f.Bound = cmp.Or(f.Bound, boundOnAnswer(class, f.Code))
+		f.addWeights(class)
 	}
 	if f.Tenant == "" {
 		return nil
@@ -124,6 +126,22 @@ func (i *inquiry) complete(f *Finding) (err error) {
 		f.Override = &changes.Items[at]
 	}
 	return err
+}
+
+func (f *Finding) addWeights(class *policyrecord.Class) {
+	// The test keys' limit counts requests, whatever they weigh.
+	if !f.metered() || !f.Check.OverRate || f.byTestLimit() {
+		return
+	}
+	if class.Weigh != nil {
+		f.WeighedBy = class.Weigh.By
+		return
+	}
+	for _, route := range class.Routes {
+		if route.Weight > 1 && len(only(f.Routes, route.Match)) > 0 {
+			f.Heavy = append(f.Heavy, route)
+		}
+	}
 }
 
 func only(tallies []history.Tally, name string) []history.Tally {

@@ -53,17 +53,20 @@ func (i *inquiry) version(number uint64) (*publish.Version, error) {
 	})
 }
 
-// routesOf returns a class's routes under a version; none if this release cannot build it.
-func (i *inquiry) routesOf(version *publish.Version, class string) []policyrecord.Route {
+// class returns a class as a version had it; nil if the version is lost, or this release cannot build it.
+func (i *inquiry) class(version *publish.Version, name string) *policyrecord.Class {
+	if version == nil {
+		return nil
+	}
 	policy, built := i.policies[version.Number]
 	if !built {
 		policy, _ = policyrecord.Build(version.Settings)
 		i.policies[version.Number] = policy
 	}
-	if policy == nil || policy.Classes[class] == nil {
+	if policy == nil {
 		return nil
 	}
-	return policy.Classes[class].Routes
+	return policy.Classes[name]
 }
 
 // namesOfKeys gives the names of a tenant's keys, by id.

@@ -11,7 +11,6 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
-	"github.com/falaj-gateway/falaj/views/phrase"
 )
 
 // Narrative is an answer in words, for staff.
@@ -46,7 +45,7 @@ func (w writer) refusals() (n Narrative) {
 	rest := w.Findings
 	if len(rest) > 0 && rest[0].Kind != history.Observed && rest[0].Count == w.Traffic.Refused+w.Traffic.Late {
 		f := &rest[0]
-		n.Lead, n.Details = slices.Concat(Paragraph{w.extent(f), w.cause(f)}, f.usedBy()), []Paragraph{w.background(f)}
+		n.Lead, n.Details = slices.Concat(Paragraph{w.extent(f)}, w.cause(f), f.usedBy()), []Paragraph{w.background(f)}
 		rest = rest[1:]
 	} else {
 		n.Lead = w.totals()
@@ -82,10 +81,9 @@ func (w writer) totals() (lead Paragraph) {
 }
 
 func (w writer) noRefusals() (n Narrative) {
-	args := locales.Args{"When": w.searched(), "Who": who(w.Subject)}
-	n.Lead = Paragraph{say("outcome."+string(w.Outcome), args)}
+	n.Lead = w.absence("", w.Outcome, who(w.Subject))
 	if w.Outcome == history.NoRefusals && w.AdmittedKnown {
-		n.Lead = Paragraph{count("all_admitted", w.Traffic.Admitted, args)}
+		n.Lead = Paragraph{count("all_admitted", w.Traffic.Admitted, locales.Args{"When": w.searched(), "Who": who(w.Subject)})}
 	}
 	n.Lead = append(n.Lead, w.keyEnded("key_ended")...)
 	n.Details = w.inFull(w.Findings)
@@ -122,7 +120,7 @@ func (w writer) request() (n Narrative) {
 	n.Lead = Paragraph{say("request."+string(r.Kind), args)}
 	switch {
 	case own != nil:
-		n.Lead = slices.Concat(n.Lead, Paragraph{w.cause(own)}, own.usedBy())
+		n.Lead = slices.Concat(n.Lead, w.cause(own), own.usedBy())
 		var detail Paragraph
 		if own.Count > 1 {
 			detail = Paragraph{say("request.among", nil), w.extent(own)}
@@ -152,7 +150,7 @@ func (w writer) wait() Paragraph {
 	if w.Request.Wait <= 0 || w.Request.Kind != history.Refused {
 		return nil
 	}
-	return Paragraph{say("request.wait", locales.Args{"Wait": phrase.DurationAfter(w.p, RetryAfter(w.Request.Wait))})}
+	return Paragraph{say("request.wait", locales.Args{"Wait": WaitInWords(w.p, w.Request.Wait)})}
 }
 
 // RetryAfter rounds a recorded wait up, as the header did.
@@ -164,40 +162,13 @@ func (w writer) inFull(findings []Finding) []Paragraph {
 	paragraphs := make([]Paragraph, len(findings))
 	for n := range findings {
 		f := &findings[n]
-		paragraphs[n] = slices.Concat(Paragraph{w.extent(f), w.cause(f)}, f.usedBy(), w.background(f))
+		paragraphs[n] = slices.Concat(Paragraph{w.extent(f)}, w.cause(f), f.usedBy(), w.background(f))
 	}
 	return paragraphs
 }
 
 func (w writer) extent(f *Finding) Sentence {
 	return w.howMany("count."+string(f.Kind), f.Count, f.Exact, w.when(f.First, f.Last), who(f.Subject))
-}
-
-// causeName tells apart the causes that read differently.
-func (f *Finding) causeName() string {
-	switch {
-	case f.Check == nil && f.Kind == history.Late && f.Code == enforce.BadRequest:
-		return "abandoned"
-	case f.Check == nil:
-		return string(f.Code)
-	case f.Check.Limit.Ceiling:
-		return "ceiling"
-	case f.Party == history.PartyCapacity:
-		return "shared_limit"
-	case f.Tenant == "":
-		return "address_limit"
-	case f.Check.Limit.Level == policyrecord.LevelPlan:
-		return "plan_limit"
-	}
-	return "class_limit"
-}
-
-func (w writer) cause(f *Finding) Sentence {
-	args := locales.Args{"Class": ID(f.Class)}
-	if f.Check != nil {
-		args["Limit"] = phrase.Effective(w.p, f.refusingHalf())
-	}
-	return say("cause."+f.causeName(), args)
 }
 
 // usedBy names who was using a customer's limit up. A user's, a key's or an address's own limit is
@@ -208,7 +179,7 @@ func (f *Finding) usedBy() Paragraph {
 		return nil
 	case f.Spenders != nil:
 		return slices.Concat(naming("used_by.key", f.Spenders.Keys, f.keyName), naming("used_by.user", f.Spenders.Users, asID))
-	case f.Scope == policyrecord.ScopeKey:
+	case f.Scope == policyrecord.ScopeKey || f.byTestLimit():
 		return naming("reached_by.key", f.Keys, f.keyName)
 	case f.Scope == policyrecord.ScopeUser:
 		return naming("reached_by.user", f.Users, asID)
@@ -219,6 +190,9 @@ func (f *Finding) usedBy() Paragraph {
 }
 
 func (w writer) weights(f *Finding) (weights Paragraph) {
+	if f.WeighedBy != "" {
+		return Paragraph{say("weighed_by."+string(f.WeighedBy), nil)}
+	}
 	for _, route := range f.Heavy {
 		weights = append(weights, say("weight", locales.Args{"Route": ID(route.Match), "Weight": w.p.Number(route.Weight)}))
 	}
@@ -258,7 +232,7 @@ func (w writer) notes() (notes Paragraph) {
 		notes = append(notes, say("note.clipped", nil))
 	}
 	if len(w.Gaps) > 0 && w.Outcome != history.GapInRecord {
-		notes = append(notes, say("note.gap", nil))
+		notes = append(notes, say("note.gap", locales.Args{"Gaps": w.gaps()}))
 	}
 	return append(notes, w.zone())
 }

@@ -46,7 +46,7 @@ func Read(ctx context.Context, n *node.Node, text, at string) (Question, error) 
 		return q, records.Invalid("explain_too_long", nil)
 	}
 	text, at = locales.Typed(text), locales.Typed(at)
-	subject, inText := splitTime(text, q.now)
+	subject, inText := splitSubject(n, text, q.now)
 	keyID, err := keyOfSecret(ctx, n, text)
 	if err != nil {
 		return q, err
@@ -56,6 +56,8 @@ func Read(ctx context.Context, n *node.Node, text, at string) (Question, error) 
 		return q, err
 	}
 	q.Text, q.At = text, at
+	owner, _, narrowed := strings.Cut(subject, "/")
+	narrowed = narrowed && n.Tenants.Tenant(owner) != nil
 	if keyID != "" || mayHoldSecret(text) {
 		q.Text, q.At, q.HeldSecret = keyID, cmp.Or(inText, at), true
 	}
@@ -64,12 +66,22 @@ func Read(ctx context.Context, n *node.Node, text, at string) (Question, error) 
 	}
 	if id := requestIDIn(text); id != "" && n.Tenants.Tenant(subject) == nil {
 		q.Text, q.At, q.requestID = id, "", id
+		if narrowed {
+			return q, checkOwner(ctx, n, owner, id)
+		}
 		return q, nil
 	}
 
-	asked, err := readPeriod(cmp.Or(inText, at), q.now)
+	// A day in one box and a time in the other are one moment.
+	asked, err := readPeriod(strings.TrimSpace(inText+" "+at), q.now)
+	if err != nil {
+		asked, err = readPeriod(cmp.Or(inText, at), q.now)
+	}
 	if err != nil {
 		return q, err
+	}
+	if keyID != "" && narrowed {
+		keyID = owner + "/" + keyID
 	}
 	q.span = asked.span
 	if err := q.findSubjects(ctx, n, cmp.Or(keyID, subject)); err != nil {
@@ -80,6 +92,15 @@ func Read(ctx context.Context, n *node.Node, text, at string) (Question, error) 
 		q.Text = q.subjects[0].Query()
 	}
 	return q, nil
+}
+
+// checkOwner refuses a request that is on record as another tenant's.
+func checkOwner(ctx context.Context, n *node.Node, owner, id string) error {
+	request, err := n.History.Request(ctx, id)
+	if request.Episode != nil && request.Episode.Tenant != owner && request.Episode.Tenant != "" {
+		return errOtherTenant()
+	}
+	return requestError(err)
 }
 
 // ReadRequestID is Read for a text that can only be a request id.

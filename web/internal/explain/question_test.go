@@ -32,13 +32,36 @@ func TestWhatPeopleType(t *testing.T) {
 	r := newRig(t)
 	r.addTenant("noor", "مؤسسة النور للأغذية")
 	r.addTenant("acme-eu", "Acme Europe")
+	r.addTenant("paper", "المصري اليوم")
+	r.addTenant("daily", "USA Today")
+	r.addTenant("freight", "USA Freight Online")
 	keyID, usersKey := r.issue(tenant.KeySpec{User: "analyst"})
 	id := r.call(2, usersKey, "/search")
 	for _, c := range []struct{ text, at, want string }{
 		{"acme", "", "acme|"},
 		{" acme\u200f  14:05 ", "", "acme|2027-01-02 14:05"},
 		{"acme", "١٤:٠٥", "acme|2027-01-02 14:05"},
-		{"acme 14:06", "", "acme|2027-01-01 14:06"},
+		{"acme 14:15", "", "acme|2027-01-02 14:15"},
+		{"acme 14:16", "", "acme|2027-01-01 14:16"},
+		{"acme yesterday", "14:05", "acme|2027-01-01 14:05"},
+		{"acme 11:05 UTC", "", "acme|2027-01-02 11:05 UTC"},
+		{"acme 22:30 UTC", "", "acme|2027-01-01 22:30 UTC"},
+		{"acme 2027-01-02 14:05 +03:00", "", "acme|2027-01-02 14:05 +03:00"},
+		{"acme 2027-01-02T11:05Z", "", "acme|2027-01-02T11:05Z"},
+		{"acme Date: Sat, 02 Jan 2027 11:05:00 GMT", "", "acme|Date: Sat, 02 Jan 2027 11:05:00 GMT"},
+		{"acme 2 Jan 2027, 14:05", "", "acme|2 Jan 2027, 14:05"},
+		{"acme 2 يناير 2027، 14:05", "", "acme|2 يناير 2027، 14:05"},
+		{"المصري اليوم", "13:00", "paper|2027-01-02 13:00"},
+		{"المصري اليوم أمس ١٣:٠٠", "", "paper|2027-01-01 13:00"},
+		{"usa today", "", "daily|"},
+		{"USA Today 13:00", "", "daily|2027-01-02 13:00"},
+		{"USA Today today", "", "daily|2027-01-02"},
+		{"USA Freight today", "", "freight|2027-01-02"},
+		{"USA Freight on 13:00", "", "freight|2027-01-02 13:00"},
+		{"acme/" + keyID, "", keyID + "|"},
+		{"noor/" + keyID, "", "explain_other_tenant |"},
+		{"noor/" + usersKey, "", "explain_other_tenant " + keyID + "|"},
+		{"noor/" + id, "", "explain_other_tenant " + id + "|"},
 		{"acme 13:00", "14:05", "acme|2027-01-02 13:00"},
 		{"acme, yesterday at 2:05 pm", "", "acme|2027-01-01 2:05 pm"},
 		{"acme 2027-01-01", "", "acme|2027-01-01"},

@@ -31,7 +31,7 @@ func (a *Answer) Reply(p *locales.Printer) string {
 		if ended := w.keyEnded("reply.key_ended"); ended != nil {
 			ask = ended
 		}
-		body = []Paragraph{{say("reply.outcome."+string(outcome), locales.Args{"When": w.searched(), "Who": w.you()})}, ask}
+		body = []Paragraph{w.absence("reply.", outcome, w.you()), ask}
 	}
 	if len(body) == 0 {
 		return ""
@@ -51,6 +51,9 @@ func (w writer) you() any {
 	member := w.Subject
 	if member.Tenant = nil; member == (Subject{}) {
 		return say("reply.your_account", nil)
+	}
+	if w.unseen() == "user" { // To name it would be to vouch for it.
+		return say("reply.that_user", nil)
 	}
 	return who(member)
 }
@@ -77,7 +80,7 @@ func (w writer) replyOnRequest() []Paragraph {
 			return []Paragraph{facts, {say("reply.request.send_answer", nil)}}
 		}
 		failure := &w.Findings[at]
-		facts = append(facts, say("reply.request.possibly", nil), say("reply.cause."+failure.causeName(), nil))
+		facts = slices.Concat(facts, Paragraph{say("reply.request.possibly", nil), say("reply.cause."+failure.causeName(), nil)}, w.bound(failure, false))
 		return append([]Paragraph{facts}, failure.advice()...)
 	}
 	facts := Paragraph{say("reply.request.refused", args)}
@@ -105,21 +108,30 @@ func (w writer) yourExtent(f *Finding) Sentence {
 
 // replyCause does not tell our own limits apart, since the customer is shown none of them.
 func (f *Finding) replyCause() string {
-	if f.Check == nil {
+	if !f.metered() {
 		return f.causeName()
 	}
 	return string(f.Code)
 }
 
+// replyLimit says which of a customer's limits refused.
+func (f *Finding) replyLimit() string {
+	if f.byTestLimit() {
+		return "test"
+	}
+	return string(f.Scope)
+}
+
 func (w writer) yourCause(f *Finding) Paragraph {
 	cause := Paragraph{say("reply.cause."+f.replyCause(), nil)}
-	if f.Party == history.PartyCustomer && f.Check != nil {
+	if f.Party == history.PartyCustomer && f.metered() {
 		args := locales.Args{"Limit": phrase.Amount(w.p, f.refusingHalf())}
 		if f.Check.Limit.Level != policyrecord.LevelClass {
 			args["AllKinds"] = true
 		}
-		cause = Paragraph{say("reply.limit."+string(f.Scope), args)}
+		cause = Paragraph{say("reply.limit."+f.replyLimit(), args)}
 	}
+	cause = append(cause, w.bound(f, f.Tenant != "")...)
 	// Callers with no tenant share their lists with strangers.
 	if f.Tenant != "" {
 		cause = slices.Concat(cause, f.usedBy(), naming("reply.routes", f.Routes, asID))
@@ -132,12 +144,18 @@ func (w writer) yourCause(f *Finding) Paragraph {
 
 func (f *Finding) advice() []Paragraph {
 	name := f.replyCause()
-	if f.Party == history.PartyCustomer && f.Check != nil && f.hopeless() {
+	if f.Party == history.PartyCustomer && f.metered() && f.hopeless() {
 		name = "hopeless"
 	}
 	advice := []Paragraph{{say("reply.advice."+name, nil)}}
-	if name != "hopeless" && f.Party == history.PartyCustomer && f.Scope == policyrecord.ScopeTenant {
-		advice = append(advice, Paragraph{say("reply.advice.shared_by_keys", nil)})
+	if name == "hopeless" || f.Party != history.PartyCustomer {
+		return advice
+	}
+	switch f.replyLimit() {
+	case "test":
+		return append(advice, Paragraph{say("reply.advice.test", nil)})
+	case "tenant":
+		return append(advice, Paragraph{say("reply.advice.shared_by_keys", nil)})
 	}
 	return advice
 }

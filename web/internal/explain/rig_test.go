@@ -36,6 +36,9 @@ classes:
     routes: [GET /reports]
     limits: {tenant: {rate: 100/min, concurrency: 1}}
     outage: {action: reject}
+  exports:
+    routes: [GET /exports]
+    limits: {tenant: {concurrency: 1}}
   cached:
     routes: [GET /cached]
     limits: {tenant: {rate: 100/min}}
@@ -47,6 +50,17 @@ classes:
     routes: [GET /trial]
     mode: observe
     limits: {tenant: {rate: 1/h}}
+  batch:
+    routes: [POST /batch]
+    limits: {tenant: {rate: 3/h}}
+    bounds: {body: 2KB, records: {max: 3}}
+    weigh: {by: records, per: 2}
+  pages:
+    routes: [GET /pages]
+    bounds: {page_size: {param: limit, max: 50}, response: 1KB, duration: 20s}
+  codes:
+    routes: [GET /codes]
+    limits: {field: {from: query.phone, rate: 1/h}}
   open:
     routes: [GET /open]
     public: true

@@ -79,11 +79,20 @@ func naming(key string, tallies []history.Tally, name func(string) any) Paragrap
 	if len(tallies) == 0 {
 		return nil
 	}
-	names, joint := name(tallies[len(tallies)-1].Name), "list.last"
-	for n := len(tallies) - 2; n >= 0; n-- {
-		names, joint = say(joint, locales.Args{"First": name(tallies[n].Name), "Rest": names}), "list.more"
+	names := make([]any, len(tallies))
+	for n, tally := range tallies {
+		names[n] = name(tally.Name)
 	}
-	return Paragraph{count(key, int64(len(tallies)), locales.Args{"Names": names})}
+	return Paragraph{count(key, int64(len(tallies)), locales.Args{"Names": list(names)})}
+}
+
+// list joins one or more arguments: "a, b and c".
+func list(items []any) any {
+	joined, joint := items[len(items)-1], "list.last"
+	for n := len(items) - 2; n >= 0; n-- {
+		joined, joint = say(joint, locales.Args{"First": items[n], "Rest": joined}), "list.more"
+	}
+	return joined
 }
 
 func asID(text string) any { return ID(text) }

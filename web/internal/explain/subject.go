@@ -113,6 +113,8 @@ func exactSubject(ctx context.Context, n *node.Node, text string) (_ Subject, fo
 	}
 	key, err := n.Tenants.FindKey(ctx, member)
 	switch {
+	case err == nil && of != nil && key.Tenant != of.ID:
+		return Subject{}, false, errOtherTenant()
 	case err == nil:
 		return Subject{Tenant: tenantOf(n, key.Tenant), Key: &key}, true, nil
 	case !errors.Is(err, records.ErrNotFound):
@@ -120,6 +122,8 @@ func exactSubject(ctx context.Context, n *node.Node, text string) (_ Subject, fo
 	}
 	return Subject{Tenant: of, User: member}, of != nil && policyrecord.ValidID(member) && !strings.Contains(member, tenant.IssuedPrefix), nil
 }
+
+func errOtherTenant() error { return records.Invalid("explain_other_tenant", nil) }
 
 // parseAddress takes an address as logs write it, with or without a port.
 func parseAddress(text string) (netip.Addr, bool) {

@@ -8,6 +8,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/change"
 )
 
@@ -28,6 +29,8 @@ type Entry struct {
 	// Policy was published, and Changes is how it differs from the version before.
 	Policy  *publish.Version
 	Changes []change.Change
+	// Before is the settings of that version; nil if there is none.
+	Before policyrecord.Settings
 	// Audit is a change to the tenant.
 	Audit *records.Entry
 	// Event is a start, a stop, an outage or a gap.
@@ -69,7 +72,7 @@ func (a *Answer) addVersions(i *inquiry, span history.Range) error {
 		var previous *publish.Version
 		entry := Entry{At: version.Time, Policy: version}
 		if previous, err = i.version(version.Number - 1); previous != nil {
-			entry.Changes = change.Diff(previous.Settings, version.Settings)
+			entry.Before, entry.Changes = previous.Settings, change.Diff(previous.Settings, version.Settings)
 		}
 		if entries = append(entries, entry); version.Time.Before(span.From) || len(entries) > maxVersions {
 			break

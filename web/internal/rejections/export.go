@@ -23,7 +23,7 @@ const MaxRows = 100_000
 const ContentType = "text/csv; charset=utf-8"
 
 // Programs read the header, so it is the same in every language.
-const header = "first,last,tenant,tenant_name,class,route,kind,code,reason,count,scope,policy_version"
+const header = "first,last,tenant,tenant_name,class,route,kind,code,reason,count,scope,policy_version,limit"
 
 // The kinds of the rows that are not episodes. Their reason is a sentence.
 const (
@@ -96,12 +96,12 @@ func (e *Export) episode(w *bufio.Writer, row Row) {
 		name = of.Name
 	}
 	writeRow(w, e.time(row.First), e.time(row.Last), cell(row.Tenant), cell(name), cell(row.Class), cell(row.Route),
-		string(row.Kind), string(row.Code), cell(e.printer.Text("reason."+string(row.Code), nil)),
-		strconv.FormatInt(row.Count, 10), string(row.Scope), strconv.FormatUint(row.Version, 10))
+		string(row.Kind), string(row.Code), cell(e.printer.Text("reason."+row.Label(), nil)),
+		strconv.FormatInt(row.Count, 10), string(row.Scope), strconv.FormatUint(row.Version, 10), cell(row.Limit))
 }
 
 func (e *Export) note(w *bufio.Writer, kind string, span history.Range, text string) {
-	writeRow(w, e.time(span.From), e.time(span.To), "", "", "", "", kind, "", cell(text), "", "", "")
+	writeRow(w, e.time(span.From), e.time(span.To), "", "", "", "", kind, "", cell(text), "", "", "", "")
 }
 
 func (e *Export) time(t time.Time) string {

@@ -16,7 +16,8 @@ func Reasons() []enforce.Reason {
 	return []enforce.Reason{
 		enforce.RateLimited, enforce.ConcurrencyLimited, enforce.CapacityExhausted, enforce.AdmissionUnavailable,
 		enforce.Unauthenticated, enforce.TenantMismatch, enforce.TenantSuspended, enforce.BadRequest,
-		enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout,
+		enforce.BodyTooLarge, enforce.BoundsExceeded,
+		enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout, enforce.ResponseTooLarge,
 	}
 }
 
@@ -76,7 +77,7 @@ func Last(length time.Duration, now time.Time) history.Range {
 }
 
 // lostPlus finds an offset whose plus sign was not escaped in a URL, and so arrived as a space.
-var lostPlus = regexp.MustCompile(`(T\d\d:\d\d:[\d.]+) (\d\d:\d\d)$`)
+var lostPlus = regexp.MustCompile(`(T\d\d:\d\d(?::[\d.]+)?) (\d\d:\d\d)$`)
 
 func parseTime(param, text string, now time.Time) (locales.Span, error) {
 	span, err := locales.ParseTime(lostPlus.ReplaceAllString(text, "$1+$2"), now)
