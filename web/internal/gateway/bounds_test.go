@@ -27,7 +27,7 @@ type echoing struct {
 
 func openEchoing(t *testing.T, settings string) echoing {
 	e := echoing{heard: new(atomic.Int64)}
-	e.rig, _, e.front = proxied(t, settings, func(w http.ResponseWriter, r *http.Request) {
+	e.rig, e.front = proxied(t, settings, func(w http.ResponseWriter, r *http.Request) {
 		e.heard.Add(1)
 		body, _ := io.ReadAll(r.Body)
 		_, _ = w.Write(body)

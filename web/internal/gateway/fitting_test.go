@@ -115,7 +115,7 @@ func TestRequestsWithoutAFieldDoNotUseUpThoseWithIt(t *testing.T) {
 }
 
 // proxied serves the gateway, with the real forwarder, in front of a handler.
-func proxied(t *testing.T, settings string, api http.HandlerFunc) (r rig, get func(path string) (*http.Response, error), front string) {
+func proxied(t *testing.T, settings string, api http.HandlerFunc) (r rig, front string) {
 	upstream := httptest.NewServer(api)
 	r = open(t, "", "classes: {default: {public: true, "+settings+"}}")
 	r.Set("deployment.upstream", upstream.URL)
@@ -126,7 +126,7 @@ func proxied(t *testing.T, settings string, api http.HandlerFunc) (r rig, get fu
 		server.Close()
 		upstream.Close()
 	})
-	return r, func(path string) (*http.Response, error) { return server.Client().Get(server.URL + path) }, server.URL
+	return r, server.URL
 }
 
 func TestAnswersAreHeldToTheirSize(t *testing.T) {
@@ -138,9 +138,9 @@ func TestAnswersAreHeldToTheirSize(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, strings.Repeat("x", size))
 	}
-	r, get, _ := proxied(t, "bounds: {response: 64KiB}", api)
+	r, front := proxied(t, "bounds: {response: 64KiB}", api)
 	read := func(path string) (status int, header http.Header, body []byte, err error) {
-		response, err := get(path)
+		response, err := http.Get(front + path)
 		if err != nil {
 			return 0, nil, nil, err
 		}
@@ -171,7 +171,7 @@ func TestAnswersAreHeldToTheirSize(t *testing.T) {
 }
 
 func TestExchangesAreHeldToTheirDuration(t *testing.T) {
-	r, get, front := proxied(t, "bounds: {duration: 10m}", func(w http.ResponseWriter, r *http.Request) {
+	r, front := proxied(t, "bounds: {duration: 10m}", func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/socket" {
 			if socket, err := websocket.Accept(w, r, nil); err == nil {
 				<-socket.CloseRead(t.Context()).Done()
@@ -181,7 +181,7 @@ func TestExchangesAreHeldToTheirDuration(t *testing.T) {
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	})
-	stream, err := get("/events")
+	stream, err := http.Get(front + "/events")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/web/internal/identitytest"
+	"github.com/falaj-gateway/falaj/web/internal/nodetest"
 )
 
 // identityRig is a node with both sources. The lookup knows acme-key, acme-cookie and other-key.
@@ -66,6 +68,21 @@ func TestATenantsCredentialsShareOneAllowance(t *testing.T) {
 	r.Set("classes.reads.limits.tenant.rate", "4/h")
 	r.admits(1, 5, "other-key", "GET", "/items")
 	r.lookups(2)
+}
+
+func TestKeyRevokedInFalajIsNotRevivedByTheLookup(t *testing.T) {
+	r := openWithSources(t, "refuse")
+	r.AddTenant("acme", "free")
+	digest, _ := tenant.DigestOf("acme-key")
+	key, err := r.Tenants.ImportKey(t.Context(), nodetest.Actor(), "acme", tenant.KeySpec{}, digest)
+	if r.admits(1, 1, "acme-key", "GET", "/items"); err == nil {
+		err = r.Tenants.RevokeKey(t.Context(), nodetest.Actor(), "acme", key.ID)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.refused(r.Call("acme-key", "GET", "/items"), 401, "unauthenticated")
+	r.refused(r.Call("", "GET", "/items", "X-API-Key", "acme-key"), 401, "unauthenticated")
 }
 
 func TestFalajTenantChoosesAmongATokensTenants(t *testing.T) {

@@ -30,6 +30,7 @@ const (
 
 // lookup asks the API whose a credential is.
 type lookup struct {
+	withdrawn func(key string) bool
 	endpoint
 	settings *policyrecord.Lookup
 	health   *health
@@ -81,7 +82,7 @@ type flight struct {
 	found finding
 }
 
-func newLookup(settings *policyrecord.Lookup, clock clockwork.Clock, log *slog.Logger) *lookup {
+func newLookup(settings *policyrecord.Lookup, withdrawn func(key string) bool, clock clockwork.Clock, log *slog.Logger) *lookup {
 	client := &http.Client{
 		Transport: &http.Transport{
 			ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 2 * laneSlots, IdleConnTimeout: 30 * time.Second,
@@ -91,7 +92,7 @@ func newLookup(settings *policyrecord.Lookup, clock clockwork.Clock, log *slog.L
 	}
 	return &lookup{
 		endpoint: endpoint{url: settings.URL, client: client, clock: clock, maxBytes: maxAnswerBytes},
-		settings: settings, health: newHealth("lookup", clock.Now(), log),
+		settings: settings, withdrawn: withdrawn, health: newHealth("lookup", clock.Now(), log),
 		accepted: otter.Must(&otter.Options[digest, *answer]{
 			MaximumWeight:    maxAccepted,
 			Weigher:          func(_ digest, a *answer) uint32 { return uint32(len(a.who.tenants)) },
@@ -236,6 +237,9 @@ func (l *lookup) ask(f *flight) (finding, *Fault) {
 	if fault == nil {
 		who, fault = l.readAnswer(got)
 	}
+	if who != nil && l.isWithdrawn(f.credential) {
+		who = nil
+	}
 	now := l.clock.Now()
 	l.health.note(now, fault)
 	switch {
@@ -262,6 +266,16 @@ func (l *lookup) ask(f *flight) (finding, *Fault) {
 	}
 	l.accepted.Set(d, a)
 	return a.finding(), nil
+}
+
+// isWithdrawn says whether an admin ended the credential in Falaj, which the API may not know.
+func (l *lookup) isWithdrawn(c credential) bool {
+	for _, value := range [...]string{c.apiKey, c.authorization} {
+		if _, key := splitCredential(value); key != "" && l.withdrawn(key) {
+			return true
+		}
+	}
+	return false
 }
 
 // readAnswer returns neither a subject nor a fault if the API does not know the credential.

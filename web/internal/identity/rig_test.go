@@ -31,7 +31,7 @@ type rig struct {
 func newRig(t testing.TB) *rig {
 	r := &rig{t: t, time: clockwork.NewFakeClockAt(time.Date(2027, 1, 2, 11, 5, 0, 0, time.UTC))}
 	r.issuer, r.api = identitytest.NewIssuer(t, r.time), identitytest.NewLookup(t)
-	r.Verifier = NewVerifier(r.time, slog.New(slog.NewTextHandler(&r.logged, nil)))
+	r.Verifier = NewVerifier(func(string) bool { return false }, r.time, slog.New(slog.NewTextHandler(&r.logged, nil)))
 	t.Cleanup(r.Close)
 	r.configure(func(*policyrecord.Identity) {})
 	r.api.Accept("acme-key", `{"tenant": "acme", "user": "backend", "plan": "pro", "name": "شركة أكمي"}`)

@@ -54,6 +54,7 @@ type Proof struct {
 
 // Verifier checks the credentials that Falaj does not hold. It is safe for concurrent use.
 type Verifier struct {
+	withdrawn   func(key string) bool
 	clock       clockwork.Clock
 	log         *slog.Logger
 	configuring sync.Mutex
@@ -67,9 +68,10 @@ type sources struct {
 	lookup *lookup
 }
 
-// NewVerifier returns a verifier that knows no source.
-func NewVerifier(clock clockwork.Clock, log *slog.Logger) *Verifier {
-	v := &Verifier{clock: clock, log: log}
+// NewVerifier returns a verifier that knows no source. withdrawn is asked of each key that the
+// lookup accepts, and overrules it.
+func NewVerifier(withdrawn func(key string) bool, clock clockwork.Clock, log *slog.Logger) *Verifier {
+	v := &Verifier{withdrawn: withdrawn, clock: clock, log: log}
 	v.sources.Store(&sources{})
 	return v
 }
@@ -91,7 +93,7 @@ func (v *Verifier) Configure(settings policyrecord.Identity) {
 	if old.lookup != nil && reflect.DeepEqual(old.lookup.settings, settings.Lookup) {
 		next.lookup = old.lookup
 	} else if settings.Lookup != nil {
-		next.lookup = newLookup(settings.Lookup, v.clock, v.log)
+		next.lookup = newLookup(settings.Lookup, v.withdrawn, v.clock, v.log)
 	}
 	v.sources.Store(next)
 	old.retire(next)

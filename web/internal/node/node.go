@@ -168,7 +168,8 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	n.Verifier = identity.NewVerifier(n.Clock, n.Log)
+	withdrawn := func(key string) bool { return n.Tenants.Withdrawn(context.WithoutCancel(ctx), key) }
+	n.Verifier = identity.NewVerifier(withdrawn, n.Clock, n.Log)
 	n.Verifier.Configure(live.Policy.Identity)
 	n.Gate = enforce.NewGate(counters, n.Tenants, n.Clock, version)
 	n.closers = append(n.closers, func() error {
