@@ -254,7 +254,7 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		if problems == nil {
-			file.Warnings()
+			_ = file.Warnings() // It must not panic.
 			equal(t, "exported", mustParse(t, string(file.Settings.YAML())).Settings, file.Settings)
 		}
 	})
