@@ -3,7 +3,6 @@ version: "2"
 linters:
   default: standard
   enable:
-    - bodyclose
     - copyloopvar
     - errorlint
     - misspell
@@ -18,6 +17,10 @@ linters:
     presets:
       # An unchecked Close or Fprint is rarely a fault, and would bury the findings that are.
       - std-error-handling
+    rules:
+      # A test's helper names a value that is always the same, so that its calls read in full.
+      - path: _test\.go
+        linters: [unparam]
 
 formatters:
   enable:

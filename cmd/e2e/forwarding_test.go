@@ -92,7 +92,7 @@ func (d *deployment) openStream() (leave func()) {
 func (d *deployment) openSocket(tenant int) *websocket.Conn {
 	d.t.Helper()
 	ctx, options := d.t.Context(), &websocket.DialOptions{HTTPHeader: http.Header{"X-Api-Key": {keyOf(tenant)}}}
-	socket, response, err := websocket.Dial(ctx, d.gateway+"/live/socket", options) //nolint:bodyclose // Dial owns the body.
+	socket, response, err := websocket.Dial(ctx, d.gateway+"/live/socket", options)
 	check(d.t, err)
 	check(d.t, socket.Write(ctx, websocket.MessageText, []byte("مرحبًا")))
 	if _, message, err := socket.Read(ctx); string(message) != "مرحبًا" || response.Header.Get("Falaj-Request-Id") == "" {

@@ -79,10 +79,7 @@ type shard struct {
 	crashes               []Crash
 }
 
-func (s *shard) tick(now int64) int64 {
-	s.now = max(s.now, now)
-	return s.now
-}
+func (s *shard) tick(now int64) { s.now = max(s.now, now) }
 
 // probe returns the key's slot, or the empty one where it belongs.
 func (s *shard) probe(key Key) *slot {

@@ -46,7 +46,7 @@ func (c *playClock) Now() time.Time {
 }
 
 func (c *playClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
-func (c *playClock) advanceTo(t time.Time)           { c.Advance(c.FakeClock.Until(t)) }
+func (c *playClock) advanceTo(t time.Time)           { c.Advance(t.Sub(c.FakeClock.Now())) }
 
 // playPast fills the data folder with the week that ends now.
 func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {

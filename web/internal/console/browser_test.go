@@ -15,10 +15,10 @@ import (
 const mainButton = "main .form .primary"
 
 // inBothLanguages gives each language a site and a browser of its own, with the language chosen.
-func inBothLanguages(t *testing.T, job func(*site, *browsertest.Browser, *locales.Printer), adjust ...func(*site)) {
+func inBothLanguages(t *testing.T, job func(*site, *browsertest.Browser, *locales.Printer)) {
 	for _, language := range locales.Languages() {
 		t.Run(string(language), func(t *testing.T) {
-			s, b := newSite(t, adjust...), browsertest.Start(t)
+			s, b := newSite(t), browsertest.Start(t)
 			b.Visit(s.URL + "/sign-in?lang=" + string(language))
 			job(s, b, s.Catalogue.Printer(language))
 		})

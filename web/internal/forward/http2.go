@@ -51,7 +51,7 @@ func (s *http2Stream) start(t *trip) error {
 	s.answers = make(chan http2Answer, maxInterim+2)
 	req := s.request(&t.out).WithContext(httptrace.WithClientTrace(s.ctx, s.trace()))
 	go func() {
-		res, err := s.conn.RoundTrip(req) //nolint:bodyclose // release closes it
+		res, err := s.conn.RoundTrip(req)
 		s.answers <- http2Answer{res: res, err: err}
 	}()
 	return nil
@@ -188,7 +188,7 @@ func (s *http2Stream) release(bool) {
 		return
 	}
 	for s.final == nil {
-		_, _ = s.next() //nolint:bodyclose // closed below
+		_, _ = s.next()
 	}
 	if s.final.err == nil {
 		_ = s.final.res.Body.Close()

@@ -259,7 +259,7 @@ type answer struct{ *http.Response }
 
 func (g *rig) send(req *http.Request) answer {
 	g.t.Helper()
-	res, err := g.client.RoundTrip(req) //nolint:bodyclose // at cleanup
+	res, err := g.client.RoundTrip(req)
 	if err != nil {
 		g.t.Fatal(err)
 	}
@@ -355,7 +355,7 @@ func (w wire) hear() *http.Request {
 
 func (w wire) answer(t *testing.T) answer {
 	t.Helper()
-	res, err := http.ReadResponse(w.in, nil) //nolint:bodyclose // goes with the connection
+	res, err := http.ReadResponse(w.in, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

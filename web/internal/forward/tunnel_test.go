@@ -31,7 +31,7 @@ func TestWebSocket(t *testing.T) {
 		g.expect(g.request("GET", "/", nil), 200, "") // leaves an HTTP/2 connection to be passed over
 
 		options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: g.client}}
-		socket, _, err := websocket.Dial(ctx, g.gateway().URL+"/socket", options) //nolint:bodyclose // the socket owns it
+		socket, _, err := websocket.Dial(ctx, g.gateway().URL+"/socket", options)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -186,7 +186,7 @@ func TestExchangesAreHeldToTheirDuration(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer stream.Body.Close()
-	socket, _, err := websocket.Dial(t.Context(), front+"/socket", nil) //nolint:bodyclose // Dial owns the body.
+	socket, _, err := websocket.Dial(t.Context(), front+"/socket", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -344,9 +344,9 @@ func TestTrialCountsWhatADraftWouldChange(t *testing.T) {
 	r := open(t, "", oneClass("limits: {tenant: {rate: 5/h}}")+"  default: {limits: {tenant: {rate: 1/h}}}")
 	key, live := r.AddTenant("acme", ""), r.Publisher.Live()
 	settings := live.Settings.Clone()
-	settings.Set("classes.reads.limits.tenant.rate", "2/h")
-	settings.Set("classes.reads.limits.tenant.concurrency", "1")
-	settings.Set("classes.default.limits.tenant.rate", "3/h")
+	settings["classes.reads.limits.tenant.rate"] = policyrecord.Value{Text: "2/h"}
+	settings["classes.reads.limits.tenant.concurrency"] = policyrecord.Value{Text: "1"}
+	settings["classes.default.limits.tenant.rate"] = policyrecord.Value{Text: "3/h"}
 	draft, err := r.Publisher.SaveDraft(t.Context(), nodetest.Actor(), publish.Draft{Base: live.Number, Settings: settings})
 	if err == nil {
 		err = r.Publisher.StartTrial(t.Context(), nodetest.Actor(), draft.ID)
