@@ -169,7 +169,9 @@ func (t *historyTx) CountsByTenant(queries []history.CountQuery, tenants []strin
 		}
 		for tenant, from := first, 0; tenant < end; tenant, from = tenant+1, places[tenant] {
 			own := rows[from:places[tenant]]
-			slices.SortStableFunc(own, func(a, b tenantRow) int { return cmp.Compare(a.start, b.start) })
+			if byTime := func(a, b tenantRow) int { return cmp.Compare(a.start, b.start) }; !slices.IsSortedFunc(own, byTime) {
+				slices.SortStableFunc(own, byTime)
+			}
 			for _, r := range own {
 				row.start, row.tenant, row.class, row.kind, row.code = r.start, uint32(tenant), r.class, r.kind, r.code
 				row.requests, row.units = r.requests, r.units

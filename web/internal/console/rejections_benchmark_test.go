@@ -28,6 +28,9 @@ func openBusyMonth(b *testing.B) *nodetest.Rig {
 	entries := make([]policyrecord.TenantEntry, tenants)
 	for i := range entries {
 		entries[i] = policyrecord.TenantEntry{ID: fmt.Sprint("tenant-", i), Name: fmt.Sprint("مؤسسة الأفق ", i), Plan: "pro"}
+		if i%5 == 4 {
+			entries[i].Plan = "free"
+		}
 	}
 	rig := nodetest.Open(b, nodetest.Policy, func(o *node.Options) { o.Policy.File.Tenants = entries })
 	rig.Set("classes.reports.mode", "observe")
@@ -67,8 +70,8 @@ func BenchmarkBusyMonth(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	// The busiest tenants reach the first draft's rate, and every tenant the second's.
-	for _, rate := range []string{"12/min", "2/min"} {
+	// A few tenants reach the first draft's rate, and every tenant the second's.
+	for _, rate := range []string{"30/min", "2/min"} {
 		draft := publish.Draft{Base: rig.Publisher.Live().Number, Settings: rig.Publisher.Live().Settings.Clone()}
 		if problems := draft.Settings.Set("classes.reads.plans.pro.tenant.rate", rate); problems != nil {
 			b.Fatal(problems)

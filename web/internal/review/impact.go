@@ -35,7 +35,8 @@ type Impact struct {
 // Estimate compares a policy with the live one, for each tenant's present plan and overrides.
 func Estimate(ctx context.Context, n *node.Node, proposed *policyrecord.Policy) (impact Impact, err error) {
 	live, now := n.Publisher.Live().Policy, n.Clock.Now()
-	impact.Preview, err = n.History.Preview(ctx, limitsUnder(live, n.Tenants, now), limitsUnder(proposed, n.Tenants, now), proposed.Deployment.Zone)
+	tenants := rosterOf(n.Tenants)
+	impact.Preview, err = n.History.Preview(ctx, limitsUnder(live, tenants, now), limitsUnder(proposed, tenants, now), proposed.Deployment.Zone)
 	if err != nil {
 		return Impact{}, err
 	}
@@ -49,8 +50,33 @@ func classIn(policy *policyrecord.Policy, name string) *policyrecord.Class {
 	return cmp.Or(policy.Classes[name], policy.Classes[policyrecord.DefaultClass])
 }
 
+// roster holds only the tenants who are not simply on the commonest plan. Making it takes a fraction
+// of the time that looking every active tenant up in the directory does.
+type roster struct {
+	usualPlan string
+	others    map[string]*tenant.Tenant
+}
+
+func rosterOf(tenants *tenant.Directory) roster {
+	r, onPlan, most := roster{others: map[string]*tenant.Tenant{"": {}}}, map[string]int{}, 0
+	for of := range tenants.All() {
+		onPlan[of.Plan]++
+	}
+	for plan, count := range onPlan {
+		if count > most {
+			r.usualPlan, most = plan, count
+		}
+	}
+	for of := range tenants.All() {
+		if of.Plan != r.usualPlan || len(of.Overrides) > 0 {
+			r.others[of.ID] = of
+		}
+	}
+	return r
+}
+
 // limitsUnder works each class and plan out once, so that a tenant costs one look-up.
-func limitsUnder(policy *policyrecord.Policy, tenants *tenant.Directory, now time.Time) history.LimitsFunc {
+func limitsUnder(policy *policyrecord.Policy, tenants roster, now time.Time) history.LimitsFunc {
 	applying := func(class, plan string, override policyrecord.Limits) []policyrecord.Effective {
 		limits := policy.Applying(classIn(policy, class), plan, override)
 		for i := range limits {
@@ -63,17 +89,19 @@ func limitsUnder(policy *policyrecord.Policy, tenants *tenant.Directory, now tim
 	type classPlan struct{ class, plan string }
 	known := map[classPlan][]policyrecord.Effective{}
 	return func(id, class string) []policyrecord.Effective {
-		key := classPlan{class: class}
-		if of := tenants.Tenant(id); of != nil {
+		key := classPlan{class, tenants.usualPlan}
+		if of := tenants.others[id]; of != nil {
 			key.plan = of.Plan
 			if override := of.Override(classIn(policy, class).Name, now); override != nil {
 				return applying(class, of.Plan, override)
 			}
 		}
-		if _, done := known[key]; !done {
-			known[key] = applying(class, key.plan, nil)
+		limits, done := known[key]
+		if !done {
+			limits = applying(class, key.plan, nil)
+			known[key] = limits
 		}
-		return known[key]
+		return limits
 	}
 }
 
