@@ -41,6 +41,7 @@ type CounterOptions struct {
 type Counters struct {
 	*limit.Table
 	committer *committer
+	scratch   bool
 	stop      context.CancelFunc
 	running   sync.WaitGroup
 }
@@ -94,7 +95,7 @@ func (c *Counters) Take(_ context.Context, now time.Time, claim *limit.Claim) er
 	if !claim.Local && c.committer.downSince.Load() != nil {
 		return limit.ErrUnavailable
 	}
-	mustWait := c.Table.Take(now, claim)
+	mustWait := c.Table.Take(now, claim) && !c.scratch
 	switch {
 	case !claim.Granted || claim.Local && len(claim.Checks) == 0:
 	case claim.Local || !mustWait && c.committer.proven.Load():

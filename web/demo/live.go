@@ -16,6 +16,9 @@ func playLive(ctx context.Context, n *node.Node, cast *cast) {
 	defer client.CloseIdleConnections()
 	var calls sync.WaitGroup
 	defer calls.Wait()
+	for _, each := range cast.opening() {
+		send(ctx, client, n.GatewayURL, each)
+	}
 	for now := n.Clock.Now(); ; now = n.Clock.Now() {
 		start := now.Truncate(time.Minute)
 		endOfMinute := call{at: start.Add(time.Minute)}

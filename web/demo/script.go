@@ -90,6 +90,24 @@ func (c *cast) minute(start time.Time) (calls []call) {
 	return calls
 }
 
+// opening returns a few calls of each quick kind, so that the screens which show only this run's
+// traffic do not start empty.
+func (c *cast) opening() (calls []call) {
+	random := rand.New(rand.NewPCG(0, 0))
+	for i := range 90 {
+		if method, path := ordinaryRequest(random); path != "/v1/reports" {
+			callers := c.callers[c.ids[i%len(c.ids)]]
+			calls = append(calls, call{caller: callers[i%len(callers)], method: method, path: path})
+		}
+	}
+	for _, b := range bursts() {
+		if b.path != "/v1/reports" {
+			calls = append(calls, call{caller: c.callers[b.tenant][0], method: b.method, path: b.path, body: b.body})
+		}
+	}
+	return calls
+}
+
 func ordinaryRequest(random *rand.Rand) (method, path string) {
 	id := 1 + random.IntN(500)
 	switch share := random.IntN(100); {

@@ -44,7 +44,7 @@ type Options struct {
 	// StoreTimeout and StoreFault are those of bolt.CounterOptions.
 	StoreTimeout time.Duration
 	StoreFault   func() error
-	// Scratch skips syncing the files, for a node whose data need not outlive a power cut.
+	// Scratch skips syncing the files, for a node whose data need not outlive a crash.
 	Scratch bool
 	// AdminToken and SignOn are those of access.Options.
 	AdminToken string
