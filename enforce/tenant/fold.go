@@ -27,6 +27,10 @@ func pairsOf(folded []byte) (pairs pairSet) {
 
 func pairsOfText(text string) pairSet { return pairsOf(fold(make([]byte, 0, 128), text)) }
 
+// Fold returns text as a search compares it: without case, marks or spaces, and with one form for
+// the Arabic letters and the digits that writers use for one another.
+func Fold(text string) string { return string(fold(nil, text)) }
+
 // fold appends text with everything that a search forgives taken out.
 func fold(folded []byte, text string) []byte {
 	for _, r := range text {

@@ -54,6 +54,7 @@ func TestInventoryShowsTrafficAndOnlyAdminsEdit(t *testing.T) {
 	reader.get("/policy/inventory").is(200, "3 operations", "&lt;b&gt;Scans", "44 ms", "After reading the body", "GET /users/{id}").
 		lacks("Put in a class", "Add a note", "Add from OpenAPI")
 	reader.get("/policy/inventory?q=scans").is(200, "1 operation").lacks("POST /imports")
+	reader.get("/policy/inventory?q=SC%C3%81NS").is(200, "1 operation")
 	reader.get("/policy/inventory?q=nothing").is(200, "No operation matches")
 	reader.uploadOpenAPI(shopDocument()).is(http.StatusForbidden)
 }

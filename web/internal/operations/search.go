@@ -3,9 +3,8 @@ package operations
 import (
 	"slices"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
 )
 
 // maxSearchWords bounds the work of one search. Further words are ignored.
@@ -23,19 +22,11 @@ func searcher(query string) func(text string) bool {
 	}
 }
 
-// fold forgives letter case, marks, and the Arabic letters that writers use for one another.
+// fold keeps words apart, so that no match runs from the end of one into the next.
 func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == 'ة':
-			return 'ه'
-		case r == 'ى':
-			return 'ي'
-		case '٠' <= r && r <= '٩':
-			return r - '٠' + '0'
-		case r == 'ـ' || r > unicode.MaxASCII && unicode.In(r, unicode.Mn, unicode.Cf):
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKD.String(text))
+	words := strings.Fields(text)
+	for i, word := range words {
+		words[i] = tenant.Fold(word)
+	}
+	return strings.Join(words, " ")
 }
