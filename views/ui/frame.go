@@ -15,7 +15,7 @@ type Frame struct {
 	Deployment string
 	// Path marks the current section in the navigation.
 	Path string
-	// OtherLanguageURL is this page in the language that OtherLanguage gives.
+	// OtherLanguageURL is this page in the language that OtherLanguage gives; empty if no link can give it.
 	OtherLanguageURL string
 	// User is empty for a visitor who has not signed in.
 	User    string

@@ -121,6 +121,10 @@ func (v *visit) text(key string, args locales.Args) string {
 func (v *visit) render(status int, page templ.Component) error {
 	frame := v.frame()
 	frame.Flash = v.takeFlash()
+	// No link can bring back what was posted, or what only the answer to a post shows.
+	if v.request.Method == http.MethodPost && (status < http.StatusBadRequest || len(v.request.PostForm) > 0) {
+		frame.OtherLanguageURL = ""
+	}
 	if v.signedIn() {
 		frame.Banners = v.banners()
 	}
