@@ -100,7 +100,7 @@ func (p *publication) checkTenants() error {
 	if !p.result.Published() && len(p.result.Tenants) == 0 {
 		return nil
 	}
-	return tenant.CheckPolicy(p.tx, p.before.Policy, p.result.Policy, p.tx.Time)
+	return tenant.CheckPolicy(p.tx, p.before.Policy, p.result.Policy, p.tx.Time, p.result.Tenants...)
 }
 
 func (p *publication) publish(next Version, action string) error {

@@ -178,7 +178,7 @@ func (run *importer) importProfile(e *edit, rows []*importRow) error {
 	if coded, ok := errors.AsType[*records.Error](err); ok && coded.Code == "service_billing_day" {
 		return run.problems.note(dayRow, columnBillingDay, err)
 	}
-	if err == nil && len(e.done) > 0 && e.overrideProblems(run.policy, e.change.Time) != nil {
+	if err == nil && len(e.done) > 0 && e.overrideProblems(run.policy, run.policy, e.done, e.change.Time) != nil {
 		err = records.Invalid("import_plan_override", nil)
 	}
 	return run.problems.note(planRow, columnPlan, err) // The other cells were checked as they were read.

@@ -17,19 +17,40 @@ const keepExpired = 24 * time.Hour
 
 // SetOverride gives a tenant its own limits in a class, in place of any that it had there. Limits
 // that the live policy cannot take give policyrecord.Problems, with paths such as "tenant.burst".
-func (d *Directory) SetOverride(ctx context.Context, actor records.Actor, id string, o Override) (err error) {
+func (d *Directory) SetOverride(ctx context.Context, actor records.Actor, id string, o Override) error {
+	return d.ReviseOverride(ctx, actor, id, o.Class, func(Override) (Override, error) { return o, nil })
+}
+
+func (o Override) clean(now time.Time) (_ Override, err error) {
 	if o.Reason, err = CleanReason(o.Reason); err != nil {
-		return err
+		return o, err
 	}
 	o.Limits, o.Expires = maps.Clone(o.Limits), o.Expires.UTC()
 	maps.DeleteFunc(o.Limits, func(_ policyrecord.Scope, l policyrecord.Limit) bool { return l.IsZero() })
 	switch {
 	case len(o.Limits) == 0:
-		return records.Invalid("override_empty", nil)
-	case !o.Active(d.clock.Now()) || o.Expires.Year() > lastExpiryYear:
-		return records.Invalid("override_expiry", records.Args{"Year": lastExpiryYear})
+		return o, records.Invalid("override_empty", nil)
+	case !o.Active(now) || o.Expires.Year() > lastExpiryYear:
+		return o, records.Invalid("override_expiry", records.Args{"Year": lastExpiryYear})
 	}
-	return d.edit(ctx, actor, id, func(e *edit) error {
+	return o, nil
+}
+
+// ReviseOverride is SetOverride for what revise makes of the stored override, or of the zero one if
+// there is none, in one transaction. It may call revise more than once.
+func (d *Directory) ReviseOverride(ctx context.Context, actor records.Actor, id, class string, revise func(Override) (Override, error)) error {
+	return d.edit(ctx, actor, id, func(e *edit) (err error) {
+		var o Override
+		if at, found := e.findOverride(class); found {
+			o = e.overrides[at]
+		}
+		if o, err = revise(o); err != nil {
+			return err
+		}
+		o.Class = class
+		if o, err = o.clean(e.change.Time); err != nil {
+			return err
+		}
 		policy, err := d.policy(e.change)
 		if err != nil || policy == nil {
 			return cmp.Or(err, records.Conflict("no_policy", nil))
@@ -108,11 +129,23 @@ func (r *record) checkOverride(policy *policyrecord.Policy, o Override) policyre
 	return problems
 }
 
-// overrideProblems judges the overrides that would be in force under a policy. Paths are those of
-// the policy file, so that they name the tenant.
-func (r *record) overrideProblems(policy *policyrecord.Policy, now time.Time) (problems policyrecord.Problems) {
+// concerns reports whether the step set a tenant's override in a class, or moved the plan under it.
+func (s Step) concerns(id, class string) bool {
+	return s.Tenant == id && (s.Action == "override_set" && s.Detail["class"] == class || s.Detail["plan"] != "" || s.Detail["old_plan"] != "")
+}
+
+// overrideProblems judges the overrides that would be in force once steps are taken and policy has
+// replaced live. Paths are those of the policy file, so that they name the tenant.
+//
+// The lookup may move a tenant to a plan that its override does not fit, and cannot be refused. So
+// an override that was at fault already is held only against a step that concerns it.
+func (r *record) overrideProblems(live, policy *policyrecord.Policy, steps []Step, now time.Time) (problems policyrecord.Problems) {
 	for _, o := range r.overrides {
 		if policy.Classes[o.Class] == nil || !o.Active(now) {
+			continue
+		}
+		if live != nil && live.Classes[o.Class] != nil && r.checkOverride(live, o) != nil &&
+			!slices.ContainsFunc(steps, func(s Step) bool { return s.concerns(r.ID, o.Class) }) {
 			continue
 		}
 		for _, p := range r.checkOverride(policy, o) {

@@ -14,7 +14,8 @@ const maxNamed = 5
 
 // CheckPolicy says why next cannot replace live, which may be nil: it lacks a plan that tenants
 // are on or waiting for (a *records.Error), or it cannot take their overrides (policyrecord.Problems).
-func CheckPolicy(r records.Reader, live, next *policyrecord.Policy, now time.Time) error {
+// The steps are what the same publication has done to tenants.
+func CheckPolicy(r records.Reader, live, next *policyrecord.Policy, now time.Time, steps ...Step) error {
 	// Only the removal of a plan needs every tenant read.
 	if live != nil && slices.ContainsFunc(live.PlanNames(), func(plan string) bool { return next.Plans[plan] == nil }) {
 		if err := checkPlansInUse(r, next); err != nil {
@@ -27,7 +28,7 @@ func CheckPolicy(r records.Reader, live, next *policyrecord.Policy, now time.Tim
 		if err != nil {
 			return false, err
 		}
-		problems = append(problems, stored.overrideProblems(next, now)...)
+		problems = append(problems, stored.overrideProblems(live, next, steps, now)...)
 		return len(problems) < maxNamed, nil
 	})
 	if err != nil {

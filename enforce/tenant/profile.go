@@ -54,6 +54,31 @@ func (d *Directory) Patch(ctx context.Context, actor records.Actor, id string, p
 	return d.put(ctx, actor, trim(id), patch, true)
 }
 
+// Revise changes a tenant's profile to what revise makes of it, in one transaction. The plan that
+// revise is given is the one that the tenant waits for, if it does. It may be called more than once.
+func (d *Directory) Revise(ctx context.Context, actor records.Actor, id string, revise func(Profile) (Profile, error)) error {
+	return d.edit(ctx, actor, id, func(e *edit) error {
+		policy, err := d.policy(e.change)
+		if err != nil {
+			return err
+		}
+		profile := e.Profile
+		profile.Plan = e.askedPlan()
+		if profile, err = revise(profile); err != nil {
+			return err
+		}
+		return e.patchAndCheck(policy, profile.Patch())
+	})
+}
+
+// patchAndCheck also judges the overrides, which take the fields that they leave out from the plan.
+func (e *edit) patchAndCheck(policy *policyrecord.Policy, patch Patch) error {
+	if err := e.patch(policy, patch); err != nil {
+		return err
+	}
+	return e.overrideProblems(policy, policy, e.done, e.change.Time).Err()
+}
+
 // Create is Put for a tenant that must not exist yet.
 func (d *Directory) Create(ctx context.Context, actor records.Actor, profile Profile) (*Tenant, error) {
 	t, _, err := d.put(ctx, actor, trim(profile.ID), profile.Patch(), false)
@@ -73,12 +98,8 @@ func (d *Directory) put(ctx context.Context, actor records.Actor, id string, pat
 		if created = e.isNew; !created && !replace {
 			return records.Conflict("tenant_exists", records.Args{"Tenant": id})
 		}
-		if err := e.patch(policy, patch); err != nil {
+		if err := e.patchAndCheck(policy, patch); err != nil {
 			return err
-		}
-		// An override takes the fields that it leaves out from the plan.
-		if problems := e.overrideProblems(policy, c.Time); problems != nil {
-			return problems
 		}
 		return e.save()
 	})
