@@ -1,6 +1,8 @@
 package api
 
 import (
+	"time"
+
 	"github.com/falaj-gateway/falaj/views/phrase"
 	"github.com/falaj-gateway/falaj/web/internal/overview"
 )
@@ -18,6 +20,10 @@ type tenantLimitView struct {
 	Summary     string           `json:"summary" doc:"The limit in words, in the language of Accept-Language."`
 	Rate        *tenantRateView  `json:"rate,omitempty"`
 	Concurrency *tenantSlotsView `json:"concurrency,omitempty"`
+
+	Rejecting     bool      `json:"rejecting,omitempty" doc:"The counter store is down, and every request under this limit is refused."`
+	FallbackUntil time.Time `json:"fallback_until,omitzero" doc:"The counter store is down, and the class admits on a fallback until then."`
+	Ceiling       bool      `json:"ceiling,omitempty" doc:"This is the cap that applies only during a fallback."`
 }
 
 type tenantRateView struct {
@@ -37,6 +43,7 @@ type tenantSlotsView struct {
 
 func (c *call) viewStanding(s overview.Standing) tenantLimitView {
 	view := tenantLimitView{Name: s.Name, Class: s.Class, Scope: string(s.Scope), Observed: s.Observed, Summary: phrase.Effective(c.printer, s.Effective)}
+	view.Rejecting, view.FallbackUntil, view.Ceiling = s.Rejecting, s.FallbackUntil.UTC(), s.Ceiling
 	var remaining, busy *int64
 	if s.Now != nil {
 		remaining, busy = &s.Now.Remaining, &s.Now.Busy

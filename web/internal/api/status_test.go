@@ -18,6 +18,8 @@ func TestStatusShowsProxiesAndOutages(t *testing.T) {
 		"outage.since", "2027-01-04T11:05:00Z",
 		"outage.classes.1", `{"action":"fallback","class":"reads","fallback_until":"2027-01-04T11:20:00Z"}`,
 		"outage.classes.2", `{"action":"reject","class":"reports"}`)
+	r.call("GET /tenants/acme/limits", "").want(200, "items.0.class", "reads", "items.0.fallback_until", "2027-01-04T11:20:00Z",
+		"items.1.class", "reports", "items.1.rejecting", "true")
 }
 
 func TestAnIdentitySourceThatIsDownAndABound(t *testing.T) {
