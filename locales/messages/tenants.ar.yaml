@@ -184,3 +184,10 @@ tenants.overrides.past_expiry: هذا الوقت قد مضى. يُرجى اخت�
 tenants.overrides.needs_reason: يُرجى ذكر سبب حاجة الجهة إلى حدود خاصة.
 tenants.overrides.save: حفظ الاستثناء
 tenants.overrides.saved: حُفظ الاستثناء، وهو سارٍ الآن.
+tenants.stale: "لم يُحفظ شيء، فقد تغيّرت إحدى القيم المعدَّلة بعد فتح هذه الصفحة. لاعتماد القيمة المكتوبة هنا يُرجى الحفظ مرة أخرى."
+tenants.stale.value: "تغيّرت هذه القيمة إلى {{.Value}}."
+tenants.stale.cleared: "أُزيلت هذه القيمة."
+tenants.stale.removed: "لم يُحفظ شيء، فقد أُزيل هذا الاستثناء بعد فتح الصفحة. لإعادته يُرجى الحفظ مرة أخرى."
+tenants.overrides.misfit: "لا يناسب الباقة"
+tenants.limits.store_down: "حتى يعود مخزن العدادات."
+tenants.limits.fallback: "في الوضع البديل حتى الساعة {{.Time}}"

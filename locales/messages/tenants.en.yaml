@@ -180,3 +180,10 @@ tenants.overrides.past_expiry: That time has passed. Choose a later one, or leav
 tenants.overrides.needs_reason: Say why this tenant needs its own limits.
 tenants.overrides.save: Save override
 tenants.overrides.saved: The override was saved, and applies now.
+tenants.stale: "Nothing was saved, because a value that you edited has changed since you opened this page. To replace it with yours, save again."
+tenants.stale.value: "This has been changed to {{.Value}}."
+tenants.stale.cleared: "This has been cleared."
+tenants.stale.removed: "Nothing was saved, because this override was removed after you opened the page. To bring it back, save again."
+tenants.overrides.misfit: "Does not fit the plan"
+tenants.limits.store_down: "Until the counter store is back."
+tenants.limits.fallback: "On a fallback until {{.Time}}"

@@ -912,7 +912,7 @@ func TenantSettings(data TenantSettingsData, form ui.Form) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = ui.Hidden("plan_shown", form.Values.Get("plan_shown")).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Hidden(TenantLoadedField, form.Values.Get(TenantLoadedField)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -1121,7 +1121,7 @@ func tenantSuspension(t TenantHeading) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = tenantReasonField("suspend").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = tenantReasonField(ui.Form{ID: "suspend"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

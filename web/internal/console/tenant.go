@@ -22,9 +22,9 @@ func (c *console) tenantRoutes() []route {
 		get("/tenants/:id/audit", support, c.ofTenant(c.showTenantAudit)),
 
 		get("/tenants/:id/keys", support, c.ofTenant(c.showTenantKeys)),
-		post("/tenants/:id/keys", admin, c.ofTenant(c.issueTenantKey)),
+		post("/tenants/:id/keys", admin, onlyOnce(c.ofTenant(c.issueTenantKey))),
 		post("/tenants/:id/keys/import", admin, c.ofTenant(c.importTenantKey)),
-		post("/tenants/:id/keys/:key/rotate", admin, c.ofTenant(c.rotateTenantKey)),
+		post("/tenants/:id/keys/:key/rotate", admin, onlyOnce(c.ofTenant(c.rotateTenantKey))),
 		post("/tenants/:id/keys/:key/revoke", admin, c.ofTenant(c.revokeTenantKey)),
 
 		get("/tenants/:id/overrides", support, c.ofTenant(c.showTenantOverrides)),
@@ -90,7 +90,9 @@ func (c *console) showTenantLimits(v *visit, of tenantVisit) error {
 	}
 	data, limited := page.TenantLimitsData{Tenant: of.heading}, map[string]bool{}
 	for _, standing := range standings {
-		limit := page.TenantLimit{Effective: standing.Effective}
+		limit := page.TenantLimit{
+			Effective: standing.Effective, Ceiling: standing.Ceiling, Rejecting: standing.Rejecting, FallbackUntil: standing.FallbackUntil,
+		}
 		if now := standing.Now; now != nil {
 			limit.Single, limit.Remaining, limit.Busy = true, now.Remaining, now.Busy
 			if now.Wait > 0 {
@@ -108,7 +110,7 @@ func (c *console) showTenantLimits(v *visit, of tenantVisit) error {
 
 func (c *console) resetTenantAllowance(v *visit, of tenantVisit) error {
 	if err := c.ResetAllowance(v.ctx, v.actor(), of.ID, v.form().Values.Get("reason")); err != nil {
-		return err
+		return v.refuseReason(err, of, "", "reset")
 	}
 	return v.redirect(of.url(""), v.text("tenants.reset_done", nil))
 }

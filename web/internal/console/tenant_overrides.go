@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -31,6 +32,9 @@ func (c *console) showTenantOverrides(v *visit, of tenantVisit) error {
 			if class := policy.Classes[o.Class]; class != nil && !o.Limits[scope].IsZero() {
 				row.Limits = append(row.Limits, overrideVisit{of, policy, class}.effective(scope, o.Limits))
 			}
+		}
+		if len(row.Limits) > 0 && !row.Expired {
+			row.Problems = policy.CheckOverride(o.Class, of.Plan, o.Limits)
 		}
 		rows = append(rows, row)
 	}
@@ -173,7 +177,12 @@ func (c *console) showOverrideForm(v *visit, o overrideVisit) error {
 	if i := slices.IndexFunc(o.Overrides, func(s tenant.Override) bool { return s.Class == o.class.Name }); i >= 0 {
 		stored = o.Overrides[i]
 	}
-	values := url.Values{"reason": {stored.Reason}}
+	return v.render(http.StatusOK, o.page(v, loadedForm(o.values(v, stored))))
+}
+
+// values fills the form. Its class is empty where there is no override.
+func (o overrideVisit) values(v *visit, stored tenant.Override) url.Values {
+	values := url.Values{"class": {stored.Class}, "reason": {stored.Reason}}
 	if !stored.Expires.IsZero() {
 		values.Set("expires", strings.TrimSuffix(stored.Expires.In(v.now.Location()).Format(time.DateTime), ":00"))
 	}
@@ -186,12 +195,29 @@ func (c *console) showOverrideForm(v *visit, o overrideVisit) error {
 			page.PolicyFill(values, field, policyrecord.Value{Text: stored.Limits[scope].Text(field.Name())})
 		}
 	}
-	return v.render(http.StatusOK, o.page(v, ui.Form{Values: values}))
+	return values
 }
 
-func (c *console) saveOverride(v *visit, o overrideVisit) error {
-	form := v.form()
+func (o overrideVisit) merge(v *visit, stored tenant.Override) (ui.Form, error) {
+	values := o.values(v, stored)
+	if stored.Class == "" && v.loaded(values).Get("class") != "" {
+		form := ui.Form{Values: maps.Clone(v.form().Values), Problem: v.text("tenants.stale.removed", nil)}
+		form.Values.Set(page.TenantLoadedField, values.Encode())
+		return form, errFormStale
+	}
+	fields := plainFields("reason", "expires")
+	for _, scope := range policyrecord.CallerScopes() {
+		for _, field := range o.fields(scope) {
+			fields[page.PolicyControl(field.Path)] = func(values url.Values) string { return page.PolicyTyped(values, field) }
+		}
+	}
+	return v.merge(fields, values)
+}
+
+// read marks in the form whatever it cannot take.
+func (o overrideVisit) read(v *visit, form *ui.Form) (tenant.Override, error) {
 	limits, problems := o.typed(form.Values, policyrecord.CallerScopes()...)
+	o.mark(v, form, problems)
 	expires, problemKey := typedExpiry(form.Values.Get("expires"), v.now)
 	if problemKey != "" {
 		form.Fail("expires", v.text(problemKey, nil))
@@ -199,18 +225,13 @@ func (c *console) saveOverride(v *visit, o overrideVisit) error {
 	if locales.Typed(form.Values.Get("reason")) == "" {
 		form.Fail("reason", v.text("tenants.overrides.needs_reason", nil))
 	}
-	if problems == nil && !form.Failed() {
-		err := c.Tenants.SetOverride(v.ctx, v.actor(), o.ID, tenant.Override{
-			Class: o.class.Name, Limits: limits, Reason: form.Values.Get("reason"), Expires: expires,
-		})
-		if err == nil {
-			return v.redirect(o.url("/overrides"), v.text("tenants.overrides.saved", nil))
-		}
-		if !errors.As(err, &problems) {
-			fields := fieldsByCode{"reason_invalid": "reason", "override_expiry": "expires"}
-			return v.refuse(err, fields, func(form ui.Form) templ.Component { return o.page(v, form) })
-		}
+	if form.Failed() {
+		return tenant.Override{}, errFormInvalid
 	}
+	return tenant.Override{Limits: limits, Reason: form.Values.Get("reason"), Expires: expires}, nil
+}
+
+func (o overrideVisit) mark(v *visit, form *ui.Form, problems policyrecord.Problems) {
 	for _, problem := range problems {
 		var control string
 		if field, ok := policyrecord.FieldAt(o.section() + problem.Path); ok {
@@ -218,5 +239,26 @@ func (c *console) saveOverride(v *visit, o overrideVisit) error {
 		}
 		form.Fail(control, phrase.Problem(v.printer, problem))
 	}
-	return v.render(http.StatusUnprocessableEntity, o.page(v, form))
+}
+
+func (c *console) saveOverride(v *visit, o overrideVisit) error {
+	var form ui.Form
+	err := c.Tenants.ReviseOverride(v.ctx, v.actor(), o.ID, o.class.Name, func(stored tenant.Override) (_ tenant.Override, err error) {
+		if form, err = o.merge(v, stored); err != nil {
+			return stored, err
+		}
+		return o.read(v, &form)
+	})
+	var problems policyrecord.Problems
+	switch {
+	case err == nil:
+		return v.redirect(o.url("/overrides"), v.text("tenants.overrides.saved", nil))
+	case errors.Is(err, errFormStale):
+		return v.render(http.StatusConflict, o.page(v, form))
+	case errors.Is(err, errFormInvalid) || errors.As(err, &problems):
+		o.mark(v, &form, problems)
+		return v.render(http.StatusUnprocessableEntity, o.page(v, form))
+	}
+	fields := fieldsByCode{"reason_invalid": "reason", "override_expiry": "expires"}
+	return v.refuse(err, fields, func(form ui.Form) templ.Component { return o.page(v, form) })
 }

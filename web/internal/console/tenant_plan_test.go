@@ -15,7 +15,8 @@ func TestTenantDowngrade(t *testing.T) {
 	s := newSite(t)
 	key, c := s.AddTenant("acme", "pro"), s.as("admin", admin)
 	c.get(settings).is(http.StatusOK, "1 Jan 2027 to 31 Jan 2027", "(current)", "(from 1 Feb 2027)")
-	c.post(settings, "plan", "free", "plan_shown", "pro", "billing_day", "15").goesTo(settings)
+	opened := c.get(settings)
+	c.post(settings, "plan", "free", "billing_day", "15").goesTo(settings)
 	c.get("/tenants").is(http.StatusOK, "from 15 Jan 2027")
 	s.as("support", support).get("/tenants/acme").is(http.StatusOK, "on 15 Jan 2027").lacks("Downgrade now")
 	if got := s.readItems(key, 10); got != 10 {
@@ -23,7 +24,7 @@ func TestTenantDowngrade(t *testing.T) {
 	}
 
 	// A page opened before the downgrade does not undo it.
-	c.post(settings, "name", "Acme", "plan", "pro", "plan_shown", "pro", "billing_day", "15").goesTo(settings)
+	c.submit(opened, "name", "Acme").goesTo(settings)
 	c.post(settings + "/plan/cancel").goesTo(settings)
 	c.get(settings).is(http.StatusOK).lacks("moves to the plan")
 	c.post(settings+"/plan/force").is(http.StatusNotFound, "no scheduled downgrade")

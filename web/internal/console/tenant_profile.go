@@ -92,25 +92,40 @@ func (c *console) tenantSettingsPage(v *visit, of tenantVisit, form ui.Form) tem
 	return page.TenantSettings(data, form)
 }
 
+func tenantProfileValues(p tenant.Profile) url.Values {
+	values := url.Values{"name": {p.Name}, "plan": {p.Plan}, "language": {p.Language}, "kind": {string(tenant.KindCustomer)}}
+	if p.Service {
+		values.Set("kind", string(tenant.KindService))
+	}
+	values.Set("billing_day", strconv.Itoa(p.BillingDay))
+	return values
+}
+
 func (c *console) showTenantSettings(v *visit, of tenantVisit) error {
-	plan := cmp.Or(of.Pending, &tenant.PlanChange{Plan: of.Plan}).Plan
-	form := ui.Form{Values: url.Values{
-		"name": {of.Name}, "plan": {plan}, "plan_shown": {plan}, "language": {of.Language},
-		"kind": {string(of.Kind())}, "billing_day": {strconv.Itoa(int(of.BillingDay))},
-	}}
+	form := loadedForm(tenantProfileValues(tenant.Profile{
+		Name: of.Name, Plan: cmp.Or(of.Pending, &tenant.PlanChange{Plan: of.Plan}).Plan, Language: of.Language,
+		Service: of.Service, BillingDay: int(of.BillingDay),
+	}))
 	return v.render(http.StatusOK, c.tenantSettingsPage(v, of, form))
 }
 
 func (c *console) saveTenantProfile(v *visit, of tenantVisit) error {
-	form := v.form()
-	profile, err := typedTenantProfile(of.ID, form.Values)
-	if err == nil {
-		patch := profile.Patch()
-		// Billing and the lookup change plans too, and a page left open must not change one back.
-		if form.Values.Has("plan_shown") && form.Values.Get("plan_shown") == profile.Plan {
-			patch.Plan = nil
+	fields := plainFields("name", "plan", "language", "kind")
+	fields["billing_day"] = func(values url.Values) string {
+		if day := values.Get("billing_day"); day != "0" && day != "1" {
+			return day
 		}
-		_, _, err = c.Tenants.Patch(v.ctx, v.actor(), of.ID, patch)
+		return "" // The form has one choice for calendar months.
+	}
+	var form ui.Form
+	err := c.Tenants.Revise(v.ctx, v.actor(), of.ID, func(stored tenant.Profile) (_ tenant.Profile, err error) {
+		if form, err = v.merge(fields, tenantProfileValues(stored)); err != nil {
+			return stored, err
+		}
+		return typedTenantProfile(of.ID, form.Values)
+	})
+	if errors.Is(err, errFormStale) {
+		return v.render(http.StatusConflict, c.tenantSettingsPage(v, of, form))
 	}
 	if problems, ok := errors.AsType[policyrecord.Problems](err); ok {
 		form.Fail("plan", v.text("tenants.plan_breaks_override", nil)+" "+strings.Join(phrase.Problems(v.printer, problems), " "))
@@ -138,7 +153,7 @@ func (c *console) forcePlanChange(v *visit, of tenantVisit) error {
 
 func (c *console) suspendTenant(v *visit, of tenantVisit) error {
 	if err := c.Tenants.Suspend(v.ctx, v.actor(), of.ID, v.form().Values.Get("reason")); err != nil {
-		return err
+		return v.refuseReason(err, of, "/settings", "suspend")
 	}
 	return v.redirect(of.url("/settings"), "")
 }
@@ -148,4 +163,10 @@ func (c *console) resumeTenant(v *visit, of tenantVisit) error {
 		return err
 	}
 	return v.redirect(of.url("/settings"), v.text("tenants.resumed", nil))
+}
+
+func (v *visit) refuseReason(err error, of tenantVisit, tab, action string) error {
+	return v.refuse(err, fieldsByCode{"reason_invalid": "reason"}, func(form ui.Form) templ.Component {
+		return page.TenantReason(of.heading, tab, action, form)
+	})
 }

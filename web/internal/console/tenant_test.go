@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/views/page"
 )
 
@@ -186,4 +187,42 @@ func TestAPlanThatAnOverrideDoesNotFit(t *testing.T) {
 	// One a minute admits the route of weight 2 only with the plan's burst.
 	c.post("/tenants/acme/overrides/reads", "limits.tenant.rate", "1/min", "reason", "Slow").goesTo("/tenants/acme/overrides")
 	c.post("/tenants/acme/settings", "name", "Kept", "plan", "free").is(http.StatusUnprocessableEntity, "does not fit this plan", `value="Kept"`)
+}
+
+func TestALookupsPlanThatAnOverrideDoesNotFitBlocksNothing(t *testing.T) {
+	const settings = "/tenants/acme/settings"
+	s := newSite(t)
+	s.AddTenant("acme", "pro")
+	c := s.as("admin", admin)
+	c.post("/tenants/acme/overrides/reads", "limits.tenant.rate", "1/min", "reason", "Slow").goesTo("/tenants/acme/overrides")
+	s.Tenants.Admit(t.Context(), tenant.Seen{ID: "acme", Plan: "free", Hash: tenant.Hash("acme")}, "")
+	c.edit(settings, "name", "Acme").goesTo(settings)
+	c.publish(c.edit("/policy/classes/reports/edit", "limits.tenant.rate", "11").is(http.StatusOK)).is(http.StatusSeeOther)
+	c.post(settings + "/plan/force").goesTo(settings)
+	c.publish(c.edit("/policy/classes/reports/edit", "limits.tenant.rate", "12").is(http.StatusOK)).is(http.StatusSeeOther)
+	s.policyHas("classes.reports.limits.tenant.rate", "12/min")
+	c.get("/tenants/acme/overrides").is(http.StatusOK, "Does not fit the plan")
+}
+
+func TestARefusedReasonIsKept(t *testing.T) {
+	s := newSite(t)
+	s.AddTenant("acme", "")
+	c, long := s.as("admin", admin), strings.Repeat("x", tenant.MaxReasonLength+1)
+	for _, action := range []string{"/tenants/acme/reset", "/tenants/acme/settings/suspend"} {
+		refused := c.post(action, "reason", long).is(http.StatusUnprocessableEntity, `value="`+long+`"`, "Shorten")
+		c.submit(refused, "reason", "Short").is(http.StatusSeeOther)
+	}
+	c.get("/tenants/acme/audit").is(http.StatusOK, "Allowance reset", "is suspended")
+}
+
+func TestTenantStandingInAnOutage(t *testing.T) {
+	s := newSite(t)
+	s.Set("classes.reads.outage.ceiling", "3/min")
+	key, c := s.AddTenant("acme", "pro"), s.as("support", support)
+	c.get("/tenants/acme").is(http.StatusOK, ">10 left").lacks("3 a minute", "Refusing")
+	s.DiskFails.Store(true)
+	s.readItems(key, 6)
+	c.get("/tenants/acme").is(http.StatusOK, "Refusing every request", "On a fallback until 14:20", "3 a minute", ">0 left").lacks(">10 left")
+	s.clock.Advance(15 * time.Minute)
+	c.get("/tenants/acme").is(http.StatusOK, "Refusing every request").lacks(" left<", "On a fallback")
 }
