@@ -99,3 +99,5 @@ error.edit_conflict: "Someone else changed the same settings while you were edit
 error.draft_not_found: There is no draft {{.Draft}}. It may have been published or discarded.
 error.draft_changed: Someone saved draft {{.Draft}} after you opened it. Review it again, or save your changes as a new draft.
 error.too_many_drafts: The most drafts that can be kept ({{.Max}}) are already saved. Publish or discard one.
+error.form_repeated: "This form was already sent, so nothing new was made. A key, token or link is shown only once. If you did not copy it, go back and replace it."
+error.form_too_old: "This page was opened too long ago, so nothing was made. Go back and try again."

@@ -16,12 +16,12 @@ import (
 func (c *console) accessRoutes() []route {
 	return []route{
 		get("/access", admin, c.showUsers),
-		post("/access", admin, c.inviteUser),
+		post("/access", admin, onlyOnce(c.inviteUser)),
 		post("/access/users/:name/role", admin, c.setUserRole),
-		post("/access/users/:name/reset", admin, c.resetUser),
+		post("/access/users/:name/reset", admin, onlyOnce(c.resetUser)),
 		post("/access/users/:name/remove", admin, c.removeUser),
 		get("/access/tokens", admin, c.showTokens),
-		post("/access/tokens", admin, c.issueToken),
+		post("/access/tokens", admin, onlyOnce(c.issueToken)),
 		post("/access/tokens/:id/revoke", admin, c.revokeToken),
 	}
 }

@@ -44,7 +44,7 @@ func (c *console) startRoutes() []route {
 		get("/start/class", support, step("class", showStartClass)),
 		post("/start/class", admin, step("class", c.makeStartClass)),
 		get("/start/key", support, step("key", showStartKey)),
-		post("/start/key", admin, step("key", c.issueStartKey)),
+		post("/start/key", admin, onlyOnce(step("key", c.issueStartKey))),
 		get("/start/enforce", support, step("enforce", c.showStartEnforce)),
 		post("/start/enforce", admin, step("enforce", c.startEnforcing)),
 		get("/start/refusal", support, step("refusal", c.showStartRefusal)),
