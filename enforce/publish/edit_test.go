@@ -195,3 +195,12 @@ func TestMemoryFollowsTheStoreAfterAnUnconfirmedCommit(t *testing.T) {
 		in.expectLive(2, rate, "900/min")
 	}
 }
+
+func TestAFileCannotSetAnOverrideThatDoesNotFit(t *testing.T) {
+	in := started(t)
+	in.ok(in.publish(in.edit(routes, "GET /items weight=4")))
+	_, err := in.ApplyFile(in.t.Context(), admin, in.file("burst: 5, concurrency", "burst: 3, concurrency"))
+	if problems, _ := errors.AsType[policyrecord.Problems](err); len(problems) != 1 || problems[0].Path != "tenants.acme.overrides.reads.tenant.burst" {
+		t.Fatalf("an override below a route's weight gave %v", err)
+	}
+}
