@@ -188,7 +188,11 @@ func gather(now time.Time, request *Request, matches []Match, ticket *Ticket) (h
 	sets, observed := buffer[:0], true
 	for _, match := range matches {
 		set, weight := request.Version.callersSet(match.class, &request.Caller, now), request.weightIn(match)
-		sets, heaviest = append(sets, set), max(heaviest, weight)
+		if sets = append(sets, set); match.class.Mode == policyrecord.Enforce || request.Version.Policy.Deployment.Mode == policyrecord.Observe {
+			heaviest = max(heaviest, weight)
+		} else { // A weighing that is only observed must not spend the enforced limits around it.
+			heaviest = max(heaviest, match.Weight)
+		}
 		observed = observed && match.class.Mode == policyrecord.Observe
 		if request.Preflight {
 			continue

@@ -117,8 +117,8 @@ func (g *Gate) Close() {
 }
 
 // Identify returns the caller that a request's API keys prove; the zero Caller if none does.
-// mismatch is set if they prove different tenants, or one other than the tenant asked for: the
-// upstream might then act for a tenant that was not metered.
+// mismatch is set if they prove different tenants, or one other than the tenant asked for, or mix a
+// test key with a real one: the upstream might then do work that was not metered.
 func (g *Gate) Identify(now time.Time, keys []string, askedFor string) (caller tenant.Caller, mismatch bool) {
 	for _, key := range keys {
 		proved, known := g.tenants.Resolve(key, now)
@@ -126,7 +126,7 @@ func (g *Gate) Identify(now time.Time, keys []string, askedFor string) (caller t
 		case !known:
 		case caller.Tenant == nil:
 			caller = proved
-		case caller.Tenant.Hash != proved.Tenant.Hash:
+		case caller.Tenant.Hash != proved.Tenant.Hash, caller.Test != proved.Test:
 			return caller, true
 		}
 	}

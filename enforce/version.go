@@ -112,11 +112,16 @@ func (v *Version) prepareClass(stated *policyrecord.Class) *class {
 		test:       newLimitSet(policy, stated, policy.ForTestKeys(stated), true),
 	}
 	c.test.ceiling = nil // The test limit is ceiling enough, and the class's is production's.
+	for i, own := range c.test.own {
+		if own.Scope == policyrecord.ScopeField { // Each tenant's test keys have counters of their own.
+			c.test.own[i] = newLimit(own.Name+".test", own.Effective, policy.Deployment.Zone)
+		}
+	}
 	for plan := range policy.Plans {
 		c.plans[plan] = newLimitSet(policy, stated, policy.Applying(stated, plan, nil), true)
 	}
 	// An override may add a scope that the class itself does not limit.
-	for _, suffix := range [...]string{"", ".user", ".key", ".ip", ".field", ".deployment", ".fallback"} {
+	for _, suffix := range [...]string{"", ".user", ".key", ".ip", ".field", ".field.test", ".deployment", ".fallback"} {
 		v.classOf[tenant.Hash(stated.Name+suffix)] = c
 	}
 	return c
@@ -253,7 +258,7 @@ func (v *Version) rule(of *tenant.Tenant, id uint64, now time.Time) *limit.Rule 
 		return v.failures.rule
 	}
 	if c := v.classOf[id]; c != nil {
-		return v.limitSet(c, of, now).rule(id)
+		return cmp.Or(v.limitSet(c, of, now).rule(id), c.test.rule(id))
 	}
 	return cmp.Or(v.limitSet(v.across, of, now).rule(id), v.across.test.rule(id))
 }

@@ -71,6 +71,15 @@ func (c *Class) Ceiling(applying []Effective) (Rate, bool) {
 	return DefaultCeiling(), true
 }
 
+// defaultAlgorithm for a field is the one that never admits more than the rate says: three codes
+// in ten minutes must be three.
+func (s Scope) defaultAlgorithm() Algorithm {
+	if s == ScopeField {
+		return SlidingWindow
+	}
+	return TokenBucket
+}
+
 // IsWindow reports whether the algorithm counts in windows, which have no burst of their own.
 func (a Algorithm) IsWindow() bool { return a == FixedWindow || a == SlidingWindow }
 
@@ -127,7 +136,7 @@ func (p *Policy) stacks(class *Class, plan string, override Limits) []stack {
 // effective merges the levels field by field and fills in the defaults.
 func (s stack) effective() Effective {
 	e := Effective{Level: s.layers[0].level, Class: s.class, Scope: s.scope, Observed: s.mode == Observe, Counted: PerDeployment}
-	algorithm, maxWait := TokenBucket, DefaultMaxWait
+	algorithm, maxWait := s.scope.defaultAlgorithm(), DefaultMaxWait
 	for _, l := range s.layers {
 		if l.Rate != nil {
 			e.HasRate, e.Rate, e.RateFrom = true, *l.Rate, l.level

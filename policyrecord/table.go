@@ -145,7 +145,7 @@ func limitRows(scope Scope) []Field {
 	fields := []Field{
 		{Path: "rate", Type: TypeRate, Unit: UnitWeight, Key: "rate", Loosens: Higher},
 		{Path: "burst", Type: TypeCount, Unit: UnitWeight, Max: MaxUnits, Key: "burst", Loosens: Higher},
-		{Path: "algorithm", Type: TypeChoice, Allowed: algorithms, Default: string(TokenBucket), Key: "algorithm", Loosens: AnyChange},
+		{Path: "algorithm", Type: TypeChoice, Allowed: algorithms, Default: string(scope.defaultAlgorithm()), Key: "algorithm", Loosens: AnyChange},
 		durationField("max_wait", "max_wait", DefaultMaxWait, time.Hour, Higher),
 		{Path: "concurrency", Type: TypeCount, Unit: UnitRequests, Max: MaxUnits, Key: "concurrency", Loosens: Higher},
 		{Path: "counted", Type: TypeChoice, Allowed: []string{string(PerDeployment), string(PerInstance)}, Later: []string{"global"},

@@ -21,11 +21,12 @@ refusal.admission_unavailable.detail: يمنعنا عطل لدينا من قبو
 refusal.unauthenticated.title: تلزم بيانات اعتماد صالحة
 refusal.unauthenticated.detail: يُرجى إرسال مفتاح API أو رمز صالح بصيغة Bearer في ترويسة Authorization، أو مفتاح في ترويسة X-API-Key، أو تسجيل الدخول من جديد.
 refusal.tenant_mismatch.title: بيانات الاعتماد تخص حسابًا آخر
-refusal.tenant_mismatch.detail: يُرجى إرسال بيانات اعتماد حساب واحد فقط. وإن كانت تخص عدة حسابات، فيُرجى تحديد أحدها في ترويسة Falaj-Tenant.
+refusal.tenant_mismatch.detail: يُرجى إرسال بيانات اعتماد حساب واحد فقط، وإرسال مفتاح الاختبار وحده. وإن كانت تخص عدة حسابات، فيُرجى تحديد أحدها في ترويسة Falaj-Tenant.
 refusal.tenant_suspended.title: هذا الحساب موقوف
 refusal.tenant_suspended.detail: يُرجى التواصل مع الدعم لإعادة تفعيله.
 refusal.bad_request.title: تعذّر قبول الطلب
-refusal.bad_request.detail: يُرجى إرسال مسار سليم بلا مقاطع نقطية، ومفتاح API واحد، واستبدال واحد على الأكثر لطريقة الطلب يرد في أوله، ومحتوى مكتمل سليم ترد فيه كل قيمة مرة واحدة.
+refusal.bad_request.detail: يُرجى إرسال مسار سليم بلا مقاطع نقطية، ومفتاح API واحد، واستبدال واحد على الأكثر لطريقة الطلب يرد في أوله، ومحتوى مكتمل.
+refusal.bad_request.detail_contents: تتعذر قراءة محتوى الطلب أو استعلامه قراءة واحدة. يُرجى إرسال JSON أو بيانات نموذج أو GraphQL بصيغة سليمة مكتملة وترميز شائع، مع ذكر كل قيمة مرة واحدة.
 refusal.upstream_failed.title: لم تستجب الخدمة
 refusal.upstream_failed.detail: تعذّر الوصول إلى الخدمة أو انقطع ردها. قبل تكرار أي تعديل، يُرجى التحقق من أنه لم يُنفَّذ.
 refusal.upstream_timeout.title: تأخر رد الخدمة

@@ -21,11 +21,12 @@ refusal.admission_unavailable.detail: A fault on our side keeps us from acceptin
 refusal.unauthenticated.title: A valid credential is required
 refusal.unauthenticated.detail: Send a working API key or token as a bearer in the Authorization header, or a key in the X-API-Key header, or sign in again.
 refusal.tenant_mismatch.title: The credential is for another account
-refusal.tenant_mismatch.detail: Send the credentials of one account only. If a credential is for several, name one of them in the Falaj-Tenant header.
+refusal.tenant_mismatch.detail: Send the credentials of one account only, and a test key by itself. If a credential is for several, name one of them in the Falaj-Tenant header.
 refusal.tenant_suspended.title: This account is suspended
 refusal.tenant_suspended.detail: Contact support to have it restored.
 refusal.bad_request.title: The request could not be accepted
-refusal.bad_request.detail: Send a well-formed path with no dot segments, one API key, at most one method override, placed early, and a complete, well-formed body that gives each value once.
+refusal.bad_request.detail: Send a well-formed path with no dot segments, one API key, at most one method override, placed early, and a complete body.
+refusal.bad_request.detail_contents: The body or query cannot be read in one way only. Send complete, well-formed JSON, form data or GraphQL, in a common encoding, and give each value once.
 refusal.upstream_failed.title: The service did not answer
 refusal.upstream_failed.detail: The service could not be reached, or broke off its answer. Before repeating a change, check whether it was made.
 refusal.upstream_timeout.title: The service took too long

@@ -96,7 +96,7 @@ func TestThePageStatesWhatIsEnforced(t *testing.T) {
 		"| `GET /items` on `api.example.com` with an API key | 2 |",
 		"| `pro` | 6,000 a minute, up to 50 at once | The whole account |\n| `pro` | 120 a minute, up to 120 at once | Each user |",
 		"| All plans | 900 a minute, up to 900 at once, 2 requests in progress at a time, on each server |",
-		"| No credential | 3 every 10 minutes, up to 3 at once | Each value of `phone` |\n| No credential | 20 a second",
+		"| No credential | 3 every 10 minutes, in a sliding window | Each value of `phone` |\n| No credential | 20 a second",
 		"| `free` | Not available |",
 		"| `GET /search` | 1 |\n\n- This group has no rate limit of its own.",
 		"divided by 10 and rounded up", "Records in `items`: at most 500.", "Files in a request: at most 3.",

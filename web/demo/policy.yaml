@@ -73,4 +73,4 @@ classes:
     public: true
     limits:
       ip: {rate: 10/min, algorithm: sliding_window}
-      field: {from: body.phone, rate: 3/10min, algorithm: sliding_window}
+      field: {from: body.phone, rate: 3/10min}

@@ -3,8 +3,11 @@ package gateway
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"strconv"
+	"sync"
+	"time"
 
 	"github.com/falaj-gateway/falaj/enforce"
 )
@@ -17,28 +20,66 @@ func (x *exchange) boundDuration() *http.Request {
 		return x.request
 	}
 	ctx, cancel := context.WithCancelCause(x.request.Context())
-	timer := x.gateway.clock.AfterFunc(*x.ticket.Duration, func() { cancel(errAnswerCut) })
-	x.timed, x.stopTiming = ctx, func() { timer.Stop() }
-	return x.request.WithContext(ctx)
+	// Whichever comes first of the time and the handler's end shuts the other out, since the
+	// connection is not ours to touch afterwards.
+	var once sync.Once
+	x.deadline = x.gateway.clock.Now().Add(*x.ticket.Duration)
+	timer := x.gateway.clock.AfterFunc(*x.ticket.Duration, func() {
+		once.Do(func() {
+			if cancel(errAnswerCut); x.request.ContentLength != 0 {
+				x.limitReading(time.Now())
+			}
+		})
+	})
+	x.timed, x.stopTiming = ctx, func() { once.Do(func() { timer.Stop() }) }
+	timed := x.request.WithContext(ctx)
+	if timed.ContentLength != 0 {
+		timed.Body = timedBody{timed.Body, x}
+	}
+	return timed
+}
+
+// timedBody ends an upload that outlasts its class's time.
+type timedBody struct {
+	io.ReadCloser
+	exchange *exchange
+}
+
+func (b timedBody) Read(into []byte) (int, error) {
+	if b.exchange.outOfTime() {
+		return 0, errAnswerCut
+	}
+	return b.ReadCloser.Read(into)
 }
 
 func (x *exchange) outOfTime() bool {
-	return x.timed != nil && errors.Is(context.Cause(x.timed), errAnswerCut)
+	return x.timed != nil && !x.gateway.clock.Now().Before(x.deadline)
 }
 
-// replaceIfTooLarge answers 502 in place of an answer whose stated length is over its bound.
-func (x *exchange) replaceIfTooLarge(status int) {
-	most := x.ticket.ResponseBytes
-	if most == nil || x.request.Method == http.MethodHead || status == http.StatusNotModified {
+// replaceIfOver sends a refusal in place of an answer that comes too late, or whose stated length
+// is over its bound.
+func (x *exchange) replaceIfOver(status int) {
+	switch {
+	case x.outOfTime():
+		x.endedIn(enforce.UpstreamTimeout)
+	case x.statesTooMuch(status):
+		x.endedIn(enforce.ResponseTooLarge)
+	default:
 		return
 	}
-	if length, err := strconv.ParseInt(first(x.Header(), "Content-Length"), 10, 64); err == nil && length > *most {
-		clear(x.Header())
-		x.endedIn(enforce.ResponseTooLarge)
-		x.timeAnswer()
-		x.refuse()
-		x.replaced = true
+	clear(x.Header())
+	x.timeAnswer()
+	x.refuse()
+	x.replaced = true
+}
+
+func (x *exchange) statesTooMuch(status int) bool {
+	most := x.ticket.ResponseBytes
+	if most == nil || x.request.Method == http.MethodHead || status == http.StatusNotModified {
+		return false
 	}
+	length, err := strconv.ParseInt(first(x.Header(), "Content-Length"), 10, 64)
+	return err == nil && length > *most
 }
 
 // checkWrite fails a write that would take the answer past a bound. The handler then breaks the
@@ -62,7 +103,7 @@ func (x *exchange) handOn(next http.Handler) {
 				x.endedIn(enforce.UpstreamTimeout)
 			}
 		}
-		// The handler aborts when its body is turned away, but the caller has a whole 502 already.
+		// The handler aborts when its body is turned away, but the caller has a whole refusal already.
 		if x.replaced {
 			if cause := recover(); cause != nil && cause != http.ErrAbortHandler { //nolint:errorlint // It is a panic's value.
 				panic(cause)

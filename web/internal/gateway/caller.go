@@ -28,29 +28,54 @@ func (x *exchange) identify(live *enforce.Version) {
 	}
 
 	// Beside a key, any other credential must agree with it, since the upstream may go by that one.
-	if keyed != nil {
-		if len(keys) > 1 {
-			keys = slices.DeleteFunc(keys, func(key string) bool {
-				_, held := g.tenants.Resolve(key, x.arrived)
-				return !held
-			})
-		}
-		if r = identity.Beside(r, keys); r == nil {
-			return
-		}
+	var outcome identity.Outcome
+	if keyed == nil {
+		x.proof, outcome = g.verifier.Verify(r.Context(), x.arrived, r, asked.Address, askedFor)
+	} else if rest := identity.Beside(r, x.heldAmong(keys)); rest != nil {
+		x.proof, outcome = g.verifier.VerifyBeside(r.Context(), x.arrived, rest, asked.Address, askedFor)
+	} else {
+		return
 	}
-	proof, outcome := g.verifier.Verify(r.Context(), x.arrived, r, asked.Address, askedFor)
-	x.proof, x.arrived = proof, g.clock.Now()
-	switch {
+	x.arrived = g.clock.Now()
+	switch proof := &x.proof; {
+	case outcome == identity.Unverified:
 	case outcome == identity.Mismatch:
 		asked.Mismatch = true
-	case outcome == identity.Throttled:
-		asked.Caller, asked.Credential, asked.IdentityWait = tenant.Caller{}, "", proof.Wait
-	case keyed != nil:
-	case outcome == identity.Down:
-		asked.IdentityDown = true
-	case outcome == identity.Verified:
-		x.accept(&proof, live.Policy.Identity.DefaultPlan)
+	case outcome != identity.Verified:
+		asked.Caller, asked.Credential = tenant.Caller{}, ""
+		asked.IdentityDown, asked.IdentityWait = outcome == identity.Down, proof.Wait
+	case keyed == nil:
+		x.accept(proof, live.Policy.Identity.DefaultPlan)
+	case asked.Caller.Test && proof.Credential != policyrecord.CredentialCookie:
+		asked.Mismatch = true // A test key beside a real credential would lift the tenant's limits.
+	case asked.Caller.User == "":
+		asked.Caller.User, asked.Caller.UserHash = proof.User, proof.UserHash
+	}
+}
+
+// heldAmong returns the keys that Falaj holds, of candidates among which there is one.
+func (x *exchange) heldAmong(keys []string) []string {
+	if len(keys) == 1 {
+		return keys
+	}
+	return slices.DeleteFunc(keys, func(key string) bool {
+		_, held := x.gateway.tenants.Resolve(key, x.arrived)
+		return !held
+	})
+}
+
+// refreshCaller notices a revocation, a suspension or a new plan that came while a body was read.
+func (x *exchange) refreshCaller() {
+	g, caller := x.gateway, &x.asked.Caller
+	if caller.Key != "" {
+		keys, _ := identity.Keys(x.request.Header, x.keys[:0])
+		defer clear(x.keys[:])
+		if now, _ := g.gate.Identify(x.arrived, keys, ""); now.Key != caller.Key {
+			*caller, x.asked.Credential = tenant.Caller{}, ""
+		}
+	}
+	if caller.Tenant != nil {
+		caller.Tenant = g.tenants.ByHash(caller.Tenant.Hash)
 	}
 }
 

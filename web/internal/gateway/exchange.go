@@ -28,7 +28,8 @@ type exchange struct {
 	// the answer's place.
 	sentBytes int64
 	replaced  bool
-	// timed is the handler's context, if its class bounds the duration.
+	// timed is the handler's context, if its class bounds the duration. It ends at deadline.
+	deadline   time.Time
 	timed      context.Context
 	stopTiming func()
 	// releaseBody frees the body that inspection holds, if any.
@@ -108,7 +109,7 @@ func (x *exchange) endedIn(reason enforce.Reason) {
 
 func (x *exchange) WriteHeader(status int) {
 	if !x.answered && status >= http.StatusOK {
-		x.replaceIfTooLarge(status)
+		x.replaceIfOver(status)
 	}
 	if !x.answered && (status >= http.StatusOK || status == http.StatusSwitchingProtocols) {
 		x.answer(status)
@@ -160,11 +161,13 @@ func (x *exchange) Timeout() time.Duration      { return x.ticket.Timeout }
 
 // Fail answers for an upstream that did not.
 func (x *exchange) Fail(failure *forward.Failure) {
-	switch failure.Kind {
-	case forward.Unreachable, forward.Broken:
+	switch kind := failure.Kind; {
+	case x.outOfTime():
+		x.endedIn(enforce.UpstreamTimeout)
+	case kind == forward.Unreachable, kind == forward.Broken:
 		x.logFailure(failure, "the upstream gave no answer; check that it is running, and that deployment.upstream is its address")
 		x.endedIn(enforce.UpstreamFailed)
-	case forward.TimedOut:
+	case kind == forward.TimedOut:
 		x.logFailure(failure, "the upstream did not answer in time; find what slows it, or raise the class's bounds.timeout")
 		x.endedIn(enforce.UpstreamTimeout)
 	default:

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -110,6 +111,93 @@ func TestRequestsWithoutAFieldDoNotUseUpThoseWithIt(t *testing.T) {
 	}{{`{}`, 200}, {`{"other": 1}`, 429}, {`{"phone": "+966500000001"}`, 200}, {`{"phone": "+966500000001"}`, 429}} {
 		if got := r.Send(httptest.NewRequest("POST", "/otp", strings.NewReader(step.body))).Code; got != step.want {
 			t.Errorf("%s gave %d, want %d", step.body, got, step.want)
+		}
+	}
+}
+
+func (r rig) testKey(id string) string {
+	_, key, err := r.Tenants.IssueKey(r.t.Context(), nodetest.Actor(), id, tenant.KeySpec{Test: true})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return key
+}
+
+func (r rig) post(key, path, body string) *httptest.ResponseRecorder {
+	request := httptest.NewRequest("POST", path, strings.NewReader(body))
+	request.Header = r.Request(key, "POST", path, "Content-Type", "application/json").Header
+	return r.Send(request)
+}
+
+func TestThreeCodesInTenMinutesAreThree(t *testing.T) {
+	r := open(t, "", "classes: {default: {public: true, limits: {field: {from: body.phone, rate: 3/10min}}}}")
+	r.AddTenant("acme", "")
+	for _, key := range []string{r.testKey("acme"), ""} { // A test key's are its own.
+		for range 3 {
+			if got := r.post(key, "/otp", `{"phone": "+966561234567"}`).Code; got != 200 {
+				t.Fatalf("got %d", got)
+			}
+		}
+	}
+	r.Time.Advance(9 * time.Minute)
+	for _, phone := range []string{"+966561234567", "a@ +966561234567", "+966561234567;isub=1111111111111", "+966561234567 ext 1111111111112"} {
+		r.has(r.post("", "/otp", `{"phone": "`+phone+`"}`), "Retry-After", "60")
+	}
+	if p := r.refused(r.post("", "/otp", `{"phone": `), 400, "bad_request"); !strings.Contains(p.Detail, "well-formed JSON") {
+		t.Errorf("told %q", p.Detail)
+	}
+}
+
+func TestObservedWeighingSpendsNoEnforcedLimit(t *testing.T) {
+	r := open(t, "", `
+plans: {free: {limits: {tenant: {rate: 100/h}}}}
+classes: {default: {mode: observe, bounds: {records: {max: 50}}, weigh: {by: records}}}`)
+	r.has(r.post(r.AddTenant("acme", "free"), "/batch", "[1, 2, 3, 4]"), "X-RateLimit-Remaining", "99")
+}
+
+func TestWhatHappensDuringAnUploadCounts(t *testing.T) {
+	r := open(t, "", "classes: {default: {bounds: {records: {max: 5}}}}")
+	upload := func(key string, meanwhile func() error) *httptest.ResponseRecorder {
+		request := r.Request(key, "POST", "/batch")
+		request.ContentLength, request.Body = -1, io.NopCloser(readFunc(sync.OnceFunc(func() {
+			if err := meanwhile(); err != nil {
+				t.Error(err)
+			}
+		})))
+		return r.Send(request)
+	}
+	ctx, key := t.Context(), r.AddTenant("acme", "")
+	id, _ := r.Tenants.KeyIDOf(ctx, key)
+	r.refused(upload(key, func() error { return r.Tenants.RevokeKey(ctx, nodetest.Actor(), "acme", id) }), 401, "unauthenticated")
+	r.refused(upload(r.AddKey("acme", ""), func() error { return r.Tenants.Suspend(ctx, nodetest.Actor(), "acme", "") }), 403, "tenant_suspended")
+}
+
+func TestDurationEndsAnUploadAndALateAnswer(t *testing.T) {
+	entered, finish := make(chan struct{}), make(chan struct{})
+	r, front := proxied(t, "bounds: {duration: 10m}", func(_ http.ResponseWriter, r *http.Request) {
+		entered <- struct{}{}
+		if _, _ = io.ReadAll(r.Body); r.Method == "GET" {
+			<-finish
+		}
+	})
+	upload, more := io.Pipe()
+	defer more.Close()
+	go func() { _, _ = io.WriteString(more, "a beginning") }()
+	for method, body := range map[string]io.Reader{"PUT": upload, "GET": nil} {
+		status := make(chan int, 1)
+		go func() {
+			defer close(status)
+			request, _ := http.NewRequest(method, front, body)
+			if response, err := http.DefaultClient.Do(request); err == nil && response.Body.Close() == nil {
+				status <- response.StatusCode
+			}
+		}()
+		<-entered
+		if r.Time.Advance(10 * time.Minute); method == "GET" {
+			close(finish)
+		}
+		if got := <-status; got != 504 {
+			t.Errorf("a %s got %d", method, got)
 		}
 	}
 }

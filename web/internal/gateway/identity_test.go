@@ -85,6 +85,20 @@ func TestKeyRevokedInFalajIsNotRevivedByTheLookup(t *testing.T) {
 	r.refused(r.Call("", "GET", "/items", "X-API-Key", "acme-key"), 401, "unauthenticated")
 }
 
+func TestCredentialsBesideAKey(t *testing.T) {
+	r := openWithSources(t, "refuse")
+	key, token := r.AddTenant("acme", "free"), r.tokenOf("acme")
+	test := r.testKey("acme")
+	r.has(r.seen(r.Request(token, "GET", "/any", "X-API-Key", key)), "Falaj-User", "analyst")
+	r.has(r.seen(r.Request("", "GET", "/any", "Authorization", "Token "+test)), "Falaj-Test", "true", "Authorization", "")
+	for _, real := range []string{key, token} {
+		r.refused(r.Call(real, "GET", "/any", "X-API-Key", test), 403, "tenant_mismatch")
+	}
+	for i := range 40 { // Tokens that mean something only to the API are not guesses.
+		r.admits(1, 1, fmt.Sprint("end-user-", i), "GET", "/any", "X-API-Key", key)
+	}
+}
+
 func TestFalajTenantChoosesAmongATokensTenants(t *testing.T) {
 	r := openWithSources(t, "pass")
 	token := r.tokenOf([]string{"acme", "other"})

@@ -38,6 +38,7 @@ func (x *exchange) inspect(live *enforce.Version) (undecided bool) {
 	x.limitReading(time.Time{})
 	delete(r.Header, "Expect") // Reading has answered it.
 	x.arrived = g.clock.Now()
+	x.refreshCaller()
 	return true
 }
 

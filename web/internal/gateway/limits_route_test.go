@@ -66,7 +66,7 @@ func TestACallerReadsItsLimitsAndSpendsNothing(t *testing.T) {
 			`"bounds":{"page_size":{"max":100,"param":"limit"},"response_bytes":1000,"timeout_seconds":1.5},`+
 			`"retry":{"attempts":3,"deadline_seconds":120}}`,
 		`"limits":[{"name":"codes.field","scope":"field","field":"phone","across_classes":false,`+
-			`"rate":{"limit":3,"period_seconds":600,"burst":3,"algorithm":"token_bucket"}}]`)
+			`"rate":{"limit":3,"period_seconds":600,"burst":3,"algorithm":"sliding_window"}}]`)
 	for range 10 {
 		r.told(key, first)
 	}

@@ -51,7 +51,7 @@ func (x *exchange) refuse() {
 		language = locales.Language(tenant.Language)
 	}
 	language = locales.Choose(first(r.Header, "Accept-Language"), language)
-	words := x.gateway.wording.of(language, d)
+	words := x.gateway.wording.of(language, d, x.asked.Findings)
 
 	x.set(header, requestIDHeader, x.id)
 	x.set(header, reasonHeader, string(d.Reason))

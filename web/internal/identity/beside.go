@@ -21,7 +21,8 @@ func Beside(r *http.Request, held []string) *http.Request {
 	}
 	rest := *r
 	rest.Header = r.Header.Clone()
-	removeFromList(rest.Header, apiKeyHeader, isHeld)
-	removeFromList(rest.Header, authorizationHeader, isHeld)
+	for _, name := range credentialHeaders {
+		removeFromList(rest.Header, name, isHeld)
+	}
 	return &rest
 }

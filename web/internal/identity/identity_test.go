@@ -40,7 +40,8 @@ func TestKeysAreFoundAndOnlyIssuedOnesRemoved(t *testing.T) {
 		{[]string{"X-API-Key: own", "X-API-Key: flj_a"}, []string{"own", "flj_a"}, []string{"X-API-Key: own"}},
 		{[]string{"Authorization: Bearer flj_a, Bearer jwt"}, []string{"flj_a", "jwt"}, []string{"Authorization: Bearer jwt"}},
 		{[]string{"X-API-Key: a,b,,c,d,e,flj_f"}, []string{"a", "b", "c", "d"}, []string{"X-API-Key: a,b,,c,d,e"}},
-		{sent: []string{"Authorization: Token flj_a", "Authorization: flj_b"}},
+		{sent: []string{"Authorization: Token flj_a", "Authorization: flj_b"}, keys: []string{"flj_a", "flj_b"}},
+		{sent: []string{"X_api_key: flj_a"}, keys: []string{"flj_a"}},
 		{sent: []string{digest, "Authorization: Bearer"}, left: []string{digest, "Authorization: Bearer"}},
 	} {
 		h := header(c.sent...)

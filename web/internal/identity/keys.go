@@ -18,16 +18,22 @@ const (
 )
 
 // Keys returns the distinct values that may be the caller's API key, written over into: those of
-// X-API-Key, then bearer tokens. A client may repeat a header, or join its values with commas.
+// X-API-Key, then those of Authorization, under any scheme or none.
+// A client may repeat a header, or join its values with commas.
 // whole is false if there are more than MaxKeys: the upstream might honour one that was left out.
 func Keys(header http.Header, into []string) (keys []string, whole bool) {
 	keys = into[:0]
-	for _, name := range [...]string{apiKeyHeader, authorizationHeader} {
+	for _, name := range credentialHeaders {
 		for _, line := range header[name] {
-			for value := range strings.SplitSeq(line, ",") {
-				scheme, key := splitCredential(value)
-				accepted := name == apiKeyHeader && scheme == "" || strings.EqualFold(scheme, "Bearer")
-				if !accepted || key == "" || slices.Contains(keys, key) {
+			for line != "" {
+				var value string
+				value, line = cutCredential(line)
+				_, key := splitCredential(value)
+				// A scheme's quoted parameters are no key, and nor is a scheme by itself.
+				if name == authorizationHeader && (strings.Contains(key, `"`) || strings.EqualFold(key, "Bearer")) {
+					continue
+				}
+				if key == "" || slices.Contains(keys, key) {
 					continue
 				}
 				if len(keys) == MaxKeys {
@@ -43,7 +49,7 @@ func Keys(header http.Header, into []string) (keys []string, whole bool) {
 // RemoveIssuedKeys takes the keys that Falaj issued out of a header, valid or not and under any
 // scheme, and leaves every other credential as it was.
 func RemoveIssuedKeys(header http.Header) {
-	for _, name := range [...]string{apiKeyHeader, authorizationHeader} {
+	for _, name := range credentialHeaders {
 		removeFromList(header, name, issued)
 	}
 }

@@ -118,7 +118,7 @@ func (l *lookup) retire() {
 // prefer the same one. Some APIs need both headers, so such a pair is first asked about whole.
 func (l *lookup) checkHeaders(q inquiry, sent []credential, t *tally) {
 	if len(sent) == 2 && sent[0].apiKey != "" && sent[1].authorization != "" {
-		q.vouched = l.checkInto(q, newCredential(sent[0].apiKey, sent[1].authorization, nil), t) != nil
+		q.vouched = l.checkInto(q, newCredential(sent[0].apiKey, sent[1].authorization, nil), t) != nil || q.vouched
 	}
 	for _, c := range sent {
 		l.checkInto(q, c, t)

@@ -133,6 +133,16 @@ func (v *Verifier) Status() []SourceStatus {
 // Verify checks every credential in a request, since the upstream may honour any of them. askedFor
 // is the caller's Falaj-Tenant. If all are cached it neither waits nor allocates.
 func (v *Verifier) Verify(ctx context.Context, now time.Time, r *http.Request, client netip.Addr, askedFor string) (Proof, Outcome) {
+	return v.verify(inquiry{ctx: ctx, now: now, client: client}, r, askedFor)
+}
+
+// VerifyBeside is Verify for what Beside leaves. The key that stood with those credentials proves
+// a tenant, so their rejection is no sign of guessing.
+func (v *Verifier) VerifyBeside(ctx context.Context, now time.Time, r *http.Request, client netip.Addr, askedFor string) (Proof, Outcome) {
+	return v.verify(inquiry{ctx: ctx, now: now, client: client, vouched: true}, r, askedFor)
+}
+
+func (v *Verifier) verify(q inquiry, r *http.Request, askedFor string) (Proof, Outcome) {
 	s := v.sources.Load()
 	if s.tokens == nil && s.lookup == nil {
 		return Proof{}, Unverified
@@ -142,7 +152,6 @@ func (v *Verifier) Verify(ctx context.Context, now time.Time, r *http.Request, c
 	if !whole {
 		return Proof{}, Mismatch
 	}
-	q := inquiry{ctx: ctx, now: now, client: client}
 	t := tally{askedFor: askedFor, kind: policyrecord.CredentialCookie}
 	others := sent[:0]
 	for _, c := range sent {
@@ -182,7 +191,8 @@ type inquiry struct {
 	ctx    context.Context
 	now    time.Time
 	client netip.Addr
-	// vouched is set for half of a pair of headers that the lookup has accepted whole. Its
+	// vouched is set for half of a pair of headers that the lookup has accepted whole, and
+	// beside a key that Falaj holds. Its
 	// rejection is no sign of guessing.
 	vouched bool
 }

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -67,12 +68,23 @@ func wholeNumber(word string) string {
 
 // normalise gives one spelling to all the ways of typing a value. A phone number's is E.164.
 func normalise(text, region string) string {
-	text = plain(text)
+	if text = plain(text); emailAddress.MatchString(text) {
+		return cases.Fold().String(text)
+	}
 	if number, ok := phoneNumber(text, region); ok {
 		return number
 	}
+	// A phone library drops what follows the number, such as an extension, however long it is.
+	if number, err := phonenumbers.Parse(firstNumber.FindString(text), region); err == nil && phonenumbers.IsValidNumber(number) {
+		return phonenumbers.Format(number, phonenumbers.E164)
+	}
 	return cases.Fold().String(text)
 }
+
+var (
+	firstNumber  = regexp.MustCompile(`\+?[(\p{Nd}][\p{Nd} ().-]*`)
+	emailAddress = regexp.MustCompile(`^[^\s@+][^\s@]*@[^\s@+]+\.\pL{2,}$`)
+)
 
 // The digits in a phone number as it may be typed, with prefixes and an extension.
 const minPhoneDigits, maxPhoneDigits = 7, 24
@@ -80,7 +92,7 @@ const minPhoneDigits, maxPhoneDigits = 7, 24
 // phoneNumber also finds a valid number among other characters, since many servers keep only the digits.
 func phoneNumber(text, region string) (string, bool) {
 	digits := phonenumbers.NormalizeDigitsOnly(text)
-	if len(digits) < minPhoneDigits || len(digits) > maxPhoneDigits || strings.Contains(text, "@") {
+	if len(digits) < minPhoneDigits || len(digits) > maxPhoneDigits {
 		return "", false
 	}
 	spellings := []string{text, digits, "+" + strings.TrimPrefix(digits, "00")}
