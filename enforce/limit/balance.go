@@ -17,6 +17,9 @@ type Balance struct {
 	// Excess is use above a lowered limit. It is not part of Used and blocks nothing, but counts
 	// again if the limit is raised in time, so that lowering and raising mints nothing.
 	Excess Mark
+
+	// sameMarks is set while Marks is the very slice that the table holds, which spares storing it.
+	sameMarks bool
 }
 
 // Mark is a number of units that count until a moment.
@@ -40,7 +43,7 @@ func (b *Balance) advance(r *Rule, to int64) {
 		return
 	}
 	for len(b.Marks) > 0 && b.Marks[0].Until <= to {
-		b.Used, b.Marks = b.Used-b.Marks[0].Units, b.Marks[1:]
+		b.Used, b.Marks, b.sameMarks = b.Used-b.Marks[0].Units, b.Marks[1:], false
 	}
 	if b.Excess.Until <= to {
 		b.Excess = Mark{}
@@ -78,7 +81,7 @@ func (b *Balance) microsToFree(r *Rule, units int64) int64 {
 // waitFor is how long until cost fits; zero if it fits now. The cost must be at most the burst.
 func (b *Balance) waitFor(r *Rule, cost int64) int64 {
 	wait := b.microsToFree(r, b.Used+cost-r.Burst)
-	if r.Algorithm == LeakyBucket {
+	if r.Algorithm == LeakyBucket && b.Used > 0 {
 		wait = max(wait, b.microsToFree(r, b.Used)-r.MaxWaitMicros)
 	}
 	return wait
@@ -95,12 +98,12 @@ func (b *Balance) remaining(r *Rule) int64 {
 	return left
 }
 
-// microsToMore is how long until remaining grows; zero if it never will.
-func (b *Balance) microsToMore(r *Rule) int64 {
+// microsToMore is how long until more than what remains would be admitted; zero if never.
+func (b *Balance) microsToMore(r *Rule, remaining int64) int64 {
 	if b.Used == 0 || r.Burst == 0 {
 		return 0
 	}
-	more := b.remaining(r) + 1
+	more := remaining + 1
 	wait := b.microsToFree(r, b.Used+more-r.Burst)
 	if r.Algorithm == LeakyBucket { // The last of those requests must leave within the maximum wait.
 		wait = max(wait, min(b.microsToFree(r, b.Used+more-1)-r.MaxWaitMicros, b.microsToFree(r, b.Used)))
@@ -121,7 +124,7 @@ func (b *Balance) spend(r *Rule, units int64) {
 	case SlidingWindow:
 		until := b.At + r.PeriodMicros
 		if b.Used > 0 && !sameStep(r, b.Part, until) {
-			b.Marks = append(b.Marks, Mark{Until: b.Part, Units: b.Used - b.marked()})
+			b.Marks, b.sameMarks = append(b.Marks, Mark{Until: b.Part, Units: b.Used - b.marked()}), false
 		}
 		b.Part = until
 	}
@@ -132,7 +135,7 @@ func (b *Balance) spend(r *Rule, units int64) {
 // That bounds its memory, and errs only towards refusing.
 func sameStep(r *Rule, earlier, later int64) bool {
 	step := r.PeriodMicros / policyrecord.SlidingSteps
-	return earlier == later || r.Units > policyrecord.SlidingSteps && earlier/step == later/step
+	return earlier == later || r.Units > policyrecord.SlidingSteps && later-earlier <= later%step
 }
 
 // refund undoes a spend of cost that left the balance at receipt. Units that would have been

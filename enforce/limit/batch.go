@@ -56,7 +56,9 @@ func (t *Table) Collect(batch *Batch, room int) {
 		for _, key := range s.dirty {
 			t.collect(batch, s, s.find(key))
 		}
-		s.dirty = emptied(s.dirty)
+		if s.dirty = emptied(s.dirty); cap(s.dirty) > keptDirtyKeys {
+			s.dirty = nil
+		}
 		if s.backlog && room > 0 {
 			s.backlog = false
 			s.eachRated(func(counter *slot) {
@@ -70,6 +72,9 @@ func (t *Table) Collect(batch *Batch, room int) {
 		batch.Backlog = batch.Backlog || s.backlog
 	})
 }
+
+// keptDirtyKeys bounds what a shard's list of changes may keep between batches.
+const keptDirtyKeys = 256
 
 // emptied returns a list for reuse, unless it is far larger than its last use: what a burst made
 // it grow to is given back.
@@ -86,6 +91,7 @@ func (t *Table) collect(batch *Batch, s *shard, counter *slot) {
 		batch.marks = append(batch.marks, balance.Marks...)
 		balance.Marks = slices.Clip(batch.marks[len(batch.marks)-len(balance.Marks):])
 	}
+	balance.sameMarks = false
 	counter.bits &^= flagDirty | flagQueued
 	batch.Entries = append(batch.Entries, Entry{
 		Key: counter.key, Pool: counter.pool(), Rule: t.rules.of(counter), Balance: balance, ahead: counter.ahead,

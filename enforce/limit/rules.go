@@ -10,16 +10,24 @@ import (
 type ruleIndex struct {
 	mu      sync.RWMutex
 	indexes map[ruleKey]uint32
-	// rules is only appended to. Its first element is nil, for counters that have only slots.
-	rules atomic.Pointer[[]*Rule]
+	// rules is only appended to. Its first element has no rule, for counters that have only slots.
+	rules atomic.Pointer[[]indexedRule]
+}
+
+type indexedRule struct {
+	rule  *Rule
+	slice int64
 }
 
 func (x *ruleIndex) init() {
 	x.indexes = map[ruleKey]uint32{}
-	x.rules.Store(&[]*Rule{nil})
+	x.rules.Store(&[]indexedRule{{}})
 }
 
-func (x *ruleIndex) of(s *slot) *Rule { return (*x.rules.Load())[s.ruleIndex()] }
+func (x *ruleIndex) of(s *slot) *Rule { return (*x.rules.Load())[s.ruleIndex()].rule }
+
+// sliceOf is the Slice of the rule that a slot is kept under.
+func (x *ruleIndex) sliceOf(s *slot) int64 { return (*x.rules.Load())[s.ruleIndex()].slice }
 
 // assign records that a slot is now kept under rule.
 func (x *ruleIndex) assign(s *slot, rule *Rule) {
@@ -39,7 +47,7 @@ func (x *ruleIndex) intern(rule *Rule) uint32 {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if index, known = x.indexes[key]; !known {
-		rules := append(*x.rules.Load(), rule)
+		rules := append(*x.rules.Load(), indexedRule{rule, rule.Slice()})
 		index = uint32(len(rules) - 1)
 		x.indexes[key] = index
 		x.rules.Store(&rules)

@@ -137,6 +137,7 @@ func (s *shard) insert(key Key, pool Pool) *slot {
 
 func (s *shard) load(from *slot, balance *Balance) {
 	balance.At, balance.Used, balance.Part, balance.Marks = from.at, int64(from.used), from.part, nil
+	balance.sameMarks = true
 	if balance.Excess = (Mark{}); from.has(flagExcess) {
 		balance.Excess = s.excess[from.key]
 	}
@@ -148,17 +149,16 @@ func (s *shard) load(from *slot, balance *Balance) {
 func (s *shard) save(to *slot, balance *Balance) {
 	to.at, to.used, to.part = balance.At, uint32(balance.Used), balance.Part
 	switch {
+	case len(balance.Marks) > 0 && balance.sameMarks:
 	case len(balance.Marks) > 0:
 		if s.marks == nil {
 			s.marks = map[Key][]Mark{}
 		}
 		// Moving the marks to the front of their array leaves room to append without allocating.
-		if kept := s.marks[to.key]; len(kept) != len(balance.Marks) || &kept[0] != &balance.Marks[0] {
-			if cap(balance.Marks) <= cap(kept) {
-				balance.Marks = append(kept[:0], balance.Marks...)
-			}
-			s.marks[to.key] = balance.Marks
+		if kept := s.marks[to.key]; cap(balance.Marks) <= cap(kept) {
+			balance.Marks = append(kept[:0], balance.Marks...)
 		}
+		s.marks[to.key] = balance.Marks
 		to.bits |= flagMarks
 	case to.has(flagMarks):
 		delete(s.marks, to.key)

@@ -207,7 +207,7 @@ func (t *Table) grant(h *held, claim *Claim, check *Check) (mustWait bool) {
 		return false
 	}
 	s.wanted, s.active = true, true
-	return !s.armed || int64(counter.ahead) > rule.Slice()
+	return !s.armed || int64(counter.ahead) > t.rules.sliceOf(counter)
 }
 
 // report fills in the numbers that a caller is told, and drops what is safe only under the lock.
@@ -220,7 +220,7 @@ func report(now time.Time, claim *Claim) {
 		}
 		balance := &check.balance
 		check.Remaining = balance.remaining(check.Rule)
-		check.Reset = micros(balance.microsToMore(check.Rule))
+		check.Reset = micros(balance.microsToMore(check.Rule, check.Remaining))
 		balance.Marks = nil
 		// If the clock stepped back, the counter stands still until it has caught up.
 		if behind := micros(balance.At - now.UnixMicro()); behind > 0 {

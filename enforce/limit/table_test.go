@@ -340,7 +340,6 @@ func TestMillionCountersTakeAtMost100BytesEach(t *testing.T) {
 		table.Take(epoch, claim)
 	}
 	store(table, nil)
-	store(table, nil) // The second finds the burst over, and gives its lists back.
 	if each := (heap() - before) / counters; each > 100 || table.Len() != counters {
 		t.Errorf("%d counters take %d bytes each", table.Len(), each)
 	}

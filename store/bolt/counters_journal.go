@@ -27,6 +27,8 @@ const (
 	deletedPerCommit = 256
 	// A pass starts when the journal is twice the size of the last pass, plus this.
 	compactionSlackBytes = 4 << 20
+	// keptEntries is the largest batch whose memory is kept for the next.
+	keptEntries = 32 << 10
 )
 
 // journal writes a table's changes to the counters file. One goroutine uses it at a time.
@@ -142,19 +144,20 @@ func (j *journal) write() (unfinished bool, err error) {
 		return tx.Bucket([]byte(stateBucket)).Put([]byte(headerKey), encodeHeader(j.batch.Header))
 	})
 	j.table.Settle(&j.batch, err == nil)
-	if len(j.batch.Entries) == 0 { // Things are quiet, so what a burst needed is given back.
-		j.batch.Entries, j.encoder = nil, chunkEncoder{}
+	backlog := j.batch.Backlog
+	if len(j.batch.Entries) == 0 || cap(j.batch.Entries) > keptEntries { // What a burst needed is given back.
+		j.batch, j.encoder = limit.Batch{}, chunkEncoder{}
 	}
 	if err != nil {
 		return false, err
 	}
 	j.sizeBytes += writtenBytes
-	if j.phase == appending && !j.batch.Backlog {
+	if j.phase == appending && !backlog {
 		j.phase, j.compactedBytes = deleting, j.sizeBytes
 	} else if deletedAll {
 		j.phase = growing
 	}
-	return j.batch.Backlog || j.phase != growing, nil
+	return backlog || j.phase != growing, nil
 }
 
 func (j *journal) appendBatch(chunks *bbolt.Bucket) (writtenBytes int, err error) {
