@@ -70,6 +70,7 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 	serving := serve.Options{Listen: options.Listen, Admin: options.Admin}
 	serving.Data, serving.Clock, serving.Log, serving.Scratch = d.folder, clockwork.NewRealClock(), options.Log, true
 	serving.Policy = serve.Source{File: file, Name: "policy.yaml"}
+	serving.StoreTimeout = time.Minute // A busy laptop is no outage.
 	cast, err := playPast(ctx, serving.Options)
 	if err != nil {
 		return err

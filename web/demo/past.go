@@ -53,7 +53,7 @@ func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
 	end := options.Clock.Now()
 	lastMinute := end.Truncate(time.Minute)
 	p := &past{clock: &playClock{FakeClock: clockwork.NewFakeClockAt(lastMinute.Add(-week))}}
-	options.Clock, options.Log, options.StoreTimeout = p.clock, slog.New(slog.DiscardHandler), time.Minute
+	options.Clock, options.Log = p.clock, slog.New(slog.DiscardHandler)
 	options.StoreFault = func() error {
 		if p.diskFails.Load() {
 			return errors.New("a sample disk failure")
