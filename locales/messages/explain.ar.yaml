@@ -180,7 +180,7 @@ explain.cause.response_too_large: "والسبب أن رد الخدمة الخل�
 explain.cause.body_too_large: "والسبب محتوى أكبر مما تسمح به الفئة {{.Class}}، لا معدل الطلبات."
 explain.cause.bounds_exceeded: "والسبب تجاوز حدود محتوى الطلب الواحد في الفئة {{.Class}}، لا معدل الطلبات."
 explain.cause.unauthenticated: "والسبب بيانات اعتماد مفقودة أو غير معروفة أو منتهية أو مُبطَلة، لا تجاوز حد."
-explain.cause.tenant_mismatch: "والسبب ذكر جهة أخرى في بيانات الاعتماد أو في ترويسة Falaj-Tenant، لا تجاوز حد."
+explain.cause.tenant_mismatch: "والسبب ليس تجاوز حد، بل أن بيانات الاعتماد وترويسة Falaj-Tenant لم تحدد جهة واحدة، أو أن مفتاح اختبار ورد مع بيانات اعتماد فعلية."
 explain.cause.tenant_suspended: والسبب إيقاف الجهة، لا تجاوز حد.
 explain.cause.bad_request: "والسبب صيغة الطلب لا تجاوز حد: خلل في مساره أو طريقته، أو محتوى تالف أو يحتمل أكثر من قراءة فيتعذّر حساب ما فيه."
 explain.cause.abandoned: والسبب الطلب نفسه، فقد كان غير سليم أو قطعه المتصل.
@@ -314,7 +314,7 @@ explain.reply.cause.response_too_large: "كان الرد أكبر مما يمك�
 explain.reply.cause.body_too_large: "كان المحتوى أكبر من المسموح به لهذا النوع من الطلبات."
 explain.reply.cause.bounds_exceeded: "كان المطلوب في الطلب الواحد أكثر من المسموح به لهذا النوع من الطلبات."
 explain.reply.cause.unauthenticated: "لم تُرسَل بيانات اعتماد صالحة، فقد كانت مفقودة أو مكتوبة خطأً أو لم تعد فعالة."
-explain.reply.cause.tenant_mismatch: كانت بيانات الاعتماد المرسلة تشير إلى أكثر من حساب.
+explain.reply.cause.tenant_mismatch: لم تحدد بيانات الاعتماد المرسلة حسابًا واحدًا، أو جمعت بين مفتاح اختبار وبيانات اعتماد فعلية.
 explain.reply.cause.tenant_suspended: كان حسابكم موقوفًا في ذلك الوقت.
 explain.reply.cause.bad_request: "تعذّرت علينا قراءة مسار الطلب أو طريقته أو محتواه، أو كان يحتمل أكثر من قراءة."
 explain.reply.cause.abandoned: كان المحتوى المرسل غير سليم، أو أُغلق الاتصال قبل أن نرد.
@@ -335,7 +335,7 @@ explain.reply.advice.response_too_large: "يُرجى طلب صفحة أصغر أ
 explain.reply.advice.body_too_large: "لن تفيد إعادة إرسال الطلب نفسه. يُرجى تقليل محتوى كل طلب، علمًا بأن المحتوى المضغوط يُحسب بحجمه بعد فك الضغط."
 explain.reply.advice.bounds_exceeded: "لن تفيد إعادة إرسال الطلب نفسه. يُرجى توزيع العمل على طلبات أصغر. وإن احتجتم إلى حد أعلى فيُرجى إبلاغنا."
 explain.reply.advice.unauthenticated: "يُرجى إرسال مفتاح أو رمز فعال، أو إعادة تسجيل الدخول. ونرجو عدم إرسال المفتاح أو الرمز نفسه إلينا في رسالة."
-explain.reply.advice.tenant_mismatch: "يُرجى إرسال بيانات اعتماد حساب واحد فقط، وعدم ذكر حساب غيره في ترويسة Falaj-Tenant."
+explain.reply.advice.tenant_mismatch: "يُرجى إرسال بيانات اعتماد حساب واحد فقط، وإرسال مفتاح الاختبار وحده. وإن كانت تخص عدة حسابات، فيُرجى تحديد أحدها في ترويسة Falaj-Tenant."
 explain.reply.advice.tenant_suspended: لا تفيد إعادة المحاولة ما دام الحساب موقوفًا. فإن كان لا يزال موقوفًا فيُرجى الرد على هذه الرسالة لننظر في الأمر.
 explain.reply.advice.bad_request: "يُرجى التحقق من أن المسار سليم وبلا مقاطع نقطية، وأن طريقة الطلب لا تُستبدل أكثر من مرة، وأن المحتوى مكتمل ومطابق لترويسة Content-Type ولا يتكرر فيه اسم حقل."
 explain.reply.advice.abandoned: يُرجى مراجعة مهلة الانتظار في برنامجكم، والتأكد من أنه يرسل المحتوى كاملًا. وقبل تكرار أي تعديل يُرجى التحقق من أنه لم يُنفَّذ.

@@ -152,7 +152,7 @@ explain.cause.response_too_large: "The cause was the upstream's answer, which wa
 explain.cause.body_too_large: "The cause was a body larger than the class {{.Class}} allows, not a rate."
 explain.cause.bounds_exceeded: "The cause was more work in one request than the class {{.Class}} allows, not a rate."
 explain.cause.unauthenticated: "The cause was a key, token or cookie that was missing, unknown, expired or revoked, not a limit."
-explain.cause.tenant_mismatch: "The cause was a credential or a Falaj-Tenant header that named another tenant, not a limit."
+explain.cause.tenant_mismatch: "The cause was not a limit: the credentials and the Falaj-Tenant header did not settle on one tenant, or a test key came beside a real credential."
 explain.cause.tenant_suspended: The cause was the tenant's suspension, not a limit.
 explain.cause.bad_request: "The cause was the form of the request, not a limit: a malformed path or method, or a body that is broken or can be read in more than one way, so that its work cannot be counted."
 explain.cause.abandoned: The cause was the request itself, which was malformed or which the caller broke off.
@@ -254,7 +254,7 @@ explain.reply.cause.response_too_large: "The answer was larger than we can send 
 explain.reply.cause.body_too_large: "The body was larger than this kind of request allows."
 explain.reply.cause.bounds_exceeded: "More was asked for at once than this kind of request allows."
 explain.reply.cause.unauthenticated: "No valid credential was sent. The key, token or sign-in was missing, mistyped or no longer active."
-explain.reply.cause.tenant_mismatch: The credentials that were sent named more than one account.
+explain.reply.cause.tenant_mismatch: The credentials that were sent did not point to one account, or mixed a test key with a real credential.
 explain.reply.cause.tenant_suspended: Your account was suspended at the time.
 explain.reply.cause.bad_request: "We could not read the path, the method or the body that was sent, or it could be read in more than one way."
 explain.reply.cause.abandoned: What was sent was malformed, or the connection closed before we could answer.
@@ -275,7 +275,7 @@ explain.reply.advice.response_too_large: "Please ask for a smaller page, or for 
 explain.reply.advice.body_too_large: "Sending the same request again will not help. Please send less in each request; a compressed body counts at its full size."
 explain.reply.advice.bounds_exceeded: "Sending the same request again will not help. Please split the work into smaller requests. If you need more in one, please let us know."
 explain.reply.advice.unauthenticated: "Please send a current key or token, or sign in again. Do not send a key or a token to us in a message."
-explain.reply.advice.tenant_mismatch: "Please send the credentials of one account only, and name no other account in the Falaj-Tenant header."
+explain.reply.advice.tenant_mismatch: "Please send the credentials of one account only, and a test key by itself. If a credential is for several accounts, name one of them in the Falaj-Tenant header."
 explain.reply.advice.tenant_suspended: Trying again does not help while an account is suspended. If yours still is, reply to this message and we will look into it.
 explain.reply.advice.bad_request: "Please check that the path is well formed and has no dot segments, that there is at most one method override, and that the body is complete, matches its Content-Type and repeats no name."
 explain.reply.advice.abandoned: Please check your client's timeout, and that it sends the whole body. Before you repeat a change, check whether it was made.

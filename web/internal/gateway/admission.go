@@ -1,0 +1,158 @@
+package gateway
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/policyrecord/route"
+	"github.com/falaj-gateway/falaj/web/internal/identity"
+	"github.com/falaj-gateway/falaj/web/internal/inspect"
+)
+
+// peekTimeout bounds the wait for more of a body that must be read before admission.
+const peekTimeout = 30 * time.Second
+
+// scratch is the part of an exchange that nothing outside this package ever sees, and so can be
+// used again.
+type scratch struct {
+	asked    enforce.Request
+	ticket   enforce.Ticket
+	decision enforce.Decision
+	methods  [inspect.MaxMethods]string
+	keys     [identity.MaxKeys]string
+	hosts    [3]string
+	matches  [route.MaxMatches]enforce.Match
+	findings [route.MaxMatches]enforce.Finding
+	proof    identity.Proof
+	buffer   []byte
+}
+
+func (g *Gateway) begin(w http.ResponseWriter, r *http.Request) *exchange {
+	return &exchange{ResponseWriter: w, gateway: g, request: r, scratch: g.scratch.Get().(*scratch)}
+}
+
+// admit reads what admission needs of the request, and has the gate decide.
+func (x *exchange) admit() {
+	live := x.gateway.gate.Live()
+	x.locate(live)
+	x.readMethods(live)
+	x.arrived = x.gateway.clock.Now()
+	if x.asked.Preflight = len(x.asked.Methods) == 1 && isPreflight(x.request); !x.asked.Preflight {
+		x.identify(live)
+		if live.Inspects && !x.asked.Malformed && !x.inspect(live) {
+			return
+		}
+	}
+	x.decide()
+}
+
+func (x *exchange) decide() {
+	x.decision = x.gateway.gate.Admit(x.request.Context(), x.arrived, &x.asked, &x.ticket)
+}
+
+// locate begins the request's description with where it comes from and what it is for.
+func (x *exchange) locate(live *enforce.Version) {
+	r, trusted := x.request, live.Policy.Deployment.TrustedProxies
+	if x.origin = identity.OriginOf(r, trusted); x.origin.UntrustedProxy {
+		x.gateway.Proxies.Note(x.origin.Peer, trusted)
+	}
+	x.asked = enforce.Request{Version: live, Target: enforce.Target{Path: inspect.SentPath(r)}, Address: x.origin.Client}
+	if !live.ByHost {
+		return
+	}
+	// A trusted proxy's X-Forwarded-Host is passed on, and the upstream may go by either name.
+	x.asked.Hosts = append(x.hosts[:0], HostName(r.Host))
+	if forwarded := r.Header["X-Forwarded-Host"]; x.origin.Trusted && forwarded != nil {
+		for name := range strings.SplitSeq(strings.Join(forwarded, ","), ",") {
+			if name = HostName(name); slices.Contains(x.asked.Hosts, name) {
+				continue
+			}
+			if x.asked.Malformed = len(x.asked.Hosts) == len(x.hosts); x.asked.Malformed {
+				return
+			}
+			x.asked.Hosts = append(x.asked.Hosts, name)
+		}
+	}
+}
+
+// HostName is a Host header's value as routes name it: in lower case, with no port or final dot.
+func HostName(host string) string {
+	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: strings.TrimSpace(host)}).Hostname(), "."))
+}
+
+func (x *exchange) record() {
+	g, r, asked := x.gateway, x.request, &x.asked
+	x.id = g.history.Record(x.arrived, &x.decision)
+	g.metrics.decided(&x.decision)
+	if x.decision.Reason != enforce.Admitted {
+		g.history.Routed(x.arrived, &x.decision, 0)
+	}
+	if x.decision.Route == "" && x.decision.Reason != enforce.BadRequest && !asked.Preflight {
+		g.history.Unrouted(r.Method, asked.Path)
+	}
+}
+
+func (x *exchange) readMethods(live *enforce.Version) {
+	var peeking bool
+	methods, err := inspect.Methods(x.request, func() bool {
+		if peeking = live.MethodMatters(x.asked.Path); peeking {
+			x.limitReading(time.Now().Add(peekTimeout))
+		}
+		return peeking
+	}, x.methods[:0])
+	if peeking {
+		x.limitReading(time.Time{})
+	}
+	x.asked.Methods, x.asked.Malformed = methods, x.asked.Malformed || err != nil
+}
+
+// limitReading sets a deadline on the caller's body, where the server has deadlines.
+func (x *exchange) limitReading(deadline time.Time) {
+	_ = http.NewResponseController(x.ResponseWriter).SetReadDeadline(deadline)
+}
+
+// keepPace waits out a leaky bucket's delay. It returns false if the caller left meanwhile; its
+// turn is not given back, since those behind it have theirs already.
+func (x *exchange) keepPace() bool {
+	if x.decision.Delay == 0 {
+		return true
+	}
+	turn := x.gateway.clock.NewTimer(x.decision.Delay - x.gateway.clock.Since(x.arrived))
+	defer turn.Stop()
+	select {
+	case <-turn.Chan():
+		x.gateway.gate.Resume(x.request.Context(), x.gateway.clock.Now(), &x.ticket, &x.decision)
+		return true
+	case <-x.request.Context().Done():
+		return false
+	}
+}
+
+// introduce tells the upstream who is calling, in headers that the caller cannot have set.
+func (x *exchange) introduce() {
+	header, d := x.request.Header, &x.decision
+	x.origin.Rewrite(x.request)
+	identity.RemoveIssuedKeys(header)
+	if x.asked.Preflight {
+		removeCredentials(header)
+	}
+	x.set(header, requestIDHeader, x.id)
+	x.set(header, classHeader, d.Class)
+	x.markPassed(header)
+	if d.Tenant != "" {
+		x.set(header, tenantHeader, d.Tenant)
+	}
+	if caller := &x.asked.Caller; caller.Test {
+		x.set(header, testHeader, "true")
+	}
+	if of := x.asked.Caller.Tenant; of != nil && of.Service {
+		x.set(header, kindHeader, "service")
+	}
+	if d.User != "" {
+		x.set(header, userHeader, d.User)
+	}
+}
