@@ -53,11 +53,6 @@ func Value(p *locales.Printer, field policyrecord.Field, value policyrecord.Valu
 	return isolated(p, value.Text)
 }
 
-// Scope names a scope: "Tenant".
-func Scope(p *locales.Printer, scope policyrecord.Scope) string {
-	return p.Text("phrase.scope."+string(scope), nil)
-}
-
 // Level names where a value came from: "Tenant's override".
 func Level(p *locales.Printer, level policyrecord.Level) string {
 	return p.Text("phrase.level."+string(level), nil)
@@ -66,9 +61,4 @@ func Level(p *locales.Printer, level policyrecord.Level) string {
 // Mode names a mode: "Observe".
 func Mode(p *locales.Printer, mode policyrecord.Mode) string {
 	return p.Text("field.class_mode.value."+string(mode), nil)
-}
-
-// Algorithm names an algorithm: "Token bucket".
-func Algorithm(p *locales.Printer, algorithm policyrecord.Algorithm) string {
-	return p.Text("field.algorithm.value."+string(algorithm), nil)
 }

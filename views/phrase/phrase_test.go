@@ -117,9 +117,6 @@ func TestEveryFieldHasWords(t *testing.T) {
 			used[field.Key+".value."+value] = true
 			check(func(p *locales.Printer) string { return Choice(p, field, value) })
 		}
-		if field.Scope != "" {
-			check(func(p *locales.Printer) string { return Scope(p, field.Scope) })
-		}
 	}
 	checkAllUsed(t, "field", used)
 }
@@ -191,7 +188,7 @@ func TestWording(t *testing.T) {
 		{Duration(ar, 2*time.Minute), "دقيقتان"},
 		{Duration(ar, 72*time.Hour), "3 أيام"},
 		{Duration(ar, 11*24*time.Hour), "11 يومًا"},
-		{Mode(en, policyrecord.Observe) + ", " + Algorithm(en, policyrecord.LeakyBucket), "Observe, Leaky bucket"},
+		{Mode(en, policyrecord.Observe), "Observe"},
 		{value(en, "deployment.limits.deployment.concurrency"), "2,000"},
 		{value(en, "classes.reads.limits.user.rate"), "120 a minute"},
 		{value(en, "classes.reads.outage.for"), "15 minutes"},
