@@ -48,7 +48,9 @@ var order = strings.Fields(`
 	enforce/limit
 	enforce/records
 	enforce/tenant
+	enforce/usage
 	enforce/ledger
+	enforce/replica
 	enforce/pressure
 	enforce
 	enforce/history
@@ -56,6 +58,7 @@ var order = strings.Fields(`
 	enforce/delivery
 	enforce/alert
 
+	store/servertest
 	store/bolt
 	store/postgres
 	store/redis
@@ -73,6 +76,7 @@ var order = strings.Fields(`
 	web/internal/identity
 	web/internal/identitytest
 	web/internal/graphql
+	web/internal/cost
 	web/internal/inspect
 	web/internal/forward
 	web/internal/send
@@ -81,7 +85,6 @@ var order = strings.Fields(`
 	web/internal/node
 	web/internal/nodetest
 	web/internal/failure
-	web/internal/explain
 	web/internal/explain
 	web/internal/rejections
 	web/internal/overview
@@ -102,7 +105,7 @@ var order = strings.Fields(`
 `)
 
 // testsOnly are the packages that only test files may import.
-var testsOnly = []string{"store/storetest", "web/internal/nodetest", "web/internal/browsertest", "web/internal/identitytest"}
+var testsOnly = []string{"store/storetest", "store/servertest", "web/internal/nodetest", "web/internal/browsertest", "web/internal/identitytest"}
 
 // The folders of rules import none of the plumbing, nor anything beneath it.
 var (

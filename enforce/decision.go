@@ -22,6 +22,18 @@ const (
 	BodyTooLarge         Reason = "body_too_large"
 	BoundsExceeded       Reason = "bounds_exceeded"
 
+	QuotaExhausted  Reason = "quota_exhausted"
+	BudgetExhausted Reason = "budget_exhausted"
+	// TestKeyRefused keeps a test key from reaching a paid provider.
+	TestKeyRefused Reason = "test_key_refused"
+	// ModelNotPriced refuses a request whose cost cannot be estimated.
+	ModelNotPriced         Reason = "model_not_priced"
+	IdempotencyKeyRequired Reason = "idempotency_key_required"
+	IdempotencyKeyReused   Reason = "idempotency_key_reused"
+	OperationInProgress    Reason = "operation_in_progress"
+	OperationUncertain     Reason = "operation_uncertain"
+	OperationCompleted     Reason = "operation_completed"
+
 	// The reasons below arise after admission.
 	UpstreamFailed   Reason = "upstream_failed"
 	UpstreamTimeout  Reason = "upstream_timeout"

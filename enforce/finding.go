@@ -16,6 +16,16 @@ type Finding struct {
 	// Field is the keyed hash of the normalised value that the class's field limit meters. All
 	// requests without the value have the same one.
 	Field uint64
+
+	// Estimate is what to reserve for a paid request, and Model the model that it asks for, if the
+	// class prices by model. Unpriced is set if the class has no price for that model.
+	Estimate policyrecord.Money
+	Model    string
+	Unpriced bool
+	// AsksUsage is set if a streamed answer to the request must report its tokens.
+	AsksUsage bool
+	// Fingerprint tells requests under one Idempotency-Key apart; zero for a request with no key.
+	Fingerprint [16]byte
 }
 
 // finding returns what was found for a class; the zero value if it was not inspected.

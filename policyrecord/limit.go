@@ -49,6 +49,7 @@ type Counted string
 const (
 	PerDeployment Counted = "deployment"
 	PerInstance   Counted = "instance"
+	Global        Counted = "global"
 )
 
 // Rate is a number of units in a period. Zero units refuse everything.

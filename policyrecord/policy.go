@@ -33,6 +33,8 @@ type Deployment struct {
 	CORSOrigins    []string
 	// Limits has the scopes deployment and ip. The latter meters only callers with no tenant.
 	Limits Limits
+	// Budget bounds all paid operations together; nil if nothing does.
+	Budget *Budget
 }
 
 // Plan holds the limits that a tenant's requests meet whichever class they are in.
@@ -40,6 +42,9 @@ type Plan struct {
 	Name string
 	// Limits has the scopes tenant, user and key.
 	Limits Limits
+	// Quota and Budget are nil where the plan has none.
+	Quota  *Quota
+	Budget *Budget
 }
 
 // Class is an operation class: routes that share limits and an outage policy.
@@ -63,6 +68,10 @@ type Class struct {
 	Bounds Bounds
 	Outage Outage
 	Retry  Retry
+	// Spend is nil for a class whose work costs nothing.
+	Spend       *Spend
+	Billing     Billing
+	Idempotency Idempotency
 }
 
 // Route puts the requests that match a pattern in a class.
@@ -93,11 +102,17 @@ const (
 // IsExempt reports whether the class's requests are spared something.
 func (c *Class) IsExempt(from Exemption) bool { return slices.Contains(c.Exempt, from) }
 
-// Inspects reports whether the class looks inside a request: for a bound on it, a field or a weight.
+// Inspects reports whether the class looks inside a request: for a bound on it, a field, a weight,
+// or the ledger.
 func (c *Class) Inspects() bool {
 	b := &c.Bounds
 	return b.BodyBytes != nil || b.Records != nil || b.Files != nil || b.FileBytes != nil || b.PageSize != nil ||
-		b.GraphQL != nil || c.Field != nil || c.Weigh != nil
+		b.GraphQL != nil || c.Field != nil || c.Weigh != nil || c.KeepsOperations()
+}
+
+// KeepsOperations reports whether a request of the class can be an operation in the ledger.
+func (c *Class) KeepsOperations() bool {
+	return c.Spend != nil || c.Idempotency == IdempotencyOptional || c.Idempotency == IdempotencyRequired
 }
 
 // mostWork is the most records or complexity that the class weighs a request by; zero if it does

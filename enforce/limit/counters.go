@@ -23,10 +23,22 @@ type Counters interface {
 	// Retune moves the counters of the given owners, or with none given all counters, to the
 	// rules now in force, so that a change counts from now and not from a counter's next use.
 	Retune(now time.Time, owners []uint64, current CurrentRule)
+	// Amend corrects fixed windows, whatever room they have, and does not wait for the store.
+	Amend(now time.Time, amendments []Amendment)
 	// Reset gives an owner all its allowances back, durably.
 	Reset(ctx context.Context, now time.Time, owner uint64) error
 	// Outage says whether the store is down, and since when.
 	Outage() (since time.Time, down bool)
+}
+
+// Amendment corrects what a fixed window has used, from what the ledger knows.
+type Amendment struct {
+	Key  Key
+	Rule *Rule
+	// At is a moment in the window that is meant. Once that window has ended, nothing changes.
+	At time.Time
+	// Returned units are taken off, down to zero. Use is then raised to AtLeast, if it is less.
+	Returned, AtLeast int64
 }
 
 // CurrentRule returns the rule now in force for an owner's limit, or nil if it no longer has one.
@@ -77,6 +89,8 @@ type Check struct {
 	Shared bool
 	// ByValue puts a Shared counter in the pool Values, since callers choose its Item.
 	ByValue bool
+	// Place says across what the counter is one. A single store treats all places alike.
+	Place Place
 	// Observed checks report that they are over, but refuse nothing.
 	Observed bool
 	// Rule is nil if the limit has no rate.
@@ -92,6 +106,16 @@ type Check struct {
 	slot         *slot   // valid only while the table's lock is held
 	balance      Balance // after Take, the receipt for a refund
 }
+
+// Place is where a counter is kept.
+type Place uint8
+
+// The places.
+const (
+	InDeployment Place = iota
+	InInstance
+	InGlobal
+)
 
 // Result is what a check found.
 type Result struct {

@@ -36,7 +36,15 @@ type Rule struct {
 	MaxWaitMicros int64
 	// Zone aligns a fixed window; nil for the other algorithms.
 	Zone *time.Location
+	// MonthDay, if not zero, makes a fixed window a month that begins on that day, or on the last
+	// day of a shorter month.
+	MonthDay uint8
+	// Quota marks a commercial quota, of which a crash may cost no more than QuotaSlice.
+	Quota bool
 }
+
+// QuotaSlice is the most units that a quota runs ahead of the disk.
+const QuotaSlice = 100
 
 // NewRule returns the rule for a limit's rate, or nil if it has none.
 func NewRule(id uint64, limit policyrecord.Effective, zone *time.Location) *Rule {

@@ -103,3 +103,20 @@ func (t *Table) forgettable(s *shard, counter *slot) bool {
 	t.current(s, nil, rule, &fresh) // A new counter may still owe for a crash.
 	return kept.idle() && fresh.idle()
 }
+
+// Amend is that of Counters.
+func (t *Table) Amend(now time.Time, amendments []Amendment) {
+	for _, amendment := range amendments {
+		claim := Claim{Owner: amendment.Key.Owner, Local: true, Checks: []Check{{Item: amendment.Key.Item, Rule: amendment.Rule}}}
+		h := t.lock(now, &claim, everyCheck)
+		t.examine(&h, &claim)
+		check := &claim.Checks[0]
+		if used := check.balance.Used; amendment.Rule.windowEnd(amendment.At.UnixMicro()) == amendment.Rule.windowEnd(check.balance.At) {
+			if check.Cost = min(max(0, used-amendment.Returned, amendment.AtLeast), amendment.Rule.Burst); check.Cost != used {
+				check.balance.Used, check.balance.Part, check.spent = 0, 0, true
+				t.grant(&h, &claim, check)
+			}
+		}
+		h.unlock()
+	}
+}

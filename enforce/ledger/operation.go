@@ -1,0 +1,139 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// State is where an operation stands.
+type State string
+
+// The states. Reserved and Uncertain hold money; Settled and Released are final.
+const (
+	Reserved  State = "reserved"
+	Settled   State = "settled"
+	Released  State = "released"
+	Uncertain State = "uncertain"
+)
+
+// Cause says why an operation is in its state. It names the message "operation.cause.<cause>".
+type Cause string
+
+// The causes of a settlement: where its cost came from.
+const (
+	CostInHeader  Cause = "header"
+	CostInTrailer Cause = "trailer"
+	CostInBody    Cause = "body"
+	CostFromUsage Cause = "usage"
+	// CostAsReserved is for a success that reported no cost.
+	CostAsReserved Cause = "as_reserved"
+)
+
+// The causes of a release.
+const (
+	// Unsent is the one release after which the operation's id may be used again.
+	Unsent           Cause = "unsent"
+	ReleasedByStatus Cause = "status"
+)
+
+// The causes of uncertainty.
+const (
+	TimedOut         Cause = "timeout"
+	ConnectionBroken Cause = "broken"
+	AmbiguousStatus  Cause = "ambiguous_status"
+	NoUsage          Cause = "no_usage"
+	UnreadableCost   Cause = "unreadable_cost"
+	Crashed          Cause = "crash"
+)
+
+// The other causes.
+const (
+	// Pending keeps an operation Reserved until the application settles it.
+	Pending Cause = "pending"
+	// ByHand, ByStatusURL and ByStatement settle or release an operation that was left open.
+	ByHand      Cause = "by_hand"
+	ByStatusURL Cause = "status_url"
+	ByStatement Cause = "statement"
+)
+
+// Request asks for an operation to be reserved.
+type Request struct {
+	// Tenant is empty for a caller who proved none, who is never given a stored answer.
+	Tenant, User string
+	// BillingDay is the tenant's, and zero for calendar months.
+	BillingDay uint8
+	Plan       string
+	// Key is the Idempotency-Key, and the operation's id. If it is empty the ledger makes an id.
+	Key         string
+	Fingerprint [16]byte
+
+	Class, Model  string
+	PolicyVersion uint64
+	// Paid is false for a class that keeps operations only for their idempotency.
+	Paid     bool
+	Estimate policyrecord.Money
+	// Billing is BillNone for a request that is no unit on any invoice.
+	Billing policyrecord.Billing
+	// The budgets are nil where there is none. What is held and spent is counted all the same.
+	TenantBudget, ClassBudget, DeploymentBudget *policyrecord.Budget
+	// Deadline is when the gateway will have concluded the operation, unless it has died.
+	Deadline time.Time
+}
+
+// Verdict is the ledger's answer to a Request.
+type Verdict uint8
+
+// The verdicts. Only Granted lets the request be dispatched.
+const (
+	Granted Verdict = iota + 1
+	// Replay is for an operation that has ended, whose answer is kept and may go to this caller.
+	Replay
+	OverTenantBudget
+	OverClassBudget
+	OverDeploymentBudget
+	KeyReused
+	StillRunning
+	StillUncertain
+	// Completed is for an operation that has ended, whose answer is gone or is not this caller's.
+	Completed
+)
+
+// Standing is a budget in its current period.
+type Standing struct {
+	// Budget is nil if there is none.
+	Budget      *policyrecord.Budget
+	Held, Spent policyrecord.Money
+	ResetsAt    time.Time
+}
+
+// Remaining is what may still be reserved, and never below zero. It needs a Budget.
+func (s Standing) Remaining() policyrecord.Money { return max(0, s.Budget.Amount-s.Held-s.Spent) }
+
+// Answer is what the upstream said, as it is kept for a retry.
+type Answer struct {
+	Status int
+	Header map[string][]string
+	Body   []byte
+}
+
+// MaxAnswerBytes bounds the body of an Answer. A longer one is not kept.
+const MaxAnswerBytes = 1 << 20
+
+// Outcome is what the gateway saw become of a reservation.
+type Outcome struct {
+	// State is Reserved only with the cause Pending.
+	State State
+	Cause Cause
+	// Cost counts only if the State is Settled.
+	Cost policyrecord.Money
+	// Status is the upstream's; zero if it gave none.
+	Status int
+	// Counts says that the request is a unit by its class's billing already. One that is left
+	// open without counting does so if it is settled later.
+	Counts bool
+	// RequestID is the gateway's id for the request, and Reference the provider's, if it gave one.
+	RequestID, Reference string
+	// Answer is nil if there is none to keep.
+	Answer *Answer
+}
