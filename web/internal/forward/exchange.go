@@ -24,6 +24,9 @@ type Exchange interface {
 	// from the last progress of the upload.
 	Timeout() time.Duration
 
+	// Once says that the upstream must never process the request twice, whatever its method.
+	Once() bool
+
 	// Fail is called, once and instead of WriteHeader, when there is no answer
 	// to relay. It writes the caller's response.
 	Fail(*Failure)

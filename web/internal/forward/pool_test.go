@@ -115,6 +115,7 @@ func TestOnlyAHarmlessRequestIsSentTwice(t *testing.T) {
 		{method: "GET", body: "data"},
 		{method: "GET", header: "Idempotency-Key"},
 		{method: "GET", header: "X-Idempotency-Key"},
+		{method: "GET", header: "Paid"},
 		{method: "POST"},
 		{method: "POST", header: "Idempotency-Key"},
 		{method: "PUT", body: "data"},

@@ -162,12 +162,14 @@ type exchange struct {
 	http.ResponseWriter
 	upstream *url.URL
 	timeout  time.Duration
+	once     bool
 	failure  *Failure
 }
 
 func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
 func (x *exchange) Upstream() *url.URL          { return x.upstream }
 func (x *exchange) Timeout() time.Duration      { return x.timeout }
+func (x *exchange) Once() bool                  { return x.once }
 
 func (x *exchange) Fail(f *Failure) {
 	x.failure = f
@@ -222,7 +224,7 @@ func rigFor(t *testing.T, r route, upstream http.HandlerFunc) *rig {
 }
 
 func (g *rig) handle(w http.ResponseWriter, r *http.Request) {
-	x := &exchange{ResponseWriter: w, upstream: g.upstream, timeout: g.timeout}
+	x := &exchange{ResponseWriter: w, upstream: g.upstream, timeout: g.timeout, once: r.Header.Get("Paid") != ""}
 	aborted := true
 	defer func() { g.outcomes <- outcome{x.failure, aborted} }()
 	g.before(x, r)

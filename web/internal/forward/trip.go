@@ -139,7 +139,7 @@ func (t *trip) ask() (*http.Response, *Failure) {
 func (t *trip) mayResend() bool {
 	switch t.in.Method {
 	case http.MethodGet, http.MethodHead, http.MethodOptions:
-		return t.out.length == 0 && !t.out.keyed
+		return t.out.length == 0 && !t.out.keyed && !t.caller.Once()
 	}
 	return false
 }

@@ -158,6 +158,7 @@ func (x *exchange) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
 func (x *exchange) Upstream() *url.URL          { return x.asked.Version.Policy.Deployment.Upstream }
 func (x *exchange) Timeout() time.Duration      { return x.ticket.Timeout }
+func (x *exchange) Once() bool                  { return false }
 
 // Fail answers for an upstream that did not.
 func (x *exchange) Fail(failure *forward.Failure) {
