@@ -29,20 +29,33 @@ type Records struct {
 	path string
 	db   *bbolt.DB
 	// turn is held by the running update. Unlike bbolt's own lock, a wait for it can be given up.
-	turn chan struct{}
+	turn  chan struct{}
+	fault func() error
+}
+
+// RecordsOptions say how a file of records is opened.
+type RecordsOptions struct {
+	// Large is for a file that grows with the traffic. It opens without being read through, so
+	// damage shows only when the damaged record is read.
+	Large bool
+	// Fault, if set, runs before each update and may fail or stall it, to rehearse an outage.
+	Fault func() error
 }
 
 // OpenRecords opens or creates the file at path. It reads every record once, so that damage is
 // found at the start rather than in the middle of someone's work.
-func OpenRecords(path string) (*Records, error) {
-	db, err := openFile(path, loadRecords)
+func OpenRecords(path string) (*Records, error) { return OpenRecordsWith(path, RecordsOptions{}) }
+
+// OpenRecordsWith is OpenRecords with options.
+func OpenRecordsWith(path string, options RecordsOptions) (*Records, error) {
+	db, err := openFile(path, func(tx *bbolt.Tx) error { return loadRecords(tx, options.Large) })
 	if err != nil {
 		return nil, err
 	}
-	return &Records{path: path, db: db, turn: make(chan struct{}, 1)}, nil
+	return &Records{path: path, db: db, turn: make(chan struct{}, 1), fault: options.Fault}, nil
 }
 
-func loadRecords(tx *bbolt.Tx) error {
+func loadRecords(tx *bbolt.Tx, large bool) error {
 	err := tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
 		if string(name) != recordsBucket && string(name) != formatBucket {
 			return ErrForeign
@@ -53,7 +66,7 @@ func loadRecords(tx *bbolt.Tx) error {
 		return err
 	}
 	bucket, err := tx.CreateBucketIfNotExists([]byte(recordsBucket))
-	if err != nil {
+	if err != nil || large {
 		return err
 	}
 	if err := readAhead(tx); err != nil {
@@ -108,6 +121,11 @@ func (r *Records) Update(ctx context.Context, _ []string, change func(records.Tx
 	}
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if r.fault != nil {
+		if err := r.fault(); err != nil {
+			return err
+		}
 	}
 	committing := false
 	err := guardedUpdate(r.db, func(tx *bbolt.Tx) error {
