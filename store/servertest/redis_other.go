@@ -1,0 +1,7 @@
+//go:build !linux
+
+package servertest
+
+import "syscall"
+
+func redisDiesWithParent() *syscall.SysProcAttr { return nil }
