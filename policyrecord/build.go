@@ -49,7 +49,7 @@ func assemble(s Settings) *Policy {
 		names := strings.Split(path, ".")
 		switch {
 		case field.Type == TypeEntry && names[0] == "plans":
-			p.Plans[names[1]] = &Plan{Name: names[1], Limits: Limits{}}
+			p.Plans[names[1]] = assemblePlan(s, names[1])
 		case field.Type == TypeEntry:
 			p.Classes[names[1]] = assembleClass(s, names[1])
 		case field.Scope != "":
@@ -84,6 +84,7 @@ func assembleDeployment(s Settings) Deployment {
 		DocsURL:     text("docs_url"),
 		CORSOrigins: s["deployment.cors_origins"].List,
 		Limits:      Limits{},
+		Budget:      assembleBudget(text("budget")),
 	}
 	d.Zone, _ = time.LoadLocation(text("timezone"))
 	d.Upstream, _ = url.Parse(text("upstream"))
@@ -147,6 +148,10 @@ func assembleClass(s Settings, name string) *Class {
 		Bounds: assembleBounds(func(field string) string { return text("bounds." + field) }),
 		Outage: Outage{Action: OutageAction(text("outage.action")), Reason: text("outage.reason")},
 		Retry:  Retry{Deadline: duration("retry.deadline")},
+
+		Spend:       assembleSpend(s, "classes."+name+".spend"),
+		Billing:     Billing(text("billing")),
+		Idempotency: Idempotency(text("idempotency")),
 	}
 	c.Retry.Attempts, _ = parseCount(text("retry.attempts"), 0, MaxUnits)
 	if c.Outage.Action == Fallback {

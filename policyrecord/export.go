@@ -45,6 +45,10 @@ func yamlValue(field Field, value Value, indent int) string {
 		return " " + value.Text
 	case !field.Type.IsList():
 		return " " + yamlText(value.Text)
+	case field.Type == TypeStatuses:
+		return " [" + strings.TrimPrefix(strings.Join(value.List, ", "), NoStatuses) + "]"
+	case field.Type == TypePrices:
+		return yamlPrices(value.List, indent)
 	}
 	var out strings.Builder
 	for _, item := range value.List {
@@ -78,6 +82,33 @@ func yamlRoute(route Route) string {
 		}
 	}
 	return text + "}"
+}
+
+func yamlPrices(items []string, indent int) string {
+	var out strings.Builder
+	for _, item := range items {
+		row := SplitPriceRow(item)
+		var cells []string
+		for _, column := range priceColumns {
+			if cell := row.Cells[column.Path]; cell != "" {
+				cells = append(cells, column.Path+":"+yamlValue(column, Value{Text: cell}, 0))
+			}
+		}
+		fmt.Fprintf(&out, "\n%*s%s: {%s}", indent, "", strconv.Quote(row.Model), strings.Join(cells, ", "))
+	}
+	return out.String()
+}
+
+func jsonPrices(items []string) map[string]any {
+	table := map[string]any{}
+	for _, item := range items {
+		row, cells := SplitPriceRow(item), map[string]any{}
+		for name, cell := range row.Cells {
+			cells[name] = jsonValue(*priceSchema.child(name).field, Value{Text: cell})
+		}
+		table[row.Model] = cells
+	}
+	return table
 }
 
 func jsonRoute(route Route) map[string]any {
@@ -135,6 +166,10 @@ func jsonValue(field Field, value Value) any {
 		return n
 	case !field.Type.IsList():
 		return value.Text
+	case field.Type == TypePrices:
+		return jsonPrices(value.List)
+	case field.Type == TypeStatuses && value.String() == NoStatuses:
+		return []any{}
 	}
 	items := make([]any, len(value.List))
 	for i, item := range value.List {

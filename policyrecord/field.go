@@ -64,13 +64,27 @@ const (
 	// TypeChoices is any number of the values in Allowed.
 	TypeChoices Type = "choices"
 	// TypeKeys is a tenant's keys, which only a file holds.
-	TypeKeys Type = "keys"
+	TypeKeys   Type = "keys"
+	TypeMoney  Type = "money"
+	TypeBudget Type = "budget"
+	TypeQuota  Type = "quota"
+	// TypePrices is a price table, with a PriceRow in each item.
+	TypePrices Type = "prices"
+	// TypeStatuses is HTTP statuses and classes of them, or NoStatuses.
+	TypeStatuses  Type = "statuses"
+	TypeStatusURL Type = "status_url"
 )
 
 // IsList reports whether values of the type are lists.
 func (t Type) IsList() bool {
-	return slices.Contains([]Type{TypeRoutes, TypeNetworks, TypeOrigins, TypeCookies, TypeAlgorithms, TypeChoices}, t)
+	return slices.Contains([]Type{TypeNetworks, TypeOrigins, TypeCookies, TypeAlgorithms, TypeChoices, TypeStatuses}, t) || t.hasRows()
 }
+
+// hasRows reports whether each item is a line, with spaces and commas of its own.
+func (t Type) hasRows() bool { return t == TypeRoutes || t == TypePrices }
+
+// HoldsMoney reports whether values of the type are in the deployment's currency.
+func (t Type) HoldsMoney() bool { return t == TypeMoney || t == TypeBudget || t == TypePrices }
 
 // Unit says what a count or rate counts; empty where the value names its own unit or has none.
 type Unit string
@@ -90,6 +104,12 @@ type Direction string
 const (
 	// Higher values loosen, and a value that nothing supplies is unlimited.
 	Higher Direction = "higher"
+	// Lower amounts loosen, and an amount that nothing supplies is zero.
+	Lower Direction = "lower"
+	// LowerPrices loosen: a model that gains a price, or has less reserved or charged for it.
+	LowerPrices Direction = "lower_prices"
+	// MoreStatuses loosen, however they are grouped.
+	MoreStatuses Direction = "more_statuses"
 	// LaterChoice loosens: Allowed runs from the strictest value to the loosest.
 	LaterChoice Direction = "later_choice"
 	// MoreItems in the list loosen.

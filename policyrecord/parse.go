@@ -109,6 +109,12 @@ func (r *reader) readField(field Field, names []string, m member) {
 	switch {
 	case field.Type == TypeKeys:
 		r.readKeys(field.Path, m)
+	case field.Type == TypePrices:
+		value = r.readPrices(field, m)
+	case field.Type == TypeStatuses && m.value.kind == nothing:
+		r.found.reject(field.Path, m.line, problem("no_value", nil))
+	case field.Type == TypeStatuses && m.value.kind == list && len(m.value.items) == 0:
+		value.List = []string{NoStatuses}
 	case field.Type.IsList():
 		value = r.readList(field, m)
 	default:

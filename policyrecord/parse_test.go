@@ -63,10 +63,12 @@ func TestParseFillsInThePolicy(t *testing.T) {
 			ScopeDeployment: {Concurrency: new(int64(8))},
 		},
 		Bounds: Bounds{Timeout: 90 * time.Second}, Outage: Outage{Action: Reject}, Retry: Retry{5, 10 * time.Minute},
+		Billing: BillCompleted, Idempotency: IdempotencyOff,
 	})
 	equal(t, "default", *file.Policy.Classes[DefaultClass], Class{
 		Name: DefaultClass, Mode: Enforce, Limits: Limits{}, Plans: map[string]Limits{},
 		Bounds: Bounds{Timeout: time.Minute}, Outage: Outage{Action: Fallback, For: 15 * time.Minute}, Retry: Retry{3, 2 * time.Minute},
+		Billing: BillCompleted, Idempotency: IdempotencyOff,
 	})
 	equal(t, "weight", file.Policy.Classes["reads"].Routes[1], Route{Match: "GET /{version}/items", Weight: 2})
 	equal(t, "tenants", file.Tenants, []TenantEntry{{

@@ -196,6 +196,18 @@ func (s Settings) InForce(path string) Value {
 		return Value{Text: regionOf(s.InForce("deployment.timezone").Text)}
 	case "field.class_mode":
 		return s.InForce("deployment.mode")
+	case "field.outage_action":
+		if s.IsOn(parent(field.Section()) + ".spend") {
+			return Value{Text: string(Reject)}
+		}
+	case "field.idempotency":
+		if spend := field.Section() + ".spend"; s.IsOn(spend) {
+			return s.InForce(spend + ".idempotency")
+		}
+	case "field.spend_idempotency":
+		if value, ok := s[parent(field.Section())+".idempotency"]; ok {
+			return value
+		}
 	case "field.burst":
 		if rate, p := parseRate(s.InForce(strings.TrimSuffix(path, "burst") + "rate").Text); p == nil {
 			return Value{Text: strconv.FormatInt(rate.Units, 10)}

@@ -53,7 +53,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 		"deployment.timezone": {"utc": "UTC", "Asia/Dubai": "Asia/Dubai", "localtime": "!bad_zone", "+03:00": "!bad_zone"},
 		"deployment.limits":   {"x": "!not_a_setting"},
 		"tenants.a.name":      {"x": "!not_a_setting"},
-		"classes.a.spend":     {"x": "!not_built"},
+		"classes.a.evidence":  {"x": "!not_built"},
 		"classes.a b.owner":   {"x": "!bad_name"},
 	} {
 		for typed, want := range cases {
@@ -90,7 +90,9 @@ func TestFormsListTheirOwnFields(t *testing.T) {
 		"owner routes mode public exempt bounds.body bounds.records.path bounds.records.max bounds.files bounds.file_size "+
 			"bounds.page_size.param bounds.page_size.max bounds.graphql bounds.graphql.depth bounds.graphql.complexity "+
 			"bounds.response bounds.timeout bounds.duration weigh.by weigh.per "+
-			"outage.action outage.ceiling outage.for outage.reason retry.attempts retry.deadline")
+			"outage.action outage.ceiling outage.for outage.reason retry.attempts retry.deadline "+
+			"spend.reserve spend.per spend.unit spend.budget spend.idempotency spend.disclose spend.models spend.cost_path "+
+			"spend.reference_path spend.release_on spend.deadline spend.status_url billing idempotency")
 }
 
 func TestEditingSettings(t *testing.T) {

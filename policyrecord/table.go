@@ -39,6 +39,7 @@ func deploymentFields() []Field {
 			Default: "none", Key: "approval", Loosens: LaterChoice},
 		Field{Path: "trusted_proxies", Type: TypeNetworks, Key: "trusted_proxies", Loosens: MoreItems},
 		Field{Path: "cors_origins", Type: TypeOrigins, Key: "cors_origins"},
+		Field{Path: "budget", Type: TypeBudget, Key: "deployment_budget", Loosens: Higher},
 	), limitsUnder("deployment.limits", []Scope{ScopeDeployment, ScopeIP}))
 }
 
@@ -66,7 +67,10 @@ func planFields() []Field {
 	return slices.Concat(
 		built("plans", Field{Path: anyName, Type: TypeEntry, Key: "plan"}),
 		limitsUnder("plans.*.limits", CallerScopes()),
-		notBuilt("plans.*", "quota", "budget"))
+		built("plans.*",
+			Field{Path: "quota", Type: TypeQuota, Key: "quota", Loosens: Higher},
+			Field{Path: "quota_mode", Type: TypeChoice, Allowed: []string{"hard", "soft"}, Default: "hard", Key: "quota_mode", Loosens: LaterChoice},
+			Field{Path: "budget", Type: TypeBudget, Key: "plan_budget", Loosens: Higher}))
 }
 
 func classFields() []Field {
@@ -96,7 +100,8 @@ func classFields() []Field {
 			Field{Path: "retry.attempts", Type: TypeCount, Unit: UnitAttempts, Min: 1, Max: 100, Default: "3", Key: "retry_attempts"},
 			durationField("retry.deadline", "retry_deadline", 2*time.Minute, MaxPeriod, ""),
 		),
-		notBuilt("classes.*", "spend", "billing", "objective", "evidence"))
+		spendFields(),
+		notBuilt("classes.*", "objective", "evidence"))
 }
 
 func boundFields() []Field {
@@ -148,7 +153,7 @@ func limitRows(scope Scope) []Field {
 		{Path: "algorithm", Type: TypeChoice, Allowed: algorithms, Default: string(scope.defaultAlgorithm()), Key: "algorithm", Loosens: AnyChange},
 		durationField("max_wait", "max_wait", DefaultMaxWait, time.Hour, Higher),
 		{Path: "concurrency", Type: TypeCount, Unit: UnitRequests, Max: MaxUnits, Key: "concurrency", Loosens: Higher},
-		{Path: "counted", Type: TypeChoice, Allowed: []string{string(PerDeployment), string(PerInstance)}, Later: []string{"global"},
+		{Path: "counted", Type: TypeChoice, Allowed: []string{string(Global), string(PerDeployment), string(PerInstance)},
 			Default: string(PerDeployment), Key: "counted", Loosens: LaterChoice},
 	}
 	for i := range fields {

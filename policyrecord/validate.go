@@ -20,6 +20,8 @@ func (p *Policy) validate(found *findings) {
 		return
 	}
 	p.validateRoutes(found)
+	p.dropCurrencies(found)
+	p.validateQuotas(found)
 	review := newLimitReview(found)
 	review.passUnverified = p.Identity.PassUnverified
 	plans := append([]string{""}, p.PlanNames()...)
@@ -119,13 +121,14 @@ func (p *Policy) validateClass(found *findings, class *Class) {
 	entry := "classes." + class.Name
 	p.validateSection(found, entry)
 	p.validateInspection(found, class)
+	p.validateSpend(found, class)
 	for _, plan := range slices.Sorted(maps.Keys(class.Plans)) {
 		if p.Plans[plan] == nil && found.intact("plans."+plan) {
 			found.report(entry+".plans."+plan, unknownName("plan", plan, p.PlanNames()))
 		}
 	}
 	for _, path := range []string{entry + ".outage.ceiling", entry + ".outage.for"} {
-		if _, stated := p.Settings[path]; stated && class.Outage.Action == Reject {
+		if _, stated := p.Settings[path]; stated && class.Outage.Action == Reject && class.Spend == nil {
 			found.report(path, problem("needs_fallback", nil))
 		}
 	}

@@ -37,7 +37,7 @@ func (f Field) Parse(text string) (Value, Problems) {
 
 func (f Field) split(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool {
-		return r == '\n' || r == '\r' || f.Type != TypeRoutes && (r == ',' || r == '،' || unicode.IsSpace(r))
+		return r == '\n' || r == '\r' || !f.Type.hasRows() && (r == ',' || r == '،' || unicode.IsSpace(r))
 	})
 }
 
@@ -50,8 +50,15 @@ func (f Field) addItem(value *Value, item string) *Problem {
 		return p
 	case len(value.List) >= MaxListItems:
 		return problem("too_many", Args{"Max": int64(MaxListItems)})
+	case f.Type == TypePrices:
+		return addPriceRow(value, canonical)
+	case f.Type == TypeStatuses && len(value.List) > 0 && (canonical == NoStatuses) != (value.List[0] == NoStatuses):
+		return problem("none_among_statuses", nil)
 	case f.Type == TypeRoutes || !slices.Contains(value.List, canonical):
 		value.List = append(value.List, canonical)
+	}
+	if f.Type == TypeStatuses {
+		slices.Sort(value.List)
 	}
 	if f.Type == TypeChoices {
 		slices.SortFunc(value.List, func(a, b string) int { return slices.Index(f.Allowed, a) - slices.Index(f.Allowed, b) })
@@ -132,6 +139,28 @@ func (f Field) parseTyped(text string) (string, *Problem) {
 		return parseCookie(text)
 	case TypeAlgorithms:
 		return parseAlgorithm(text)
+	default:
+		return f.parseSpending(text)
+	}
+}
+
+func (f Field) parseSpending(text string) (string, *Problem) {
+	switch f.Type {
+	case TypeMoney:
+		typed, p := parseAmount(text)
+		return typed.String(), p
+	case TypeBudget:
+		most, cycle, p := parseBudget(text)
+		return most.String() + "/" + string(cycle), p
+	case TypeQuota:
+		quota, p := parseQuota(text)
+		return quota.String(), p
+	case TypePrices:
+		return parsePriceRow(text)
+	case TypeStatuses:
+		return parseStatus(text)
+	case TypeStatusURL:
+		return parseStatusURL(text)
 	default:
 		return "", problem("want_section", nil)
 	}
