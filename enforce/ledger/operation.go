@@ -1,8 +1,10 @@
 package ledger
 
 import (
+	"strings"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -55,6 +57,8 @@ const (
 	ByHand      Cause = "by_hand"
 	ByStatusURL Cause = "status_url"
 	ByStatement Cause = "statement"
+	// ByApplication is for reserved work that an API token ended, which is routine and not audited.
+	ByApplication Cause = "application"
 )
 
 // Request asks for an operation to be reserved.
@@ -136,4 +140,62 @@ type Outcome struct {
 	RequestID, Reference string
 	// Answer is nil if there is none to keep.
 	Answer *Answer
+}
+
+// Reservation is the result of Reserve. A Granted one is concluded exactly once.
+type Reservation struct {
+	Verdict Verdict
+	// ID is the operation's. It is empty for a request with no key that was refused.
+	ID string
+	// Standing is the tenant's budget after this request.
+	Standing Standing
+	// Answer and Cost are set for a Replay.
+	Answer *Answer
+	Cost   policyrecord.Money
+	// Pending says that the replayed operation has no Cost yet, since its work finishes later.
+	Pending bool
+}
+
+// Operation is one reserved request, and what became of it.
+type Operation struct {
+	Tenant, ID, User string
+	Class, Model     string
+	Plan             string
+	BillingDay       uint8
+	State            State
+	// Cause is empty while the gateway is still at work on it.
+	Cause Cause
+	Paid  bool
+	// Estimate is what was reserved, and Cost what a Settled operation was charged.
+	Estimate, Cost policyrecord.Money
+	// Overrun says that the Cost is above the Estimate.
+	Overrun bool
+	// Corrected says that the Cost was changed after the operation had ended.
+	Corrected bool
+	// Counted says that it is a unit on an invoice.
+	Counted bool
+	Billing policyrecord.Billing
+	// Status is the upstream's; zero if it gave none.
+	Status int
+	// EndedAt is zero until the State is final.
+	ReservedAt, EndedAt  time.Time
+	RequestID, Reference string
+	PolicyVersion        uint64
+	Currency             string
+	// By and Note are those of the last resolution or correction; zero if there was none.
+	By   records.Actor
+	Note string
+	// AnswerKept says that a retry would be given the stored answer.
+	AnswerKept bool
+}
+
+// Open reports whether the operation may still be settled or released.
+func (o Operation) Open() bool { return o.State == Reserved || o.State == Uncertain }
+
+// MaxKeyBytes is the length of the longest key.
+const MaxKeyBytes = 260
+
+// ValidKey reports whether key is 1 to MaxKeyBytes bytes of printable ASCII.
+func ValidKey(key string) bool {
+	return key != "" && len(key) <= MaxKeyBytes && !strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' })
 }

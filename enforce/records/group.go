@@ -23,8 +23,8 @@ var (
 	ErrGroupClosed = errors.New("the store is closing")
 )
 
-// Change is one caller's part of a group's update.
-type Change[T any] struct {
+// Submission is one caller's part of a group's update.
+type Submission[T any] struct {
 	// Locks are taken for the update, and Keys are prefetched in it.
 	Locks, Keys []string
 	// Item is what the group's apply function is given, and where it leaves its result.
@@ -45,7 +45,7 @@ type Group[T any] struct {
 
 	mu      sync.Mutex
 	arrived sync.Cond
-	waiting []Change[T]
+	waiting []Submission[T]
 	closed  bool
 }
 
@@ -63,7 +63,7 @@ func NewGroup[T any](store Store, maxWaiting int, apply func(Tx, []T) error) *Gr
 }
 
 // Submit queues the change without waiting. If it returns an error, Done is never called.
-func (g *Group[T]) Submit(change Change[T]) error {
+func (g *Group[T]) Submit(change Submission[T]) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch {
@@ -79,7 +79,7 @@ func (g *Group[T]) Submit(change Change[T]) error {
 
 // Do submits the change and waits for its outcome. If ctx ends first the change still runs, and
 // the error wraps ErrOutcomeUnknown. The item's result may be read only if the error is nil.
-func (g *Group[T]) Do(ctx context.Context, change Change[T]) error {
+func (g *Group[T]) Do(ctx context.Context, change Submission[T]) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (g *Group[T]) run() {
 }
 
 // next waits for changes, and returns none once the group is closed and drained.
-func (g *Group[T]) next() []Change[T] {
+func (g *Group[T]) next() []Submission[T] {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for len(g.waiting) == 0 && !g.closed {
@@ -140,7 +140,7 @@ func (g *Group[T]) next() []Change[T] {
 	return changes
 }
 
-func (g *Group[T]) commit(ctx context.Context, changes []Change[T]) {
+func (g *Group[T]) commit(ctx context.Context, changes []Submission[T]) {
 	var locks, keys []string
 	items := make([]T, len(changes))
 	for i, change := range changes {
