@@ -74,3 +74,26 @@ refusal.retry_days:
   few: يُرجى إعادة المحاولة بعد {{.Count}} أيام.
   many: يُرجى إعادة المحاولة بعد {{.Count}} يومًا.
   other: يُرجى إعادة المحاولة بعد {{.Count}} يوم.
+
+refusal.quota_exhausted.title: نفدت الحصة
+refusal.quota_exhausted.detail: استنفد حسابكم كل الطلبات التي تشملها باقته في هذه الفترة.
+refusal.budget_exhausted.title: نفدت الميزانية
+refusal.budget_exhausted.detail: الميزانية المتبقية لحسابكم في هذه الفترة لا تكفي لتنفيذ هذه العملية. لم يُخصم أي مبلغ، وما زالت العمليات المجانية متاحة.
+refusal.capacity_exhausted.detail_budget: بلغت الخدمة حد إنفاقها على هذا النوع من العمليات، ولم يُخصم منكم أي مبلغ.
+refusal.test_key_refused.title: لا ينفّذ مفتاح الاختبار هذه العملية
+refusal.test_key_refused.detail: هذه العملية مدفوعة، فيلزمها مفتاح فعلي.
+refusal.model_not_priced.title: هذا النموذج غير متاح
+refusal.model_not_priced.detail: يُرجى تحديد أحد النماذج التي تتيحها الخدمة في الحقل model من محتوى JSON.
+refusal.bad_request.detail_key: يُرجى إرسال ترويسة Idempotency-Key واحدة، طولها من 1 إلى 255 من محارف ASCII المطبوعة.
+refusal.idempotency_key_required.title: يلزم مفتاح منع التكرار
+refusal.idempotency_key_required.detail: يُرجى إرسال ترويسة Idempotency-Key بقيمة عشوائية جديدة لكل عملية، وبالقيمة نفسها عند إعادة المحاولة.
+refusal.idempotency_key_reused.title: مفتاح منع التكرار هذا يخص طلبًا آخر
+refusal.idempotency_key_reused.detail: يجب أن تطابق إعادة المحاولة الطلب الأول في طريقته ومساره واستعلامه ومحتواه. يُرجى استخدام مفتاح جديد للعملية الجديدة.
+refusal.operation_in_progress.title: ما زالت العملية جارية
+refusal.operation_in_progress.detail: لم يكتمل طلب سابق بمفتاح منع التكرار نفسه. يُرجى إعادة إرسال هذا الطلب كما هو بعد قليل.
+refusal.operation_uncertain.title: العملية غير مؤكدة النتيجة
+refusal.operation_uncertain.detail: ربما نُفّذ طلب سابق بمفتاح منع التكرار نفسه، فلن يُرسل مجددًا. يبقى أي مبلغ محجوزًا حتى تتم المطابقة. يُرجى عدم تكراره بمفتاح جديد.
+refusal.operation_completed.title: انتهت العملية من قبل
+refusal.operation_completed.detail: انتهى طلب سابق بمفتاح منع التكرار نفسه، ورده غير متاح. لن يُرسل مجددًا.
+refusal.operation_not_found.title: لا توجد عملية بهذا المعرّف
+refusal.operation_not_found.detail: ليس لحسابكم عملية بهذا المعرّف، ويمكن بأمان إرسال طلب يتخذه مفتاحًا لمنع التكرار.

@@ -58,3 +58,26 @@ refusal.retry_hours:
 refusal.retry_days:
   one: Try again in 1 day.
   other: Try again in {{.Count}} days.
+
+refusal.quota_exhausted.title: The quota is used up
+refusal.quota_exhausted.detail: Your account has used all the requests that its plan includes for this period.
+refusal.budget_exhausted.title: The budget is used up
+refusal.budget_exhausted.detail: What is left of your account's budget for this period does not cover this operation. It was not charged, and free operations still work.
+refusal.capacity_exhausted.detail_budget: The service has reached its own spending limit for this kind of operation. You were not charged.
+refusal.test_key_refused.title: A test key cannot run this operation
+refusal.test_key_refused.detail: This operation costs money, so it needs a real key.
+refusal.model_not_priced.title: This model is not offered
+refusal.model_not_priced.detail: Name one of the models that the service offers, in the "model" member of a JSON body.
+refusal.bad_request.detail_key: Send one Idempotency-Key header, of 1 to 255 printable ASCII characters.
+refusal.idempotency_key_required.title: An idempotency key is required
+refusal.idempotency_key_required.detail: Send an Idempotency-Key header with a new random value for each operation, and the same value when you retry it.
+refusal.idempotency_key_reused.title: This idempotency key belongs to another request
+refusal.idempotency_key_reused.detail: A retry must have the same method, path, query and body. Use a new key for a new operation.
+refusal.operation_in_progress.title: The operation is still running
+refusal.operation_in_progress.detail: An earlier request with this idempotency key has not finished. Send this one again, unchanged, in a moment.
+refusal.operation_uncertain.title: The operation's outcome is unknown
+refusal.operation_uncertain.detail: An earlier request with this idempotency key may have been carried out, so it is not sent again. Any amount stays held until it is reconciled. Do not repeat it under a new key.
+refusal.operation_completed.title: The operation has already ended
+refusal.operation_completed.detail: An earlier request with this idempotency key has ended, and its answer is not available. It is not sent again.
+refusal.operation_not_found.title: No such operation
+refusal.operation_not_found.detail: Your account has no operation with this id. Sending a request with it as its idempotency key is safe.
