@@ -78,12 +78,8 @@ func AuditLog(ctx context.Context, store Store, subject string, request PageRequ
 			return List(r, Span{Prefix: auditPrefix, Reverse: true}, request, Decode[Entry])
 		}
 		prefix := subjectPrefix(subject)
-		return List(r, Span{Prefix: prefix, Reverse: true}, request, func(key string, _ []byte) (Entry, error) {
-			entry, found, err := Get[Entry](r, auditPrefix+strings.TrimPrefix(key, prefix))
-			if err == nil && !found {
-				err = Unreadable(key, ErrNotFound)
-			}
-			return entry, err
+		return ListIndexed[Entry](r, Span{Prefix: prefix, Reverse: true}, request, func(key string, _ []byte) string {
+			return auditPrefix + strings.TrimPrefix(key, prefix)
 		})
 	})
 }

@@ -10,9 +10,11 @@ import (
 	"time"
 )
 
+// FeedCountKey is written by every commit that advances the feed, so an engine can tell replicas of it.
+const FeedCountKey = "count/feed"
+
 const (
-	feedCountKey = "count/feed"
-	feedPrefix   = "feed/"
+	feedPrefix = "feed/"
 
 	// feedLength is how many commits the feed remembers. A follower further behind reloads.
 	feedLength = 1024
@@ -78,7 +80,7 @@ func (f *Feed) advance(ctx context.Context, followers []*following, since func(r
 	var head uint64
 	applies := make([]func(), len(followers))
 	err := f.store.View(ctx, func(r Reader) (err error) {
-		if head, _, err = Get[uint64](r, feedCountKey); err != nil {
+		if head, _, err = Get[uint64](r, FeedCountKey); err != nil {
 			return err
 		}
 		for i, follower := range followers {
@@ -108,9 +110,18 @@ func changedBetween(r Reader, position, head uint64) (Changed, error) {
 	if position > head { // The store was restored from a backup.
 		return Changed{All: true}, nil
 	}
-	var keys []string
+	if head-position > feedLength {
+		return Changed{All: true}, nil
+	}
+	var notices, keys []string
 	for number := position + 1; number <= head; number++ {
-		notice, found, err := Get[Changed](r, Numbered(feedPrefix, number))
+		notices = append(notices, Numbered(feedPrefix, number))
+	}
+	if err := Prefetch(r, notices); err != nil {
+		return Changed{}, err
+	}
+	for _, key := range notices {
+		notice, found, err := Get[Changed](r, key)
 		if err != nil || !found || notice.All {
 			return Changed{All: true}, err
 		}
@@ -131,6 +142,9 @@ type Change struct {
 
 // Announce tells followers that the record under key has changed.
 func (c *Change) Announce(key string) { c.announced[key] = struct{}{} }
+
+// Prefetch implements Prefetcher.
+func (c *Change) Prefetch(keys []string) error { return Prefetch(c.Tx, keys) }
 
 // Audit logs what the actor did.
 func (c *Change) Audit(action, subject string, detail map[string]string) error {
@@ -165,7 +179,7 @@ func (c *Change) appendNotice() error {
 	if !notice.All {
 		notice.Keys = slices.Sorted(maps.Keys(c.announced))
 	}
-	number, err := Next(c, feedCountKey)
+	number, err := Next(c, FeedCountKey)
 	if err != nil {
 		return err
 	}

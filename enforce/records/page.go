@@ -51,3 +51,27 @@ func List[T any](r Reader, span Span, request PageRequest, decode func(key strin
 	}
 	return page, nil
 }
+
+// ListIndexed is List over an index, whose every entry stands for the JSON record under the key
+// that target gives. It reads those records together.
+func ListIndexed[T any](r Reader, span Span, request PageRequest, target func(key string, value []byte) string) (Page[T], error) {
+	keys, err := List(r, span, request, func(key string, value []byte) (string, error) { return target(key, value), nil })
+	if err == nil {
+		err = Prefetch(r, keys.Items)
+	}
+	if err != nil {
+		return Page[T]{}, err
+	}
+	page := Page[T]{Next: keys.Next}
+	for _, key := range keys.Items {
+		item, found, err := Get[T](r, key)
+		if err == nil && !found {
+			err = Unreadable(key, ErrNotFound)
+		}
+		if err != nil {
+			return Page[T]{}, err
+		}
+		page.Items = append(page.Items, item)
+	}
+	return page, nil
+}

@@ -13,3 +13,12 @@ func Prefetch(r Reader, keys []string) error {
 	}
 	return nil
 }
+
+// PrefetchUnder is Prefetch for the keys that prefix makes with each of names.
+func PrefetchUnder(r Reader, prefix string, names []string) error {
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = prefix + name
+	}
+	return Prefetch(r, keys)
+}

@@ -108,6 +108,9 @@ func (d *Directory) storeNotes(ctx context.Context) error {
 	d.writing.Unlock()
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(notes)), notesPerCommit) {
 		err := d.feed.Update(ctx, records.Actor{Kind: records.ActorSystem}, d.clock.Now(), func(c *records.Change) error {
+			if err := records.PrefetchUnder(c, tenantPrefix, ids); err != nil {
+				return err
+			}
 			policy, err := d.policy(c)
 			for i := 0; i < len(ids) && err == nil; i++ {
 				err = notes[ids[i]].store(c, policy, ids[i])

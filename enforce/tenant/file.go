@@ -80,23 +80,39 @@ func changedEntries(c *records.Change, entries []policyrecord.TenantEntry) ([]fi
 	if err != nil {
 		return nil, err
 	}
-	var edits []fileEdit
+	var ids, keys []string
+	absent := &policyrecord.TenantEntry{}
 	for _, id := range slices.Sorted(maps.Keys(states)) {
-		was, is := states[id].Applied, stated[id]
-		changed, err := states[id].advance(c, id, is)
+		changed, err := states[id].advance(c, id, stated[id])
 		if err != nil {
 			return nil, err
 		}
 		if changed {
-			e, err := beginEdit(c, id)
-			if err != nil {
-				return nil, err
-			}
-			absent := &policyrecord.TenantEntry{}
-			edits = append(edits, fileEdit{e, *cmp.Or(was, absent), *cmp.Or(is, absent)})
+			ids, keys = append(ids, id), appendKeysRead(keys, id, cmp.Or(stated[id], absent).Keys)
 		}
 	}
+	if err := c.Prefetch(keys); err != nil {
+		return nil, err
+	}
+	var edits []fileEdit
+	for _, id := range ids {
+		e, err := beginEdit(c, id)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, fileEdit{e, *cmp.Or(states[id].Applied, absent), *cmp.Or(stated[id], absent)})
+	}
 	return edits, nil
+}
+
+// appendKeysRead appends the keys of the records that applying a tenant's entry reads.
+func appendKeysRead(keys []string, id string, entries []policyrecord.KeyEntry) []string {
+	for _, entry := range entries {
+		if digest, err := ParseDigest(entry.SHA256); err == nil {
+			keys = append(keys, digest.storeKey())
+		}
+	}
+	return append(keys, tenantPrefix+id)
 }
 
 // advance stores entry as the one last applied, and reports whether it is to be applied.

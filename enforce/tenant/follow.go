@@ -45,10 +45,11 @@ func (d *Directory) load(r records.Reader, notice records.Changed) (tenants []*T
 		err = r.Scan(records.Span{Prefix: tenantPrefix}, load)
 		return tenants, err
 	}
-	for _, key := range notice.Keys {
-		if !strings.HasPrefix(key, tenantPrefix) {
-			continue
-		}
+	keys := slices.DeleteFunc(slices.Clone(notice.Keys), func(key string) bool { return !strings.HasPrefix(key, tenantPrefix) })
+	if err := records.Prefetch(r, keys); err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
 		value, err := r.Get(key)
 		if err == nil {
 			_, err = load(key, value)

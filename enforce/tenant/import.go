@@ -37,6 +37,8 @@ func (r rehearsal) Update(ctx context.Context, _ []string, change func(records.T
 
 type droppedWrites struct{ records.Reader }
 
+func (w droppedWrites) Prefetch(keys []string) error { return records.Prefetch(w.Reader, keys) }
+
 func (droppedWrites) Put(string, []byte) error { return nil }
 func (droppedWrites) Delete(string) error      { return nil }
 
@@ -89,6 +91,15 @@ func newImporter(c *records.Change, policy *policyrecord.Policy, file *ImportFil
 }
 
 func (run *importer) importAll(ctx context.Context, rows []importRow) error {
+	keys := make([]string, 0, 2*len(rows))
+	for i := range rows {
+		if keys = append(keys, tenantPrefix+rows[i].id); rows[i].keyColumn != "" {
+			keys = append(keys, rows[i].digest.storeKey())
+		}
+	}
+	if err := run.change.Prefetch(keys); err != nil {
+		return err
+	}
 	for _, rows := range byTenant(rows) {
 		if err := cmp.Or(ctx.Err(), run.importTenant(rows)); err != nil {
 			return err

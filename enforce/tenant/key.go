@@ -136,6 +136,13 @@ func (d *Directory) Keys(ctx context.Context, id string) ([]Key, error) {
 		if err != nil {
 			return nil, err
 		}
+		var uses []string
+		for _, key := range stored.keys {
+			uses = append(uses, keyUsePrefix+key.ID)
+		}
+		if err := records.Prefetch(r, uses); err != nil {
+			return nil, err
+		}
 		for i, key := range stored.keys {
 			if stored.keys[i], err = d.withLastUse(r, key); err != nil {
 				return nil, err

@@ -74,6 +74,9 @@ func (d *Directory) saveUses(ctx context.Context) error {
 	d.uses.mu.Unlock()
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(unsaved)), usesPerCommit) {
 		err := d.feed.Store().Update(ctx, []string{keyUsePrefix}, func(tx records.Tx) error {
+			if err := records.PrefetchUnder(tx, keyUsePrefix, ids); err != nil {
+				return err
+			}
 			for _, id := range ids {
 				stored, _, err := records.Get[time.Time](tx, keyUsePrefix+id)
 				if err == nil && unsaved[id].After(stored) {

@@ -22,17 +22,24 @@ func CheckPolicy(r records.Reader, live, next *policyrecord.Policy, now time.Tim
 			return err
 		}
 	}
-	var problems policyrecord.Problems
+	var ids []string
 	err := r.Scan(records.Span{Prefix: overriddenPrefix}, func(key string, _ []byte) (bool, error) {
-		stored, err := getRecord(r, strings.TrimPrefix(key, overriddenPrefix))
-		if err != nil {
-			return false, err
-		}
-		problems = append(problems, stored.overrideProblems(live, next, steps, now)...)
-		return len(problems) < maxNamed, nil
+		ids = append(ids, strings.TrimPrefix(key, overriddenPrefix))
+		return true, nil
 	})
+	if err == nil {
+		err = records.PrefetchUnder(r, tenantPrefix, ids)
+	}
 	if err != nil {
 		return err
+	}
+	var problems policyrecord.Problems
+	for i := 0; i < len(ids) && len(problems) < maxNamed; i++ {
+		stored, err := getRecord(r, ids[i])
+		if err != nil {
+			return err
+		}
+		problems = append(problems, stored.overrideProblems(live, next, steps, now)...)
 	}
 	return problems.Err()
 }
