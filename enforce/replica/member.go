@@ -1,0 +1,76 @@
+package replica
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+)
+
+const memberPrefix = "replica/"
+
+// JoinLock is held by a replica as it joins, and by whoever must keep all from joining.
+const JoinLock = "join"
+
+// State says whether a replica runs. Its values are stored.
+type State string
+
+// The states.
+const (
+	Live State = "live"
+	// Left follows a clean stop.
+	Left State = "left"
+	// Lost follows a silence. A lost replica that is heard again is live.
+	Lost State = "lost"
+)
+
+// Report is what a replica says of itself at each beat.
+type Report struct {
+	PolicyVersion uint64 `json:"policy_version,omitempty"`
+	// CountersDownSince is zero unless it cannot reach the counter store.
+	CountersDownSince time.Time `json:"counters_down_since,omitzero"`
+	Draining          bool      `json:"draining,omitempty"`
+}
+
+// Member is one run of one replica. Its times are by its own clock, and only for people to read.
+type Member struct {
+	Run     string    `json:"run"`
+	Name    string    `json:"name"`
+	Version string    `json:"version"`
+	Started time.Time `json:"started"`
+	Heard   time.Time `json:"heard"`
+	Report
+
+	State State             `json:"state"`
+	Leads bool              `json:"leads,omitempty"`
+	Beat  uint64            `json:"beat"`
+	Setup map[string]string `json:"setup,omitempty"`
+	// Self is set by List, on the replica that answers.
+	Self bool `json:"-"`
+}
+
+// key is also the lock of every update that writes the member.
+func (m *Member) key() string { return memberPrefix + m.Run }
+
+func (m *Member) put(tx records.Tx) error { return records.Put(tx, m.key(), m) }
+
+// Members reads the live replicas by name, and then the others, latest first.
+func Members(r records.Reader) (members []Member, err error) {
+	err = records.Each(r, records.Span{Prefix: memberPrefix}, func(_ string, m Member) error {
+		members = append(members, m)
+		return nil
+	})
+	slices.SortFunc(members, func(a, b Member) int {
+		switch {
+		case a.State == Live && b.State == Live:
+			return cmp.Or(cmp.Compare(a.Name, b.Name), a.Started.Compare(b.Started))
+		case a.State == Live:
+			return -1
+		case b.State == Live:
+			return 1
+		}
+		return b.Heard.Compare(a.Heard)
+	})
+	return members, err
+}
