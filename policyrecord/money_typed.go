@@ -9,10 +9,13 @@ import (
 	"golang.org/x/text/currency"
 )
 
-// Decimals is how many decimals the currency's amounts are written with: 2 for SAR, 3 for KWD, 0
+// Decimals is that of the deployment's currency.
+func (d *Deployment) Decimals() int { return Decimals(d.Currency) }
+
+// Decimals is how many decimals a currency's amounts are written with: 2 for SAR, 3 for KWD, 0
 // for JPY, and 2 where the currency is unknown or not set.
-func (d *Deployment) Decimals() int {
-	unit, err := currency.ParseISO(d.Currency)
+func Decimals(code string) int {
+	unit, err := currency.ParseISO(code)
 	if err != nil {
 		return 2
 	}
@@ -37,7 +40,7 @@ func ReadMoney(text, currency string) (Money, Problems) {
 }
 
 // amount is money with the currency that was typed beside it, if any. Settings keep that currency
-// until Build has compared it with the deployment's.
+// unless it is the deployment's, for Build to refuse.
 type amount struct {
 	Money
 	currency string

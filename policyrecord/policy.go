@@ -19,6 +19,9 @@ type Policy struct {
 	Classes    map[string]*Class
 	// Settings is what the policy was built from, in canonical form. Clone it before editing.
 	Settings Settings
+
+	// setup is nil for a policy that is judged apart from any server.
+	setup *Setup
 }
 
 // Deployment holds what applies across all classes.

@@ -91,7 +91,7 @@ func parsePriceRow(text string) (string, *Problem) {
 		name := start[1]
 		column, p := priceSchema.enter("", name)
 		if stated[name] {
-			p = problem("option_twice", Args{"Name": name})
+			p = problem("price_twice", Args{"Name": name})
 		}
 		if stated[name] = true; p == nil {
 			row.Cells[name], p = column.field.parseOne(row.Cells[name])

@@ -39,6 +39,8 @@ type Subject struct {
 type caller struct {
 	policy *Policy
 	class  *Class
+	// plan is empty for tenants that have none.
+	plan   *Plan
 	limits []Effective
 	// enforcing is set if the deployment or any class enforces.
 	enforcing bool
@@ -52,7 +54,8 @@ func (p *Policy) Record(class *Class) Record {
 	}{
 		{"mode", caller.mode}, {"metered", caller.metered}, {"algorithm", caller.algorithms},
 		{"burst", caller.bursts}, {"rate", caller.rates}, {"concurrency", caller.concurrency},
-		{"bounds", caller.bounds}, {"unit", caller.unit}, {"test_keys", caller.testKeys}, {"counter", caller.counters},
+		{"bounds", caller.bounds}, {"unit", caller.unit}, {"spending", caller.spending}, {"settlement", caller.settlement},
+		{"idempotency", caller.idempotency}, {"billing", caller.billing}, {"test_keys", caller.testKeys}, {"counter", caller.counters},
 		{"outage", caller.outage}, {"responses", caller.responses}, {"retry", caller.retry},
 		{"owner", caller.owner}, {"approximations", caller.approximations},
 	}
@@ -62,8 +65,8 @@ func (p *Policy) Record(class *Class) Record {
 		enforcing = enforcing || other.Mode == Enforce
 	}
 	callers := make([]caller, len(plans))
-	for i, plan := range plans {
-		callers[i] = caller{p, class, p.Applying(class, plan, nil), enforcing}
+	for i, plan := range p.plansAndNone() {
+		callers[i] = caller{p, class, plan, p.Applying(class, plan.Name, nil), enforcing}
 	}
 	record := Record{Class: class.Name}
 	for _, t := range topics {

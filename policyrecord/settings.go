@@ -87,7 +87,7 @@ func (s Settings) Set(path, text string) Problems {
 	case value.IsZero() && field.Type != TypeEntry:
 		delete(s, path)
 	default:
-		s.put(path, value)
+		s.put(path, s.withoutCurrency(field, value))
 	}
 	return nil
 }

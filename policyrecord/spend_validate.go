@@ -3,34 +3,37 @@ package policyrecord
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // typedCurrency finds the currency in a canonical amount. Nothing else there is a capital after a space.
 var typedCurrency = regexp.MustCompile(` [A-Z]{3}`)
 
-// dropCurrencies refuses an amount in another currency, and takes the deployment's own out of the
-// settings, so that an amount has one canonical form.
-func (p *Policy) dropCurrencies(found *findings) {
+// withoutCurrency takes the deployment's own currency out of a value, so that an amount has one
+// canonical form.
+func (s Settings) withoutCurrency(field Field, value Value) Value {
+	code := s["deployment.currency"].Text
+	if code == "" || !field.Type.HoldsMoney() {
+		return value
+	}
+	bare := Value{Text: strings.ReplaceAll(value.Text, " "+code, "")}
+	for _, item := range value.List {
+		bare.List = append(bare.List, strings.ReplaceAll(item, " "+code, ""))
+	}
+	return bare
+}
+
+// validateCurrencies drops the deployment's currency again, since a file may state it last, and
+// refuses any other.
+func (p *Policy) validateCurrencies(found *findings) {
 	for _, path := range p.Settings.Paths() {
-		if field, _ := FieldAt(path); !field.Type.HoldsMoney() {
+		field, _ := FieldAt(path)
+		if !field.Type.HoldsMoney() {
 			continue
 		}
-		var other *Problem
-		drop := func(text string) string {
-			return typedCurrency.ReplaceAllStringFunc(text, func(code string) string {
-				if other == nil {
-					other = checkCurrency(code[1:], p.Deployment.Currency)
-				}
-				return ""
-			})
-		}
-		value := p.Settings[path]
-		value.Text = drop(value.Text)
-		for i, item := range value.List {
-			value.List[i] = drop(item)
-		}
-		if p.Settings[path] = value; other != nil && found.intact("deployment.currency") {
-			found.report(path, other)
+		p.Settings[path] = p.Settings.withoutCurrency(field, p.Settings[path])
+		if other := typedCurrency.FindString(p.Settings[path].String()); other != "" && found.intact("deployment.currency") {
+			found.report(path, checkCurrency(other[1:], p.Deployment.Currency))
 		}
 	}
 }

@@ -83,8 +83,8 @@ func (c caller) counters() (statements []Statement) {
 		statements = append(statements, say("slots", nil))
 	}
 	for _, e := range c.limits {
-		if e.Counted == PerInstance {
-			statements = append(statements, about(e, "instance", Args{}))
+		if e.Counted != PerDeployment {
+			statements = append(statements, about(e, string(e.Counted), Args{}))
 		}
 	}
 	return statements
@@ -96,6 +96,8 @@ func (c caller) outage() []Statement {
 	switch {
 	case c.class.Mode == Observe:
 		statements = []Statement{say("observed", nil)}
+	case c.class.Spend != nil:
+		statements = []Statement{say("paid", nil)}
 	case outage.Action == Reject:
 		statements = []Statement{say("reject", nil)}
 	default:
@@ -113,15 +115,18 @@ func (c caller) outage() []Statement {
 	return statements
 }
 
+// response is a refusal, and whether the class can give it.
+type response struct {
+	code     string
+	possible bool
+}
+
 // responses lists only the refusals that the class can really give.
 func (c caller) responses() (statements []Statement) {
 	own := func(e Effective) bool { return !e.Observed && e.Scope != ScopeDeployment }
 	shared := c.has(func(e Effective) bool { return !e.Observed && e.Scope == ScopeDeployment })
 	enforced, bounds := c.class.Mode == Enforce, &c.class.Bounds
-	for _, response := range []struct {
-		code     string
-		possible bool
-	}{
+	for _, response := range slices.Concat([]response{
 		{"rate_limited", c.has(func(e Effective) bool { return own(e) && e.HasRate })},
 		{"concurrency_limited", c.has(func(e Effective) bool { return own(e) && e.HasConcurrency })},
 		{"capacity_exhausted", shared},
@@ -136,7 +141,7 @@ func (c caller) responses() (statements []Statement) {
 		{"bounds_exceeded", enforced && slices.ContainsFunc(c.boundsOfRequest(), func(s Statement) bool { return s.Key != "body" })},
 		{"response_too_large", enforced && bounds.ResponseBytes != nil},
 		{"upstream", true},
-	} {
+	}, c.spendResponses()) {
 		if response.possible {
 			statements = append(statements, say(response.code, nil))
 		}
@@ -163,6 +168,14 @@ func (c caller) approximations() (statements []Statement) {
 		case e.Algorithm == SlidingWindow && e.Rate.Units > SlidingSteps:
 			statements = append(statements, about(e, "steps", Args{"Steps": int64(SlidingSteps)}))
 		}
+	}
+	for _, e := range c.limits {
+		if e.Counted == PerInstance {
+			statements = append(statements, about(e, "instance", Args{}))
+		}
+	}
+	if quota := c.quota(); quota != nil && !quota.Soft {
+		statements = append(statements, say("crash_quota", nil))
 	}
 	if len(c.rated()) > 0 {
 		statements = append(statements, say("crash", nil))

@@ -124,6 +124,9 @@ func (c caller) unit() []Statement {
 }
 
 func (c caller) testKeys() []Statement {
+	if c.class.Spend != nil {
+		return []Statement{say("refused", nil)}
+	}
 	limits := c.policy.ForTestKeys(c.class)
 	statements := []Statement{say("rate", Args{"Rate": limits[0].Rate}), say("apart", nil)}
 	for _, e := range limits[1:] {

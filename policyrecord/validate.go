@@ -20,7 +20,7 @@ func (p *Policy) validate(found *findings) {
 		return
 	}
 	p.validateRoutes(found)
-	p.dropCurrencies(found)
+	p.validateCurrencies(found)
 	p.validateQuotas(found)
 	review := newLimitReview(found)
 	review.passUnverified = p.Identity.PassUnverified
@@ -156,7 +156,7 @@ func (p *Policy) CheckOverride(class, plan string, override Limits) Problems {
 	if c == nil {
 		return unknownName("class", class, p.ClassNames()).at("")
 	}
-	if problems := checkLimits(override); problems != nil {
+	if problems := append(checkLimits(override), p.unkeptIn(override)...); problems != nil {
 		return problems
 	}
 	var found findings

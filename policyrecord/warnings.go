@@ -16,6 +16,7 @@ func (f *File) Warnings() Problems { return inFile(f.name, f.Policy.warnings(f.l
 
 func (p *Policy) warnings(lines map[string]int) Problems {
 	found := &findings{lines: lines}
+	p.warnOfSpending(found)
 	p.warnOfIdentity(found)
 	p.warnOfNesting(found)
 	p.warnOfVersions(found)

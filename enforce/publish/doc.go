@@ -4,8 +4,8 @@
 // Invariants:
 //   - Versions are numbered from 1 without gaps and never change. The highest is live, and their
 //     times never go backwards.
-//   - What is about to go live is validated, together with the tenants, in the transaction that
-//     stores it. A bad policy never replaces a good one.
+//   - What is about to go live is validated, together with the tenants and the server's setup, in the
+//     transaction that stores it. A bad policy never replaces a good one.
 //   - An edit changes only what its editor changed. It overwrites no one else's change, except that
 //     a file wins on the fields that changed in it.
 //   - Every version has an audit entry, and is in force when its call returns. A call that changes

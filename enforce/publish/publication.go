@@ -33,6 +33,7 @@ func (r Result) Published() bool { return len(r.Changes) > 0 }
 // publication is one attempt to change the policy, within a transaction.
 type publication struct {
 	tx     *records.Change
+	setup  policyrecord.Setup
 	before Live
 	result Result
 }
@@ -47,7 +48,7 @@ func (p *Publisher) run(ctx context.Context, actor records.Actor, work func(*pub
 		if err != nil {
 			return err
 		}
-		attempt = &publication{tx: c, before: live, result: Result{Previous: live.Number, Live: live}}
+		attempt = &publication{tx: c, setup: p.setup, before: live, result: Result{Previous: live.Number, Live: live}}
 		return work(attempt)
 	})
 	if err != nil && !errors.Is(err, errPreview) {
@@ -71,7 +72,7 @@ func (p *publication) stage(next Version, action string) (err error) {
 	if next.Note, err = tenant.CleanReason(next.Note); err != nil {
 		return err
 	}
-	policy, problems := policyrecord.Build(next.Settings)
+	policy, problems := build(next.Settings, p.setup)
 	if problems != nil {
 		return problems
 	}

@@ -36,6 +36,7 @@ type Live struct {
 type Publisher struct {
 	feed  *records.Feed
 	clock clockwork.Clock
+	setup policyrecord.Setup
 	live  atomic.Pointer[Live]
 
 	mu    sync.Mutex
@@ -45,7 +46,13 @@ type Publisher struct {
 // Open loads the live policy and follows the feed. Open it before the tenant directory, so that a
 // new plan is in force before its tenants are.
 func Open(ctx context.Context, feed *records.Feed, clock clockwork.Clock) (*Publisher, error) {
-	p := &Publisher{feed: feed, clock: clock}
+	return OpenOn(ctx, feed, clock, policyrecord.Setup{})
+}
+
+// OpenOn is Open for a server that can keep more promises than one binary alone. A stored policy
+// loads whatever the setup, so that it can be mended: its Unkept says what the setup lacks.
+func OpenOn(ctx context.Context, feed *records.Feed, clock clockwork.Clock, setup policyrecord.Setup) (*Publisher, error) {
+	p := &Publisher{feed: feed, clock: clock, setup: setup}
 	if err := feed.Follow(ctx, p.follow); err != nil {
 		return nil, err
 	}
@@ -79,10 +86,10 @@ func (p *Publisher) liveIn(r records.Reader) (Live, error) {
 	if live := p.Live(); live != nil && live.Number == number {
 		return *live, nil
 	}
-	return loadLive(r, number)
+	return p.loadLive(r, number)
 }
 
-func loadLive(r records.Reader, number uint64) (Live, error) {
+func (p *Publisher) loadLive(r records.Reader, number uint64) (Live, error) {
 	version, err := getVersion(r, number)
 	if err != nil {
 		return Live{}, err
@@ -92,7 +99,17 @@ func loadLive(r records.Reader, number uint64) (Live, error) {
 		return Live{}, fmt.Errorf("this release cannot run the stored policy version %d (%s): "+
 			"start the release that published it", number, problems.Error())
 	}
-	return Live{Version: version, Policy: policy}, nil
+	return Live{Version: version, Policy: policy.On(p.setup)}, nil
+}
+
+// build validates settings that are about to run, against the setup too.
+func build(settings policyrecord.Settings, setup policyrecord.Setup) (*policyrecord.Policy, policyrecord.Problems) {
+	policy, problems := policyrecord.Build(settings)
+	if problems != nil {
+		return nil, problems
+	}
+	policy = policy.On(setup)
+	return policy, policy.Unkept()
 }
 
 // follow is the publisher's records.Follower.
@@ -104,7 +121,7 @@ func (p *Publisher) follow(r records.Reader, changed records.Changed) (func(), e
 	if err != nil || number == 0 {
 		return nil, err
 	}
-	live, err := loadLive(r, number)
+	live, err := p.loadLive(r, number)
 	if old := p.Live(); err != nil || old != nil && old.Number == number && old.Time.Equal(live.Time) {
 		return nil, err
 	}

@@ -96,7 +96,16 @@ func loosens(path string, before, after policyrecord.Settings) bool {
 	if field.Type == policyrecord.TypeRoutes {
 		was.List, is.List = withoutNotes(was.List), withoutNotes(is.List)
 	}
+	if field.Type == policyrecord.TypeCurrency {
+		return revalues(before)
+	}
 	switch field.Loosens {
+	case policyrecord.Lower:
+		return lowerAmount(was.Text, is.Text)
+	case policyrecord.LowerPrices:
+		return lowerPrices(was.List, is.List)
+	case policyrecord.MoreStatuses:
+		return moreStatuses(was.List, is.List)
 	case policyrecord.Higher:
 		return higher(field, before, after)
 	case policyrecord.LaterChoice:
@@ -161,6 +170,10 @@ func higher(field policyrecord.Field, before, after policyrecord.Settings) bool 
 		old, _ := policyrecord.ParseDuration(was)
 		now, _ := policyrecord.ParseDuration(is)
 		return now > old && limited(field, before)
+	case policyrecord.TypeBudget:
+		return largerBudget(was, is)
+	case policyrecord.TypeQuota:
+		return largerQuota(was, is)
 	case policyrecord.TypeSize:
 		old, _ := policyrecord.ParseSize(was)
 		now, _ := policyrecord.ParseSize(is)

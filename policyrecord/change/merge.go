@@ -9,9 +9,9 @@ import (
 // Merge applies to current only what changed from base to edited. Where current had also changed,
 // and differently, the edit wins and the path is listed in conflicts.
 //
-// Lists merge item by item. A class or plan that the edit deletes goes whole, with whatever
-// current added to it. One that current deleted and the edit changes comes back whole, as the edit
-// has it, and its own path is the conflict. The result is not validated.
+// Lists merge item by item, except release_on, which is one rule. A class or plan that the edit
+// deletes goes whole, with whatever current added to it. One that current deleted and the edit changes
+// comes back whole, as the edit has it, and its own path is the conflict. The result is not validated.
 func Merge(base, edited, current policyrecord.Settings) (merged policyrecord.Settings, conflicts []string) {
 	m := merger{base: base.Clone(), edited: edited.Clone(), current: current.Clone(), merged: current.Clone(), restored: map[string]bool{}}
 	edits := differing(m.base, m.edited)
@@ -77,7 +77,7 @@ func (m *merger) comesBack(path string) bool {
 func (m *merger) apply(path string) {
 	value, stated := m.edited[path]
 	conflict := !same(m.base, m.current, path) && !same(m.edited, m.current, path)
-	if field, _ := policyrecord.FieldAt(path); conflict && field.Type.IsList() {
+	if field, _ := policyrecord.FieldAt(path); conflict && field.Type.IsList() && field.Type != policyrecord.TypeStatuses {
 		value.List, conflict = mergeList(field, m.base[path].List, value.List, m.current[path].List)
 		stated = len(value.List) > 0
 	}
@@ -92,9 +92,12 @@ func (m *merger) apply(path string) {
 }
 
 // mergeList keeps current's order and appends what the edit adds. Two routes that match the same
-// requests are one item, so two weights for it conflict.
+// requests are one item, so two weights for it conflict, as do two prices for one model.
 func mergeList(field policyrecord.Field, base, edited, current []string) (merged []string, conflict bool) {
 	identity := func(item string) string {
+		if field.Type == policyrecord.TypePrices {
+			return policyrecord.SplitPriceRow(item).Model
+		}
 		if field.Type != policyrecord.TypeRoutes {
 			return item
 		}
@@ -124,6 +127,9 @@ func mergeList(field policyrecord.Field, base, edited, current []string) (merged
 		if kept != "" {
 			merged = append(merged, kept)
 		}
+	}
+	if field.Type == policyrecord.TypePrices {
+		slices.Sort(merged) // A space sorts before anything in a name, so this orders them by model.
 	}
 	return merged, conflict
 }

@@ -35,6 +35,13 @@ func argument(p *locales.Printer, value any) any {
 		return Rate(p, value)
 	case policyrecord.Size:
 		return Size(p, int64(value))
+	case policyrecord.Sum:
+		if value.Per == "" {
+			return Money(p, value.Amount, value.Currency)
+		}
+		return Budget(p, value.Budget, value.Currency)
+	case policyrecord.Quota:
+		return Quota(p, value)
 	case policyrecord.Subject:
 		return Subject(p, value.Level, value.Scope)
 	default:

@@ -47,6 +47,15 @@ func Value(p *locales.Printer, field policyrecord.Field, value policyrecord.Valu
 	if bytes, problems := policyrecord.ParseSize(value.Text); field.Type == policyrecord.TypeSize && problems == nil {
 		return Size(p, bytes)
 	}
+	if budget, problems := policyrecord.ParseBudget(value.Text); field.Type == policyrecord.TypeBudget && problems == nil {
+		return Budget(p, budget, "")
+	}
+	if quota, problems := policyrecord.ParseQuota(value.Text); field.Type == policyrecord.TypeQuota && problems == nil {
+		return Quota(p, quota)
+	}
+	if amount, err := policyrecord.ParseMoney(value.Text); field.Type == policyrecord.TypeMoney && err == nil {
+		return Money(p, amount, "")
+	}
 	if n, err := strconv.ParseInt(value.Text, 10, 64); field.Type == policyrecord.TypeCount && err == nil {
 		return p.Number(n)
 	}

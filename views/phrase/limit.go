@@ -1,6 +1,8 @@
 package phrase
 
 import (
+	"cmp"
+
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
@@ -9,11 +11,7 @@ import (
 // tenant, in this deployment".
 func Effective(p *locales.Printer, e policyrecord.Effective) string {
 	clauses := append(amounts(p, e), p.Text("phrase.for."+subjectKey(e.Level, e.Scope), nil))
-	if e.Counted == policyrecord.PerInstance {
-		clauses = append(clauses, p.Text("phrase.limit.instance", nil))
-	} else {
-		clauses = append(clauses, p.Text("phrase.limit.deployment", nil))
-	}
+	clauses = append(clauses, p.Text("phrase.limit."+string(cmp.Or(e.Counted, policyrecord.PerDeployment)), nil))
 	if e.Observed {
 		clauses = append(clauses, p.Text("phrase.limit.observed", nil))
 	}

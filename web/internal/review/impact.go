@@ -23,6 +23,8 @@ const (
 	BlindBounds history.BlindSpot = "bounds"
 	// BlindIdentity says that a source of identity changes, whereas credentials are not recorded.
 	BlindIdentity history.BlindSpot = "identity"
+	// BlindSpending says that quotas, budgets, prices or idempotency change, whereas only rates are replayed.
+	BlindSpending history.BlindSpot = "spending"
 )
 
 // Impact estimates what a policy would have done to the last 24 hours of traffic.
@@ -120,7 +122,22 @@ func blindSpots(live, proposed *policyrecord.Policy) (spots []history.BlindSpot)
 	if was, is := live.Identity, proposed.Identity; !reflect.DeepEqual(was.JWT, is.JWT) || !reflect.DeepEqual(was.Lookup, is.Lookup) {
 		spots = append(spots, BlindIdentity)
 	}
+	if differ(sameSpending) || !sameAllotments(live, proposed) {
+		spots = append(spots, BlindSpending)
+	}
 	return spots
+}
+
+func sameSpending(a, b *policyrecord.Class) bool {
+	return reflect.DeepEqual(a.Spend, b.Spend) && a.Billing == b.Billing && a.Idempotency == b.Idempotency
+}
+
+// sameAllotments compares quotas and budgets. A plan that comes or goes has no tenants.
+func sameAllotments(live, proposed *policyrecord.Policy) bool {
+	return reflect.DeepEqual(live.Deployment.Budget, proposed.Deployment.Budget) && !slices.ContainsFunc(live.PlanNames(), func(name string) bool {
+		was, is := live.Plans[name], proposed.Plans[name]
+		return is != nil && (!reflect.DeepEqual(was.Quota, is.Quota) || !reflect.DeepEqual(was.Budget, is.Budget))
+	})
 }
 
 func sameRoutes(a, b *policyrecord.Class) bool {

@@ -42,6 +42,6 @@ func Edit(ctx context.Context, n *node.Node, actor records.Actor, edit publish.E
 	impact, err := Estimate(ctx, n, result.Policy)
 	return Review{
 		Against: before.Number, Before: before.Settings, After: result.Settings,
-		Changes: result.Changes, Conflicts: result.Conflicts, Impact: impact, Warnings: result.Policy.Warnings(),
+		Changes: result.Changes, Conflicts: result.Conflicts, Impact: impact, Warnings: result.Policy.WarningsAfter(n.Publisher.Live().Policy),
 	}, err
 }

@@ -1,0 +1,57 @@
+package policyrecord
+
+import (
+	"maps"
+	"slices"
+)
+
+// Setup is what a running server can keep of a policy's promises. The zero value is one binary
+// with nothing beside it.
+type Setup struct {
+	// GlobalCounters is set where counters are shared with other deployments.
+	GlobalCounters bool
+}
+
+// On returns the policy as a server with that setup runs it: Unkept and CheckOverride then refuse
+// what the setup cannot keep. Until then a policy is judged as if every setup were at hand.
+func (p *Policy) On(setup Setup) *Policy {
+	placed := *p
+	placed.setup = &setup
+	return &placed
+}
+
+// Unkept lists the promises that the policy's setup cannot keep.
+func (p *Policy) Unkept() (problems Problems) {
+	for _, path := range p.CountsGlobally() {
+		problems = append(problems, p.checkCounted(Global).at(path)...)
+	}
+	return problems
+}
+
+// CountsGlobally lists the settings that ask for one allowance across deployments.
+func (p *Policy) CountsGlobally() (paths []string) {
+	for path, value := range p.Settings {
+		if value.Text != string(Global) {
+			continue
+		}
+		if field, _ := FieldAt(path); field.Scope != "" && field.Name() == "counted" {
+			paths = append(paths, path)
+		}
+	}
+	slices.SortFunc(paths, ComparePaths)
+	return paths
+}
+
+func (p *Policy) unkeptIn(override Limits) (problems Problems) {
+	for _, scope := range slices.Sorted(maps.Keys(override)) {
+		problems = append(problems, p.checkCounted(override[scope].Counted).at(string(scope)+".counted")...)
+	}
+	return problems
+}
+
+func (p *Policy) checkCounted(counted Counted) *Problem {
+	if counted == Global && p.setup != nil && !p.setup.GlobalCounters {
+		return problem("needs_global_redis", nil)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package policyrecord
+
+import (
+	"maps"
+	"slices"
+)
+
+// Spends reports whether any class is paid.
+func (p *Policy) Spends() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Classes)), func(c *Class) bool { return c.Spend != nil })
+}
+
+// CurrencyChanged is the code of the warning that amounts are about to mean something else.
+const CurrencyChanged = "currency_changed"
+
+// WarningsAfter is Warnings for a policy that would replace live. A warning about the change
+// itself comes first.
+func (p *Policy) WarningsAfter(live *Policy) Problems {
+	was := live.Deployment.Currency
+	if was == "" || was == p.Deployment.Currency || !live.Spends() {
+		return p.Warnings()
+	}
+	return append(problem(CurrencyChanged, Args{"Currency": was}).at("deployment.currency"), p.Warnings()...)
+}
+
+// plansAndNone lists the plans by name, after an empty one for tenants that have none.
+func (p *Policy) plansAndNone() []*Plan {
+	plans := []*Plan{{}}
+	for _, name := range p.PlanNames() {
+		plans = append(plans, p.Plans[name])
+	}
+	return plans
+}
+
+// closedTo reports whether a limit of zero keeps all of a plan's tenants out of the class.
+func (p *Policy) closedTo(class *Class, plan string) bool {
+	return slices.ContainsFunc(p.Applying(class, plan, nil), func(e Effective) bool {
+		return !e.Observed && (e.Scope == ScopeTenant || e.Scope == ScopeDeployment) &&
+			(e.HasRate && e.Rate.Units == 0 || e.HasConcurrency && e.Concurrency == 0)
+	})
+}
+
+func (p *Policy) warnOfSpending(found *findings) {
+	billed := false
+	for _, name := range p.ClassNames() {
+		class := p.Classes[name]
+		if billed = billed || class.Billing != BillNone && (name == DefaultClass || class.Routes != nil); class.Spend != nil {
+			p.warnOfBudgets(found, class)
+		}
+	}
+	for _, name := range p.PlanNames() {
+		if p.Plans[name].Quota != nil && !billed {
+			found.report("plans."+name+".quota", problem("quota_unused", nil))
+		}
+	}
+}
+
+func (p *Policy) warnOfBudgets(found *findings, class *Class) {
+	section := "classes." + class.Name + ".spend"
+	var unbudgeted []string
+	var tightest placedBudget // A budget of zero refuses everything on purpose.
+	for _, plan := range p.plansAndNone() {
+		if p.closedTo(class, plan.Name) {
+			continue
+		}
+		budgets := p.budgets(class, plan)
+		if budgets == nil {
+			unbudgeted = append(unbudgeted, plan.Name)
+		}
+		for _, b := range budgets {
+			if b.Amount > 0 && (tightest.Amount == 0 || b.Amount < tightest.Amount) {
+				tightest = b
+			}
+		}
+	}
+	if len(unbudgeted) > 0 && unbudgeted[0] == "" {
+		unbudgeted = unbudgeted[1:]
+		found.report(section+".budget", problem("no_budget_without_plan", nil))
+	}
+	if len(unbudgeted) > 0 {
+		found.report(section+".budget", problem("no_budget_on_plans", Args{"Plans": unbudgeted}))
+	}
+	if reserve := class.Spend.Reserve; tightest.Amount > 0 && reserve > tightest.Amount {
+		found.report(section+".reserve", problem("reserve_exceeds_budget",
+			Args{"Amount": p.sum(Budget{Amount: reserve}), "Budget": p.sum(tightest.Budget), "Limit": tightest.path}))
+	}
+}
