@@ -1,0 +1,188 @@
+package usage
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// Entry is something to book.
+type Entry struct {
+	// Tenant is empty for the spending of a caller who proved none.
+	Tenant string
+	// BillingDay and Plan are the tenant's, as of ChargedAt.
+	BillingDay             uint8
+	Plan, Class, Operation string
+	// ChargedAt chooses the period. BookedAt is now.
+	ChargedAt, BookedAt time.Time
+	Units               int64
+	// Spent is negative for a correction downwards.
+	Spent policyrecord.Money
+	// Currency is that of Spent; empty for the live policy's.
+	Currency string
+}
+
+// Post books entries as part of a transaction on the books' store. It appends one value, needs no
+// lock, and has no effect unless the transaction commits.
+func (b *Books) Post(tx records.Tx, entries []Entry) error {
+	policy, closedThrough := b.options.Policy(), b.closedThrough.Load()
+	posted := make([]entry, 0, len(entries))
+	for i := range entries {
+		from := &entries[i]
+		e := newEntry(policy, from.Tenant, from.Plan, from.BillingDay, from.Class)
+		e.currency, e.posted = cmp.Or(from.Currency, e.currency), true
+		e.at, e.booked, e.units, e.spent = from.ChargedAt.UnixMicro(), from.BookedAt.UnixMicro(), from.Units, from.Spent
+		if e.slow() || e.at < closedThrough { // Only an adjustment needs it.
+			e.operation = from.Operation
+		}
+		if !e.empty() {
+			posted = append(posted, e)
+		}
+	}
+	if len(posted) == 0 {
+		return nil
+	}
+	return tx.Put(b.newKey(appendedPrefix), encodeEntries(posted))
+}
+
+func (b *Books) newKey(prefix string) string {
+	return prefix + b.run + "/" + sortable(int64(b.written.Add(1)))
+}
+
+// sortable writes a number that is not negative so that text and number have the same order.
+func sortable(number int64) string {
+	const width = "000000000000000000"
+	digits := strconv.FormatInt(number, 10)
+	return width[min(len(digits), len(width)):] + digits
+}
+
+// terms is what a tenant was on at some moment.
+type terms struct {
+	plan, currency string
+	// quota has no Per if there was none.
+	quota      policyrecord.Quota
+	billingDay uint8
+	zone       *time.Location
+}
+
+func (t *terms) appendTo(e encoder) encoder {
+	return e.texts(t.plan, t.currency, string(t.quota.Per), t.zone.String()).numbers(t.quota.Units, flag(t.quota.Soft), int64(t.billingDay))
+}
+
+func (t *terms) read(d *decoder, zones *zones) {
+	t.plan, t.currency, t.quota.Per, t.zone = d.text(), d.text(), policyrecord.Cycle(d.text()), zones.read(d)
+	t.quota.Units, t.quota.Soft, t.billingDay = d.number(), d.number() != 0, uint8(d.number())
+}
+
+// same compares zones by name, since each load gives a new pointer.
+func (t terms) same(other terms) bool {
+	sameZone := t.zone.String() == other.zone.String()
+	t.zone = other.zone
+	return sameZone && t == other
+}
+
+// entry is an Entry, or counted units, with all that the policy said of it at the time.
+type entry struct {
+	subject
+	operation  string
+	at, booked int64
+	units      int64
+	spent      policyrecord.Money
+}
+
+// subject is what entries must share to be merged.
+type subject struct {
+	tenant, class string
+	terms
+	inQuota bool
+	// posted says that the policy was read when the entry was booked, not when it was charged.
+	posted bool
+}
+
+func newEntry(policy *policyrecord.Policy, tenant, plan string, billingDay uint8, class string) (e entry) {
+	e.tenant, e.class = tenant, class
+	e.terms = terms{plan: plan, currency: policy.Deployment.Currency, billingDay: max(1, billingDay), zone: policy.Deployment.Zone}
+	if stated := policy.Plans[plan]; stated != nil && stated.Quota != nil {
+		e.quota = *stated.Quota
+	}
+	stated := policy.Classes[class]
+	e.inQuota = stated == nil || !stated.IsExempt(policyrecord.ExemptPlan)
+	return e
+}
+
+// empty entries only bring an open period's terms up to date.
+func (e *entry) empty() bool { return e.units == 0 && e.spent == 0 }
+
+// slow entries are the only ones that can be booked after their period's grace.
+func (e *entry) slow() bool { return e.booked-e.at >= Grace.Microseconds() }
+
+func sortEntries(entries []entry) {
+	slices.SortStableFunc(entries, func(a, b entry) int {
+		if a.tenant != b.tenant {
+			return cmp.Compare(a.tenant, b.tenant)
+		}
+		return cmp.Compare(a.at, b.at)
+	})
+}
+
+// encodeEntries writes the first entry's moment, the terms that the entries share, and then each
+// one's tenant and its other fields as one part, which a read for other tenants steps over.
+func encodeEntries(entries []entry) []byte {
+	var table, body, part encoder
+	numbers, base := map[terms]int64{}, entries[0].at
+	for i := range entries {
+		e := &entries[i]
+		number, known := numbers[e.terms]
+		if !known {
+			number = int64(len(numbers))
+			numbers[e.terms], table = number, e.appendTo(table)
+		}
+		part = part[:0].texts(e.class, e.operation).numbers(number, flag(e.inQuota), flag(e.posted), e.at-base, e.booked-e.at, e.units, int64(e.spent))
+		body = body.texts(e.tenant).part(part)
+	}
+	return append(newEncoder().numbers(base).part(table), body...)
+}
+
+func everyTenant([]byte) bool { return true }
+
+// decodeEntries visits the entries of the wanted tenants. The entry is valid only during the call.
+func (b *Books) decodeEntries(key string, value []byte, wanted func(tenant []byte) bool, visit func(*entry)) error {
+	return decode(key, value, func(d *decoder) {
+		base, table := d.number(), decoder{rest: d.bytes()}
+		var known []terms
+		var e *entry
+		for d.more() {
+			tenant, part := d.bytes(), decoder{rest: d.bytes()}
+			if !wanted(tenant) {
+				continue
+			}
+			if e == nil {
+				e = new(entry)
+				known = b.readTerms(table, d)
+			}
+			e.tenant, e.class, e.operation = string(tenant), part.text(), part.text()
+			number := part.number()
+			e.inQuota, e.posted, e.at = part.number() != 0, part.number() != 0, base+part.number()
+			e.booked, e.units, e.spent = e.at+part.number(), part.number(), policyrecord.Money(part.number())
+			if part.err != nil || number < 0 || number >= int64(len(known)) {
+				d.fail(errCutShort)
+				return
+			}
+			e.terms = known[number]
+			visit(e)
+		}
+	})
+}
+
+func (b *Books) readTerms(table decoder, within *decoder) (known []terms) {
+	for table.more() {
+		known = append(known, terms{})
+		known[len(known)-1].read(&table, &b.zones)
+	}
+	within.fail(table.err)
+	return known
+}

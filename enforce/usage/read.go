@@ -1,0 +1,219 @@
+package usage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// selection is some tenants: those in ids or, if that is nil, those from first to last.
+type selection struct {
+	ids         map[string]bool
+	first, last string
+}
+
+// afterEveryID sorts after every tenant's id.
+const afterEveryID = "\x7f"
+
+func only(ids ...string) *selection {
+	s := &selection{ids: map[string]bool{}, first: afterEveryID}
+	for _, id := range ids {
+		s.ids[id], s.first, s.last = true, min(s.first, id), max(s.last, id)
+	}
+	return s
+}
+
+func (s *selection) has(id []byte) bool {
+	return string(id) >= s.first && string(id) <= s.last && (s.ids == nil || s.ids[string(id)])
+}
+
+// view reads the store while no counts leave memory for it, except the batch that is sealed already.
+func (b *Books) view(ctx context.Context, read func(records.Reader) error) error {
+	b.sealing.RLock()
+	defer b.sealing.RUnlock()
+	return b.options.Store.View(ctx, read)
+}
+
+// current returns the books with all that is not yet folded for some tenants, and with extra. It
+// runs within view.
+func (b *Books) current(r records.Reader, of *selection, extra ...entry) (*draft, error) {
+	entries := b.tally.peek(b.options.Clock.Now(), of)
+	collect := func(key string, value []byte) (bool, error) {
+		return true, b.decodeEntries(key, value, of.has, func(e *entry) { entries = append(entries, *e) })
+	}
+	err := r.Scan(records.Span{Prefix: journalPrefix}, collect)
+	if err == nil && b.sealed.values != nil {
+		var stored bool
+		stored, err = b.isStored(r)
+		for i := 0; err == nil && !stored && i < len(b.sealed.values); i++ {
+			_, err = collect(b.runKey(), b.sealed.values[i])
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	d := b.newDraft(r, append(entries, extra...))
+	return d, d.err
+}
+
+// Standing returns a tenant's usage now.
+func (b *Books) Standing(ctx context.Context, now time.Time, of *tenant.Tenant) (Standing, error) {
+	standings, err := b.Standings(ctx, now, []*tenant.Tenant{of})
+	if err != nil {
+		return Standing{}, err
+	}
+	return standings[0], nil
+}
+
+// Standings is Standing for several tenants, in one transaction. A few hundred keep that short.
+func (b *Books) Standings(ctx context.Context, now time.Time, tenants []*tenant.Tenant) ([]Standing, error) {
+	policy, ids, present := b.options.Policy(), make([]string, len(tenants)), make([]entry, len(tenants))
+	for i, of := range tenants {
+		ids[i], present[i] = of.ID, newEntry(policy, of.ID, of.Plan, of.BillingDay, "")
+		present[i].at, present[i].booked = now.UnixMicro(), now.UnixMicro()
+	}
+	standings := make([]Standing, len(tenants))
+	return standings, b.view(ctx, func(r records.Reader) error {
+		d, err := b.current(r, only(ids...), present...)
+		if err != nil {
+			return err
+		}
+		for i := range present {
+			standings[i] = d.standing(&present[i])
+		}
+		return d.err
+	})
+}
+
+func (d *draft) standing(now *entry) Standing {
+	_, within, _ := d.locate(now)
+	s := Standing{Period: d.period(now.tenant, within, now.terms)}
+	period, today := &s.Period, midnight(dateOf(now.at, now.zone))
+	byDate := func(a, b Day) int { return a.Date.Compare(b.Date) }
+	for date := dateOf(within.start, now.zone); !midnight(date).After(today); date++ {
+		entryFor(&period.Days, Day{Date: midnight(date)}, byDate)
+	}
+	s.Used, s.Overage, s.ResetsAt = period.QuotaUnits, 0, period.End
+	if now.quota.Per == policyrecord.Daily {
+		s.Used = entryFor(&period.Days, Day{Date: today}, byDate).QuotaUnits
+		_, s.ResetsAt = limit.Day(time.UnixMicro(now.at), now.zone)
+	}
+	if now.quota.Per != "" {
+		s.Overage = max(0, s.Used-now.quota.Units)
+	}
+	return s
+}
+
+// period returns a period, which is under the given terms if nothing was booked in it.
+func (d *draft) period(tenant string, within span, otherwise terms) Period {
+	r := d.row(rowKey(tenant, within))
+	if r == nil {
+		r = &row{tenant: tenant, span: within, terms: otherwise}
+	}
+	return r.period(d.closing.through)
+}
+
+// Periods lists the periods in which anything was booked to a tenant, the latest first. One that
+// has only adjustments has no plan, quota or currency.
+func (b *Books) Periods(ctx context.Context, tenant string, request records.PageRequest) (page records.Page[Period], err error) {
+	unknown := terms{zone: b.options.Policy().Deployment.Zone}
+	err = b.view(ctx, func(r records.Reader) error {
+		d, err := b.current(r, only(tenant))
+		if err != nil {
+			return err
+		}
+		var chosen []span
+		var keys []string
+		for _, each := range slices.Backward(d.spansOf(tenant)) {
+			if len(chosen) == request.Size() {
+				page.Next = sortable(chosen[len(chosen)-1].start)
+				break
+			}
+			if request.Cursor == "" || sortable(each.start) < request.Cursor {
+				chosen, keys = append(chosen, each), append(keys, rowKey(tenant, each))
+			}
+		}
+		d.prefetch(keys)
+		for _, each := range chosen {
+			page.Items = append(page.Items, d.period(tenant, each, unknown))
+		}
+		return d.err
+	})
+	return page, err
+}
+
+// Month lists all tenants' periods that begin in a month, by tenant id and then by start.
+func (b *Books) Month(ctx context.Context, month Month, request records.PageRequest) (page records.Page[Period], err error) {
+	prefix := monthPrefix(rowPrefix, month)
+	err = b.view(ctx, func(r records.Reader) error {
+		rows, last, err := readAhead(r, prefix, request, b.readRow)
+		if err != nil {
+			return err
+		}
+		of := &selection{last: afterEveryID}
+		if of.first, _, _ = strings.Cut(request.Cursor, " "); len(rows) > request.Size() {
+			of.last = rows[last].tenant
+		}
+		d, err := b.current(r, of)
+		if err != nil {
+			return err
+		}
+		for key := range d.changedRows {
+			rows[key] = d.rows[key]
+		}
+		page = pageOf(rows, prefix, request, func(each *row) Period { return each.period(d.closing.through) })
+		return nil
+	})
+	return page, err
+}
+
+// Adjustments lists those of a tenant's periods that begin in a month, the earliest booked first.
+func (b *Books) Adjustments(ctx context.Context, tenant string, month Month, request records.PageRequest) (page records.Page[Adjustment], err error) {
+	prefix := monthPrefix(adjustmentPrefix, month) + tenant + " "
+	err = b.view(ctx, func(r records.Reader) error {
+		found, _, err := readAhead(r, prefix, request, b.readAdjustment)
+		if err != nil {
+			return err
+		}
+		d, err := b.current(r, only(tenant))
+		if err != nil {
+			return err
+		}
+		maps.Copy(found, d.adjustments)
+		page = pageOf(found, prefix, request, func(each *Adjustment) Adjustment { return *each })
+		return nil
+	})
+	return page, err
+}
+
+// readAhead returns the stored values of a page and one more, by key, and the last of those keys.
+func readAhead[T any](r records.Reader, prefix string, request records.PageRequest, read func(*decoder) T) (found map[string]T, last string, err error) {
+	found = map[string]T{}
+	err = r.Scan(records.Span{Prefix: prefix, After: prefix + request.Cursor}, func(key string, value []byte) (bool, error) {
+		err := decode(key, value, func(d *decoder) { found[key], last = read(d), key })
+		return len(found) <= request.Size(), err
+	})
+	return found, last, err
+}
+
+// pageOf cuts a page from values by key, among which may be some that belong to other pages or lists.
+func pageOf[From, To any](values map[string]From, prefix string, request records.PageRequest, show func(From) To) (page records.Page[To]) {
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(key string) bool {
+		return !strings.HasPrefix(key, prefix) || key <= prefix+request.Cursor
+	})
+	if len(keys) > request.Size() {
+		keys = keys[:request.Size()]
+		page.Next = keys[len(keys)-1][len(prefix):]
+	}
+	for _, key := range keys {
+		page.Items = append(page.Items, show(values[key]))
+	}
+	return page
+}
