@@ -59,6 +59,7 @@ var order = strings.Fields(`
 	enforce/alert
 
 	store/servertest
+	store/blocks
 	store/bolt
 	store/postgres
 	store/redis

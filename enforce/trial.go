@@ -79,11 +79,14 @@ func (t *Trial) Report() (requests int64, total TrialCount, rows []TrialRow) {
 		rows = append(rows, TrialRow{key.tenant, key.class, *count})
 	}
 	t.mu.Unlock()
-	slices.SortFunc(rows, func(a, b TrialRow) int {
-		return cmp.Or(cmp.Compare(b.NewlyRefused, a.NewlyRefused), cmp.Compare(b.NewlyAdmitted, a.NewlyAdmitted),
-			cmp.Compare(a.Tenant, b.Tenant), cmp.Compare(a.Class, b.Class))
-	})
+	slices.SortFunc(rows, TrialRow.Compare)
 	return t.requests.Load(), total, rows
+}
+
+// Compare puts the most newly refused first.
+func (r TrialRow) Compare(other TrialRow) int {
+	return cmp.Or(cmp.Compare(other.NewlyRefused, r.NewlyRefused), cmp.Compare(other.NewlyAdmitted, r.NewlyAdmitted),
+		cmp.Compare(r.Tenant, other.Tenant), cmp.Compare(r.Class, other.Class))
 }
 
 // Tidy frees the memory of idle counters. One goroutine calls it, every minute or so.

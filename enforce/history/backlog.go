@@ -3,7 +3,6 @@ package history
 import (
 	"maps"
 	"slices"
-	"time"
 )
 
 // A backlog that is at one of its bounds drops what is new to it, and marks the time as lost.
@@ -21,19 +20,25 @@ type backlog struct {
 	counts []Count
 	places map[CountKey]int
 	events map[uint64]Event
+	// summaries has those that changed. If it is not nil, a batch is due even with nothing in it.
+	summaries map[string][]byte
+	replica   string
 	// lastEvent is the id last given to an event.
 	lastEvent uint64
 	// overflow is the latest gap, which grows while losses go on.
 	overflow Event
 }
 
-func newBacklog(lastEvent uint64) backlog {
+func newBacklog(run uint64, replica string) backlog {
 	return backlog{
-		episodes: map[EpisodeID]*Episode{}, places: map[CountKey]int{}, events: map[uint64]Event{}, lastEvent: lastEvent,
+		episodes: map[EpisodeID]*Episode{}, places: map[CountKey]int{}, events: map[uint64]Event{},
+		replica: replica, lastEvent: GapID(run),
 	}
 }
 
-func (b *backlog) empty() bool { return len(b.episodes)+len(b.counts)+len(b.events) == 0 }
+func (b *backlog) empty() bool {
+	return len(b.episodes)+len(b.counts)+len(b.events) == 0 && b.summaries == nil
+}
 
 func (b *backlog) halfFull() bool {
 	return len(b.episodes) > backlogEpisodes/2 || len(b.counts) > backlogCounts/2
@@ -65,9 +70,7 @@ func (b *backlog) addCount(c Count) {
 
 func (b *backlog) newEvent(kind EventKind, span Range) Event {
 	b.lastEvent++
-	return Event{ID: b.lastEvent, Kind: kind, Range: Range{
-		From: span.From.Truncate(time.Millisecond).UTC(), To: span.To.Truncate(time.Millisecond).UTC(),
-	}}
+	return newEvent(b.lastEvent, kind, b.replica, span)
 }
 
 func (b *backlog) note(kind EventKind, span Range) {
@@ -93,8 +96,8 @@ func (b *backlog) lose(span Range) {
 
 // takeAll empties the backlog into a batch.
 func (b *backlog) takeAll() *Batch {
-	batch := &Batch{Episodes: slices.Collect(maps.Values(b.episodes)), Counts: b.counts, Events: b.takeEvents()}
-	b.episodes, b.unseen = map[EpisodeID]*Episode{}, nil
+	batch := &Batch{Episodes: slices.Collect(maps.Values(b.episodes)), Counts: b.counts, Events: b.takeEvents(), Summaries: b.summaries}
+	b.episodes, b.unseen, b.summaries = map[EpisodeID]*Episode{}, nil, nil
 	b.counts, b.places = nil, map[CountKey]int{}
 	return batch
 }

@@ -13,7 +13,7 @@ import (
 var boundsOrigin = time.Date(2027, 1, 4, 14, 0, 0, 0, time.UTC)
 
 func TestFullBacklogMarksWhatItDrops(t *testing.T) {
-	b := newBacklog(0)
+	b := newBacklog(0, "")
 	kept := Count{CountKey: CountKey{Start: boundsOrigin, Kind: Refused}, Requests: 1}
 	b.addCount(kept)
 	b.counts = append(b.counts, make([]Count, backlogCounts-1)...)
@@ -37,7 +37,7 @@ func TestFullBacklogMarksWhatItDrops(t *testing.T) {
 }
 
 func TestShardMakesRoomWithoutLosingCounts(t *testing.T) {
-	r := &Recorder{backlog: newBacklog(0)}
+	r := &Recorder{backlog: newBacklog(0, "")}
 	sh := &r.shards[0]
 	sh.streams = map[uint64]*stream{}
 	tenants := 0

@@ -20,6 +20,9 @@ const (
 	// Spenders has the kinds SpentByKey and SpentByUser. A roll-up keeps the TopSize rows with
 	// the most units for each tenant, class and kind.
 	Spenders
+	// Routes has the kind Served, by the hour only. Tenant holds the route, and Code says how the
+	// requests ended.
+	Routes
 )
 
 // Detailed reports whether the set loses its minutes at Horizon.Detail.
@@ -56,6 +59,8 @@ func (k *CountKey) In(set Set) bool {
 	switch k.Kind {
 	case SpentByKey, SpentByUser:
 		return set == Spenders
+	case Served:
+		return set == Routes
 	case Admitted:
 		return set == Admissions || set == Deployment
 	default:

@@ -25,6 +25,8 @@ const (
 	// SpentByKey and SpentByUser occur only in the counts of Spenders.
 	SpentByKey  Kind = "key"
 	SpentByUser Kind = "user"
+	// Served occurs only in the counts of Routes.
+	Served Kind = "served"
 )
 
 // Party says whose limit or fault a refusal was.
@@ -38,14 +40,29 @@ const (
 	PartyUpstream Party = "upstream"
 	// PartyIdentity is the source that says whose a token or a cookie is.
 	PartyIdentity Party = "identity_source"
-	// PartyRequest is the request itself: its credential, its form, its size or its tenant's suspension.
+	// PartyRequest is the request itself: its credential, its form, its size, its idempotency key or
+	// its tenant's suspension.
 	PartyRequest Party = "request"
 )
 
-// EpisodeID orders episodes by the second in which they opened, then by a serial number.
+// EpisodeID orders episodes by the second in which they opened, then by the Seat of their run, then
+// by a serial number.
 type EpisodeID uint64
 
-const serialBits = 30
+// Of the serialBits that follow an id's second, the first seatBits are the seat.
+const (
+	serialBits = 30
+	seatBits   = 9
+	countBits  = serialBits - seatBits
+)
+
+// Seats is how many runs can share a store at one time.
+const Seats = 1 << seatBits
+
+// Seat is the part of a run's number that its episodes' ids carry.
+func Seat(run uint64) uint64 { return run % Seats }
+
+func (id EpisodeID) seat() uint64 { return Seat(uint64(id >> countBits)) }
 
 // FirstEpisodeID is the lowest id of an episode that opens in the second of t.
 func FirstEpisodeID(t time.Time) EpisodeID {
@@ -132,7 +149,7 @@ func (e *Episode) Party() Party {
 		return PartyRequest
 	}
 	switch e.Code {
-	case enforce.RateLimited, enforce.ConcurrencyLimited:
+	case enforce.RateLimited, enforce.ConcurrencyLimited, enforce.QuotaExhausted, enforce.BudgetExhausted:
 		return PartyCustomer
 	case enforce.CapacityExhausted:
 		return PartyCapacity

@@ -18,7 +18,8 @@ const (
 	// Unwritable is a time in which history waited in memory for its store. What did not fit
 	// there has an Overflowed event.
 	Unwritable EventKind = "unwritable"
-	// Crashed lasts from shortly before the last complete write until the next start.
+	// Crashed lasts from shortly before a run's last complete write until another run noticed
+	// that it was gone.
 	Crashed EventKind = "crashed"
 	// Overflowed is a time of which some requests were dropped because memory was full.
 	Overflowed EventKind = "overflowed"
@@ -31,7 +32,18 @@ type Event struct {
 	// ID tells events apart, and orders those of one moment.
 	ID   uint64
 	Kind EventKind
+	// Replica names the one that it befell; empty for a single binary, and for the whole deployment.
+	Replica string
 	Range
+}
+
+// GapID is the id of a run's Crashed event. The ids of the run's other events follow it.
+func GapID(run uint64) uint64 { return run << 32 }
+
+func newEvent(id uint64, kind EventKind, replica string, span Range) Event {
+	return Event{ID: id, Kind: kind, Replica: replica, Range: Range{
+		From: span.From.Truncate(time.Millisecond).UTC(), To: span.To.Truncate(time.Millisecond).UTC(),
+	}}
 }
 
 // Gap reports whether counts may be too low during the event.

@@ -25,6 +25,8 @@ const (
 	// Inconclusive means that the user, key or address is not named in any refusal, but that more
 	// were refused than could be named. A request id settles it.
 	Inconclusive Outcome = "inconclusive"
+	// Pending means that another replica answered the request, and has not written its episode yet.
+	Pending Outcome = "pending"
 )
 
 // The bounds of an explanation.
@@ -88,6 +90,7 @@ func (v *view) explain(subject Subject, asked Range) (x Explanation, err error) 
 	x.More = len(episodes) == explainEpisodes || len(incidents) > explainIncidents
 	if filter.names() == [len(roles)]string{} {
 		x.Traffic, x.Exact, x.Hourly = whole, !gap, q.OneTenant && v.covered(x.Range) != x.Range
+		x.Traffic.cover(incidents)
 	} else {
 		x.Crowded = (crowded || len(episodes) == explainEpisodes) && whole.Refused+whole.Late > 0
 		x.Exact = !gap && !crowded && len(episodes) < explainEpisodes
@@ -103,7 +106,7 @@ func (v *view) explain(subject Subject, asked Range) (x Explanation, err error) 
 		x.Outcome = GapInRecord
 	case !x.Exact && whole.Refused+whole.Late > 0:
 		x.Outcome = Inconclusive
-	case whole == Traffic{}:
+	case whole == Traffic{} && len(incidents) == 0:
 		x.Outcome = NoTraffic
 	default:
 		x.Outcome = NoRefusals
@@ -117,11 +120,22 @@ func (v *view) explain(subject Subject, asked Range) (x Explanation, err error) 
 	return x, nil
 }
 
+// cover raises the sums to those of the incidents: a new episode is written before its counts.
+func (t *Traffic) cover(incidents []Incident) {
+	var least Traffic
+	for i := range incidents {
+		least.add(incidents[i].Kind, incidents[i].Count, 0)
+	}
+	t.Refused, t.Observed, t.Late = max(t.Refused, least.Refused), max(t.Observed, least.Observed), max(t.Late, least.Late)
+	t.Admitted = max(t.Admitted, t.Observed, t.Late)
+}
+
 // Request is what is known of one request.
 type Request struct {
 	// Outcome is FoundRefusals if it was refused and NoRefusals if it was admitted. If its episode
-	// is gone, or for an admitted request its time, it is PastRetention or GapInRecord. The next
-	// five fields come from the id itself, and are known whatever the outcome.
+	// is gone, or for an admitted request its time, it is PastRetention or GapInRecord; if the
+	// episode is still to come, Pending. The next five fields come from the id itself, and are
+	// known whatever the outcome.
 	Outcome Outcome
 	At      time.Time
 	// Kind is Admitted, Refused or Observed.
@@ -163,7 +177,9 @@ func (v *view) request(s stub) (x Request, err error) {
 	trace := s.locator
 	if s.kind != Admitted {
 		if x.Episode, err = v.episode(EpisodeID(s.locator)); x.Episode == nil {
-			x.Outcome = GapInRecord
+			if x.Outcome = GapInRecord; v.awaits(EpisodeID(s.locator), x.At) {
+				x.Outcome = Pending
+			}
 			return x, err
 		}
 		x.Code, trace = x.Episode.Code, x.Episode.trace()

@@ -34,7 +34,7 @@ func (r *Recorder) wakeWriter() {
 
 func (r *Recorder) run(ctx context.Context) {
 	defer close(r.stopped)
-	tidy := r.clock.NewTimer(tidyEvery)
+	tidy := r.clock.NewTimer(r.rest())
 	defer tidy.Stop()
 	var flush <-chan time.Time
 	for {
@@ -52,8 +52,12 @@ func (r *Recorder) run(ctx context.Context) {
 			// A failure is logged, put on the timeline and retried.
 			_ = r.flushLocked(ctx, drainCounts)
 			r.writer.Unlock()
+			if r.shared() { // Looking for work takes a turn from every other replica.
+				continue
+			}
 		case <-tidy.Chan():
 			r.forgetIdle()
+			r.wakeWriter()
 		}
 		tidy.Reset(r.tidyInBackground(ctx))
 	}
@@ -62,6 +66,9 @@ func (r *Recorder) run(ctx context.Context) {
 // flushLocked writes the batch that failed, if there is one, and then the backlog.
 func (r *Recorder) flushLocked(ctx context.Context, how depth) error {
 	now := r.clock.Now()
+	if how == drainSpenders || now.Sub(r.summarised).Abs() >= summaryEvery {
+		r.summariseLocked(now)
+	}
 	r.mu.Lock()
 	left := r.drainLocked(now, how)
 	r.mu.Unlock()
@@ -112,7 +119,7 @@ func (r *Recorder) writeLocked(ctx context.Context, now time.Time) error {
 	failing := r.failure.ID != 0
 	switch {
 	case err != nil && !failing:
-		r.log.Error("history cannot be written and waits in memory; check the disk", "error", err)
+		r.log.Error("history cannot be written and waits in memory; check its disk or database", "error", err)
 	case err == nil && failing:
 		r.log.Info("history is being written again")
 	}
@@ -129,6 +136,7 @@ func (r *Recorder) writeLocked(ctx context.Context, now time.Time) error {
 	if err != nil {
 		return fmt.Errorf("writing history: %w", err)
 	}
+	r.confirmed.Store(r.writing.Mark.Batch)
 	r.writing, r.failure = nil, Event{}
 	return nil
 }

@@ -206,7 +206,7 @@ func (r *Recorder) fold(sh *shard, s *stream, at int64, kind Kind, code enforce.
 			return 0
 		}
 		e = &openEpisode{
-			id:   FirstEpisodeID(time.UnixMilli(at)) | EpisodeID(r.episodeSerial.Add(1)%(1<<serialBits)),
+			id:   FirstEpisodeID(time.UnixMilli(at)) | EpisodeID(Seat(r.number)<<countBits) | EpisodeID(r.episodeSerial.Add(1)%(1<<countBits)),
 			kind: kind, code: code, route: d.Route, version: d.Version, fallback: d.Fallback, limit: limit,
 			firstMillis: at, checks: slices.Clone(d.Checks), wait: d.Wait,
 		}

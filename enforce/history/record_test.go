@@ -152,11 +152,11 @@ func TestNearest(t *testing.T) {
 	r.record(1, with(admitted("close", "k", 10), func(d *enforce.Decision) { d.Class = "other" }))
 	r.record(1, refused("", ""))
 	var got []string
-	for _, n := range r.Nearest(10) {
+	for _, n := range must(r.Nearest(r.ctx, 10)) {
 		got = append(got, fmt.Sprintf("%s %s %.2f", n.Tenant, n.Class, n.Used()))
 	}
 	same(t, "nearest", got, []string{"close reads 0.90", "half reads 0.50"})
-	same(t, "limited", len(r.Nearest(1)), 1)
+	same(t, "limited", len(must(r.Nearest(r.ctx, 1))), 1)
 }
 
 func TestUnroutedPathsAreGeneralised(t *testing.T) {
@@ -173,22 +173,60 @@ func TestUnroutedPathsAreGeneralised(t *testing.T) {
 		"/x/\xff/<b>/{a}/%2e/..":               "/x/{id}/{id}/{id}/{id}/{id}",
 		strings.Repeat("/a", 5000):             strings.Repeat("/a", 8) + "/{rest...}",
 	} {
-		var r history.Recorder
+		r := newRig(t, history.Options{})
 		r.Unrouted("GET", path)
-		same(t, path, r.UnroutedPaths(), []history.UnroutedPath{{Method: "GET", Path: want, Count: 1}})
+		same(t, path, must(r.UnroutedPaths(r.ctx)), []history.UnroutedPath{{Method: "GET", Path: want, Count: 1}})
 	}
 }
 
 func TestUnroutedKeepsTheBusyPathThroughAScan(t *testing.T) {
-	var r history.Recorder
+	r := newRig(t, history.Options{})
 	for i := range 26 * 26 * 26 {
 		r.Unrouted("SECRET", fmt.Sprintf("/x%c%c%c", 'a'+i%26, 'a'+i/26%26, 'a'+i/676))
 		if i%20 == 0 {
 			r.Unrouted("POST", fmt.Sprint("/orders/", i))
 		}
 	}
-	paths := r.UnroutedPaths()
+	r.restart()
+	paths := must(r.UnroutedPaths(r.ctx))
 	same(t, "kept", len(paths), 512)
 	same(t, "busiest", paths[0], history.UnroutedPath{Method: "POST", Path: "/orders/{id}", Count: 879})
 	same(t, "an undefined method", paths[1].Method, "")
+}
+
+func TestRouteTrafficCoversTheLastDay(t *testing.T) {
+	r := newRig(t, history.Options{})
+	key := history.RouteKey{Class: "reads", Route: "GET /a"}
+	call := func(at time.Duration, reason enforce.Reason, took time.Duration) {
+		r.Routed(origin.Add(at), &enforce.Decision{Class: key.Class, Route: key.Route, Reason: reason}, took)
+	}
+	want := func(at time.Duration, admitted, refused int64, since time.Duration) {
+		t.Helper()
+		r.at(at)
+		served := must(r.RouteTraffic(r.ctx))
+		same(t, at.String(), []any{served.Routes[key].Admitted, served.Routes[key].Refused, served.Since}, []any{admitted, refused, origin.Add(since)})
+	}
+	call(0, enforce.Admitted, 0)
+	call(0, enforce.RateLimited, 0)
+	r.restart()
+	call(time.Hour, enforce.UpstreamTimeout, time.Minute)
+	want(23*time.Hour, 2, 1, 0)
+	want(24*time.Hour, 1, 0, time.Hour)
+	call(24*time.Hour, enforce.RateLimited, 0)
+	call(0, enforce.Admitted, time.Second) // A request that lasted a day does not undo the new hour.
+	want(24*time.Hour, 1, 1, time.Hour)
+	same(t, "the deployment's totals", must(r.Totals(r.ctx, history.Selection{})).Traffic, history.Traffic{})
+}
+
+func TestLatencyIsWithinAnEighth(t *testing.T) {
+	r := newRig(t, history.Options{})
+	for took := time.Millisecond; took < 2*time.Minute; took += took / 7 {
+		for i := range 100 {
+			r.Routed(origin, &enforce.Decision{Route: took.String()}, []time.Duration{0, took, time.Hour}[min(i/50, 1)+i/95])
+		}
+		traffic := must(r.RouteTraffic(r.ctx)).Routes[history.RouteKey{Route: took.String()}]
+		if p50, p95 := traffic.Latency(50), traffic.Latency(95); p50 > time.Millisecond/4 || (p95-took).Abs() > took/8 {
+			t.Errorf("%v: got %v and %v", took, p50, p95)
+		}
+	}
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/enforce"
 )
 
 // The defaults of Options.
@@ -32,6 +34,15 @@ type Options struct {
 	Retention time.Duration
 	// MaxBytes bounds the space in use, at the cost of the oldest hours; zero means DefaultMaxBytes.
 	MaxBytes int64
+
+	// The rest is for a replica, which shares its store. A single binary leaves it unset.
+
+	// Run tells this life of the process from every other, and Replica names it on the timeline.
+	Run, Replica string
+	// Alive reports whether a run is known to be under way. It is required with Run.
+	Alive func(run string) bool
+	// Leads reports whether this replica should roll up and prune; nil means always.
+	Leads func() bool
 }
 
 // Recorder records requests and answers questions about them. It is safe for concurrent use.
@@ -42,25 +53,36 @@ type Recorder struct {
 	sealer    sealer
 	retention time.Duration
 	maxBytes  int64
+	// number is the run's. alive is nil unless the store is shared.
+	number uint64
+	alive  func(run string) bool
+	leads  func() bool
 
 	shards        [shardCount]shard
 	episodeSerial atomic.Uint32
 	unrouted      [unroutedShards]unroutedShard
 	routed        *routeTable
+	trial         atomic.Pointer[enforce.Trial]
 
-	// mu guards backlog and writing. It is taken before a shard's lock, and never held across a write.
+	// mu guards backlog and writing. It is taken before a shard's lock, and never held while the
+	// store is used.
 	mu      sync.Mutex
 	backlog backlog
 	// writing is the batch that the store has not confirmed. It is retried unchanged.
 	writing *Batch
+	// confirmed is the number of the last batch that left memory. It changes under mu.
+	confirmed atomic.Uint64
 
-	// writer is held while the store is changed, and guards the three fields after it.
+	// writer is held while the store is changed, and guards the five fields after it.
 	writer sync.Mutex
 	mark   Mark
 	// fullDue is when the background next writes everything, not only what is new.
 	fullDue time.Time
 	// failure is the Unwritable event that is still growing, if its id is not zero.
 	failure Event
+	// summaries has each topic as it was last sent, and summarised is when they were last made.
+	summaries  map[string]string
+	summarised time.Time
 
 	tidyFailed atomic.Bool
 	wake       chan struct{}
@@ -68,12 +90,8 @@ type Recorder struct {
 	stopped    chan struct{}
 }
 
-// lateAllowance starts a crash's gap early, because a request that failed late in the last moment
-// is dated by its arrival.
-const lateAllowance = time.Minute
-
-// New marks the start in the store, with a gap if the last run did not stop cleanly, and begins
-// to write in the background until Close.
+// New marks the start in the store, with a gap for any run that did not stop cleanly, and
+// begins to write in the background until Close.
 func New(ctx context.Context, options Options) (*Recorder, error) {
 	switch {
 	case options.Store == nil || options.Clock == nil || options.Log == nil:
@@ -82,6 +100,8 @@ func New(ctx context.Context, options Options) (*Recorder, error) {
 		return nil, errors.New("history needs a secret of at least 16 bytes")
 	case options.Retention < 0 || options.MaxBytes < 0:
 		return nil, errors.New("history's retention and size cannot be negative")
+	case (options.Run == "") != (options.Alive == nil):
+		return nil, errors.New("a replica's history needs both its run and a way to tell which runs are alive")
 	}
 	sealer, err := newSealer(options.Secret)
 	if err != nil {
@@ -90,10 +110,12 @@ func New(ctx context.Context, options Options) (*Recorder, error) {
 	r := &Recorder{
 		store: options.Store, clock: options.Clock, log: options.Log, sealer: sealer,
 		retention: cmp.Or(options.Retention, DefaultRetention), maxBytes: cmp.Or(options.MaxBytes, DefaultMaxBytes),
-		wake: make(chan struct{}, 1), stopped: make(chan struct{}), routed: newRouteTable(options.Clock.Now()),
+		wake: make(chan struct{}, 1), stopped: make(chan struct{}), routed: newRouteTable(),
+		alive: options.Alive, leads: options.Leads, summaries: map[string]string{},
+		mark: Mark{Name: options.Run, Replica: options.Replica, Running: true},
 	}
-	// Serial numbers start at random, so that a run does not repeat what a crashed one gave out.
-	r.episodeSerial.Store(rand.Uint32N(1 << (serialBits - 1)))
+	// Serial numbers start at random, lest a clock that was set back repeat the ids of an earlier run in this seat.
+	r.episodeSerial.Store(rand.Uint32())
 	for i := range r.shards {
 		r.shards[i].streams, r.shards[i].serial = map[uint64]*stream{}, rand.Uint32()
 	}
@@ -105,32 +127,7 @@ func New(ctx context.Context, options Options) (*Recorder, error) {
 	return r, nil
 }
 
-func (r *Recorder) markStart(ctx context.Context) error {
-	state, err := r.state(ctx)
-	if err != nil {
-		return err
-	}
-	now := r.clock.Now()
-	// A batch numbers far fewer than 1<<24 events, so this run's ids are above all earlier ones.
-	r.backlog = newBacklog(state.Mark.Batch << 24)
-	if state.Mark.Running {
-		r.backlog.note(Crashed, minuteAt(state.Mark.Complete.Add(-lateAllowance)).
-			including(Range{From: now, To: later(now, state.Mark.Complete)}))
-	}
-	r.backlog.note(Started, Range{From: now, To: now})
-	r.mark = Mark{Batch: state.Mark.Batch, Running: true}
-	return r.Flush(ctx)
-}
-
-func (r *Recorder) state(ctx context.Context) (state State, err error) {
-	err = r.store.View(ctx, func(reader Reader) error {
-		state, err = reader.State()
-		return err
-	})
-	return state, err
-}
-
-// Close writes what is left and marks a clean stop. If it fails, the next start marks a gap.
+// Close writes what is left and marks a clean stop. If it fails, another run marks a gap.
 // Whatever is recorded after Close is not kept.
 func (r *Recorder) Close(ctx context.Context) error {
 	r.stop()

@@ -38,6 +38,7 @@ type Page struct {
 }
 
 // Rejections lists episodes, the latest to open first. A limit of zero means DefaultPageSize.
+// Where several replicas' episodes of one flood fall on one page, they are listed as one.
 func (r *Recorder) Rejections(ctx context.Context, filter Filter, cursor string, limit int) (Page, error) {
 	before := anyEpisode
 	if cursor != "" {
@@ -50,17 +51,22 @@ func (r *Recorder) Rejections(ctx context.Context, filter Filter, cursor string,
 	limit = min(cmp.Or(max(limit, 0), DefaultPageSize), MaxPageSize)
 	return query(ctx, r, drainCounts, func(v *view) (page Page, err error) {
 		filter.Range = v.resolve(filter.Range)
-		episodes, err := v.episodes(&filter, before, limit+1)
+		most := limit
+		if r.shared() {
+			most *= min(max(len(v.stored.Running), 1), mostJoined)
+		}
+		episodes, err := v.episodes(&filter, before, most+1)
 		if err != nil {
 			return Page{}, err
 		}
-		if len(episodes) > limit {
-			episodes = episodes[:limit]
-			page.Next = strconv.FormatUint(uint64(episodes[limit-1].ID), 36)
+		rows := pageRows{joins: r.shared(), limit: limit}
+		for i, e := range episodes {
+			if i == most || !rows.add(filter.see(e)) {
+				page.Next = strconv.FormatUint(uint64(episodes[i-1].ID), 36)
+				break
+			}
 		}
-		for _, e := range episodes {
-			page.Items = append(page.Items, filter.see(e))
-		}
+		page.Items = rows.items
 		if page.Incomplete, err = v.crowded(filter); err != nil {
 			return Page{}, err
 		}

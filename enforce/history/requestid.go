@@ -45,6 +45,9 @@ var (
 		enforce.Admitted, enforce.RateLimited, enforce.ConcurrencyLimited, enforce.CapacityExhausted,
 		enforce.AdmissionUnavailable, enforce.Unauthenticated, enforce.TenantMismatch,
 		enforce.TenantSuspended, enforce.BadRequest, enforce.BodyTooLarge, enforce.BoundsExceeded,
+		enforce.QuotaExhausted, enforce.BudgetExhausted, enforce.TestKeyRefused, enforce.ModelNotPriced,
+		enforce.IdempotencyKeyRequired, enforce.IdempotencyKeyReused, enforce.OperationInProgress,
+		enforce.OperationUncertain, enforce.OperationCompleted,
 	}
 )
 

@@ -3,6 +3,8 @@ package history_test
 import (
 	"context"
 	"errors"
+	"flag"
+	"io"
 	"log/slog"
 	"net/netip"
 	"path/filepath"
@@ -17,6 +19,8 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/store/bolt"
+	"github.com/falaj-gateway/falaj/store/postgres"
+	"github.com/falaj-gateway/falaj/store/servertest"
 )
 
 const day = 24 * time.Hour
@@ -24,11 +28,14 @@ const day = 24 * time.Hour
 var (
 	origin  = time.Date(2027, 1, 4, 14, 0, 0, 0, time.UTC)
 	errDisk = errors.New("no space left on device")
+
+	onPostgres = flag.Bool("postgres", false, "keep history in PostgreSQL rather than in a file")
 )
 
 // disk is a real file whose writes can fail, before or after they commit, or hang.
 type disk struct {
-	*bolt.History
+	history.Store
+	io.Closer
 	failing, unconfirmed atomic.Bool
 	gate                 atomic.Pointer[chan struct{}]
 	// written receives each batch that was stored, if someone is there to take it.
@@ -43,7 +50,7 @@ func (d *disk) Write(ctx context.Context, batch *history.Batch) error {
 	if d.failing.Load() {
 		return errDisk
 	}
-	if err := d.History.Write(ctx, batch); err != nil || d.unconfirmed.Load() {
+	if err := d.Store.Write(ctx, batch); err != nil || d.unconfirmed.Load() {
 		return errors.Join(err, errDisk)
 	}
 	select {
@@ -55,16 +62,20 @@ func (d *disk) Write(ctx context.Context, batch *history.Batch) error {
 
 type rig struct {
 	*history.Recorder
-	t       testing.TB
-	ctx     context.Context
-	clock   *clockwork.FakeClock
-	path    string
+	t     testing.TB
+	ctx   context.Context
+	clock *clockwork.FakeClock
+	// place is a file, or with -postgres a database.
+	place   string
 	disk    *disk
 	options history.Options
 }
 
 func newRig(t testing.TB, options history.Options) *rig {
-	r := &rig{t: t, ctx: context.Background(), clock: clockwork.NewFakeClockAt(origin), path: filepath.Join(t.TempDir(), "history.db")}
+	r := &rig{t: t, ctx: context.Background(), clock: clockwork.NewFakeClockAt(origin), place: filepath.Join(t.TempDir(), "history.db")}
+	if *onPostgres {
+		r.place = servertest.StartPostgres(t, "shared_buffers=128MB").URL()
+	}
 	options.Clock, options.Log = r.clock, slog.New(slog.DiscardHandler)
 	if options.Secret == nil {
 		options.Secret = []byte("a secret for tests only")
@@ -76,7 +87,14 @@ func newRig(t testing.TB, options history.Options) *rig {
 }
 
 func (r *rig) start() {
-	r.disk = &disk{History: must(bolt.OpenHistory(r.path)), written: make(chan *history.Batch, 100)}
+	r.disk = &disk{written: make(chan *history.Batch, 100)}
+	if *onPostgres {
+		db := must(postgres.Open(r.ctx, r.place, postgres.Options{}))
+		r.disk.Store, r.disk.Closer = db.History(), db
+	} else {
+		file := must(bolt.OpenHistory(r.place))
+		r.disk.Store, r.disk.Closer = file, file
+	}
 	r.options.Store = r.disk
 	r.Recorder = must(history.New(r.ctx, r.options))
 }
@@ -126,10 +144,15 @@ func (r *rig) explain(subject history.Subject, from, to time.Duration) history.E
 	return must(r.Explain(r.ctx, subject, span(from, to)))
 }
 
-func (r *rig) state() (state history.State) {
-	check(r.disk.View(r.ctx, func(reader history.Reader) (err error) {
-		state, err = reader.State()
-		return err
+type storeState struct {
+	history.State
+	history.Usage
+}
+
+func (r *rig) state() (state storeState) {
+	check(r.disk.View(r.ctx, func(reader history.Reader) error {
+		state = storeState{must(reader.State(0)), must(reader.Usage())}
+		return nil
 	}))
 	return state
 }

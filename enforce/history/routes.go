@@ -1,7 +1,9 @@
 package history
 
 import (
+	"context"
 	"math/bits"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +21,8 @@ const (
 	// Latencies fall in four buckets for each doubling, from latencyUnit to about two minutes.
 	latencyUnit    = 250 * time.Microsecond
 	latencyBuckets = 72
+	// refusedCode is the Code of a route's refusals. That of its other counts is a bucket's number.
+	refusedCode enforce.Reason = "refused"
 )
 
 // RouteKey names a route in a class. Route is empty for the requests that match none.
@@ -33,10 +37,8 @@ type RouteTraffic struct {
 type routeTable struct {
 	routes *xsync.Map[RouteKey, *routeDay]
 
-	// mu is held to add a route or an hour, and guards the fields after it.
+	// mu is held to add a route or an hour, and guards the field after it.
 	mu sync.Mutex
-	// since is the start, or the earliest request if that is dated before it.
-	since time.Time
 	// swept is the hour in which idle routes were last dropped.
 	swept int64
 }
@@ -44,19 +46,21 @@ type routeTable struct {
 // routeDay is a ring of hours. Those in which the route was not called take no memory.
 type routeDay [routeHours]atomic.Pointer[routeHour]
 
+// routeHour counts since the last drain.
 type routeHour struct {
 	number    int64
+	dirty     atomic.Bool
 	refused   atomic.Uint32
 	latencies [latencyBuckets]atomic.Uint32
 }
 
-func newRouteTable(now time.Time) *routeTable {
-	return &routeTable{routes: xsync.NewMap[RouteKey, *routeDay](), since: now}
+func newRouteTable() *routeTable {
+	return &routeTable{routes: xsync.NewMap[RouteKey, *routeDay]()}
 }
 
 func hourNumber(at time.Time) int64 { return max(at.Unix(), 0) / 3600 }
 
-// Routed counts a request under its route, in memory. took is how long an admitted one lasted.
+// Routed counts a request under its route. took is how long an admitted one lasted.
 // Only a route's first request in an hour allocates or takes a lock.
 func (r *Recorder) Routed(now time.Time, d *enforce.Decision, took time.Duration) {
 	key, number := RouteKey{d.Class, d.Route}, hourNumber(now)
@@ -71,9 +75,12 @@ func (r *Recorder) Routed(now time.Time, d *enforce.Decision, took time.Duration
 	}
 	if took == 0 && d.Reason != enforce.Admitted {
 		hour.refused.Add(1)
-		return
+	} else {
+		hour.latencies[latencyBucket(took)].Add(1)
 	}
-	hour.latencies[latencyBucket(took)].Add(1)
+	if !hour.dirty.Load() {
+		hour.dirty.Store(true)
+	}
 }
 
 // open returns a route's hour, or nil if there is no room for the route or the hour is long past.
@@ -84,7 +91,7 @@ func (t *routeTable) open(key RouteKey, now time.Time) *routeHour {
 	if number > t.swept {
 		t.swept = number
 		t.routes.DeleteMatching(func(_ RouteKey, day *routeDay) (drop, stop bool) {
-			return day.traffic(number) == RouteTraffic{}, false
+			return day.idle(number), false
 		})
 	}
 	day, known := t.routes.Load(key)
@@ -94,9 +101,6 @@ func (t *routeTable) open(key RouteKey, now time.Time) *routeHour {
 		}
 		day = new(routeDay)
 		t.routes.Store(key, day)
-	}
-	if now.Before(t.since) {
-		t.since = now
 	}
 	slot := &day[number%routeHours]
 	switch hour := slot.Load(); {
@@ -108,36 +112,80 @@ func (t *routeTable) open(key RouteKey, now time.Time) *routeHour {
 	return slot.Load()
 }
 
-// traffic adds up the day that ends with an hour.
-func (day *routeDay) traffic(last int64) (sum RouteTraffic) {
+// idle reports whether the route was not called in the day that ends with an hour.
+func (day *routeDay) idle(last int64) bool {
 	for i := range day {
-		hour := day[i].Load()
-		if hour == nil || hour.number <= last-routeHours {
-			continue
-		}
-		sum.Refused += int64(hour.refused.Load())
-		for bucket := range hour.latencies {
-			count := int64(hour.latencies[bucket].Load())
-			sum.latencies[bucket] += count
-			sum.Admitted += count
+		if hour := day[i].Load(); hour != nil && hour.number > last-routeHours {
+			return false
 		}
 	}
-	return sum
+	return true
 }
 
-// RouteTraffic returns what Routed has counted in this hour and the 23 before it, and when that
-// began: at the start, if that is more recent.
-func (r *Recorder) RouteTraffic(now time.Time) (traffic map[RouteKey]*RouteTraffic, since time.Time) {
-	number := hourNumber(now)
-	traffic = map[RouteKey]*RouteTraffic{}
+// drainRoutes moves the table's counts into the backlog, for as long as that has room to spare.
+func (r *Recorder) drainRoutes() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for key, day := range r.routed.routes.All() {
-		if sum := day.traffic(number); sum.Admitted+sum.Refused > 0 {
-			traffic[key] = &sum
+		if r.backlog.halfFull() {
+			return
+		}
+		for i := range day {
+			if hour := day[i].Load(); hour != nil && hour.dirty.Swap(false) {
+				hour.moveTo(&r.backlog, key)
+			}
 		}
 	}
-	r.routed.mu.Lock()
-	defer r.routed.mu.Unlock()
-	return traffic, later(r.routed.since, time.Unix((number-routeHours+1)*3600, 0)).UTC()
+}
+
+func (h *routeHour) moveTo(b *backlog, route RouteKey) {
+	key := CountKey{Start: time.Unix(h.number*3600, 0).UTC(), Tenant: route.Route, Class: route.Class, Kind: Served}
+	move := func(counter *atomic.Uint32, code enforce.Reason) {
+		if requests := int64(counter.Swap(0)); requests > 0 {
+			key.Code = code
+			b.addCount(Count{CountKey: key, Requests: requests, Units: requests})
+		}
+	}
+	move(&h.refused, refusedCode)
+	for bucket := range h.latencies {
+		move(&h.latencies[bucket], enforce.Reason(strconv.Itoa(bucket)))
+	}
+}
+
+// RoutesServed is what Routed has counted, on every replica, in this hour and the 23 before it.
+type RoutesServed struct {
+	Routes map[RouteKey]*RouteTraffic
+	// Since begins the first of those hours that had a request, or else this one.
+	Since time.Time
+}
+
+// RouteTraffic returns the last day's traffic by route.
+func (r *Recorder) RouteTraffic(ctx context.Context) (RoutesServed, error) {
+	r.drainRoutes()
+	return query(ctx, r, drainCounts, func(v *view) (RoutesServed, error) {
+		hour := v.now.Truncate(time.Hour).UTC()
+		served := RoutesServed{Routes: map[RouteKey]*RouteTraffic{}, Since: hour}
+		span := Range{From: hour.Add((1 - routeHours) * time.Hour), To: hour.Add(time.Hour)}
+		var key RouteKey
+		var traffic *RouteTraffic
+		err := v.counts(CountQuery{Set: Routes, Range: span, Coarsest: time.Hour}, func(c *Count) {
+			if next := (RouteKey{c.Class, c.Tenant}); traffic == nil || next != key {
+				if key, traffic = next, served.Routes[next]; traffic == nil {
+					traffic = new(RouteTraffic)
+					served.Routes[key] = traffic
+				}
+			}
+			served.Since = earlier(served.Since, c.Start)
+			if c.Code == refusedCode {
+				traffic.Refused += c.Requests
+				return
+			}
+			bucket, _ := strconv.Atoi(string(c.Code)) // It is as moveTo wrote it.
+			traffic.Admitted += c.Requests
+			traffic.latencies[bucket] += c.Requests
+		})
+		return served, err
+	})
 }
 
 // Add counts other's requests too.

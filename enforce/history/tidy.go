@@ -12,8 +12,8 @@ const (
 	settleTime = 2 * time.Minute
 )
 
-// Tidy rolls up and prunes until nothing is left to do. The background does the same at a gentle
-// pace; Tidy is for a program that has just filled in past history.
+// Tidy rolls up and prunes until nothing is left to do, unless another replica leads. The background
+// does the same at a gentle pace; Tidy is for a program that has just filled in past history.
 func (r *Recorder) Tidy(ctx context.Context) error {
 	for {
 		if worked, err := r.tidyStep(ctx); err != nil || !worked {
@@ -27,15 +27,23 @@ func (r *Recorder) tidyInBackground(ctx context.Context) time.Duration {
 	worked, err := r.tidyStep(ctx)
 	if err != nil || !worked {
 		r.noteTidyError(ctx, err)
-		return tidyEvery
+		return r.rest()
 	}
 	return tidyPause
+}
+
+// rest is the background's longest sleep. A replica wakes often, so that the others hear from it.
+func (r *Recorder) rest() time.Duration {
+	if r.shared() {
+		return summaryEvery
+	}
+	return tidyEvery
 }
 
 // noteTidyError logs a failure once, however often the step is tried.
 func (r *Recorder) noteTidyError(ctx context.Context, err error) {
 	if failed := r.tidyFailed.Swap(err != nil); err != nil && !failed && ctx.Err() == nil {
-		r.log.Warn("old history cannot be summed or deleted; check the disk", "error", err)
+		r.log.Warn("old history cannot be summed or deleted; check its disk or database", "error", err)
 	}
 }
 
@@ -43,23 +51,28 @@ func (r *Recorder) tidyStep(ctx context.Context) (worked bool, err error) {
 	r.writer.Lock()
 	defer r.writer.Unlock()
 	now := r.clock.Now()
+	if r.shared() {
+		if err := r.abandonTheDead(ctx, now); err != nil || r.leads != nil && !r.leads() {
+			return false, err
+		}
+	}
 	if worked, err := r.store.RollUp(ctx, now.Add(-settleTime)); worked || err != nil {
 		return worked, err
 	}
-	state, err := r.state(ctx)
+	usage, err := read(ctx, r.store, Reader.Usage)
 	if err != nil {
 		return false, err
 	}
 	due := func(next, limit time.Time) bool { return !next.IsZero() && !next.After(limit) }
-	tooBig := state.Bytes > r.maxBytes
+	tooBig := usage.Bytes > r.maxBytes
 	var horizon Horizon
 	switch {
-	case due(state.Next.Detail, now.Add(-detailRetention)),
+	case due(usage.Next.Detail, now.Add(-detailRetention)),
 		// A great many admitted tenants must not push a month of refusals out.
-		tooBig && state.DetailBytes > r.maxBytes/2 && due(state.Next.Detail, now):
-		horizon.Detail = state.Next.Detail
-	case due(state.Next.All, r.horizon(now)), tooBig && !state.Next.All.IsZero():
-		horizon.All = state.Next.All
+		tooBig && usage.DetailBytes > r.maxBytes/2 && due(usage.Next.Detail, now):
+		horizon.Detail = usage.Next.Detail
+	case due(usage.Next.All, r.horizon(now)), tooBig && !usage.Next.All.IsZero():
+		horizon.All = usage.Next.All
 	default:
 		return false, nil
 	}

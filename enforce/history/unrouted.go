@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -38,7 +39,7 @@ type unroutedEntry struct {
 
 var knownMethods = [...]string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "CONNECT", "TRACE"}
 
-// Unrouted notes a call that matched no route. Only the path's plain words are kept, in memory.
+// Unrouted notes a call that matched no route. Only the path's plain words are kept.
 func (r *Recorder) Unrouted(method, path string) {
 	known := ""
 	if i := slices.Index(knownMethods[:], method); i >= 0 {
@@ -70,9 +71,25 @@ func (r *Recorder) Unrouted(method, path string) {
 	sh.paths[lowest] = entry
 }
 
-// UnroutedPaths returns what Unrouted has seen since the start, the most called first. A route
-// may have been added for some of them since.
-func (r *Recorder) UnroutedPaths() []UnroutedPath {
+// UnroutedPaths returns what Unrouted has seen, the most called first: in this run, and in each
+// other that saw something in the last day. A route may have been added for some of them since.
+func (r *Recorder) UnroutedPaths(ctx context.Context) ([]UnroutedPath, error) {
+	lists, err := summariesOf[[]UnroutedPath](ctx, r, topicUnrouted, func(s Summary, _ bool) bool { return r.clock.Since(s.At) < day })
+	counts := map[UnroutedPath]int64{}
+	for _, path := range slices.Concat(append(lists, r.ownUnrouted())...) {
+		counts[UnroutedPath{Method: path.Method, Path: path.Path}] += path.Count
+	}
+	var paths []UnroutedPath
+	for path, count := range counts {
+		paths = append(paths, UnroutedPath{path.Method, path.Path, count})
+	}
+	slices.SortFunc(paths, func(a, b UnroutedPath) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Path, b.Path), strings.Compare(a.Method, b.Method))
+	})
+	return paths[:min(len(paths), unroutedShards*unroutedPerShard)], err
+}
+
+func (r *Recorder) ownUnrouted() []UnroutedPath {
 	var paths []UnroutedPath
 	for i := range r.unrouted {
 		sh := &r.unrouted[i]
@@ -82,9 +99,6 @@ func (r *Recorder) UnroutedPaths() []UnroutedPath {
 		}
 		sh.mu.Unlock()
 	}
-	slices.SortFunc(paths, func(a, b UnroutedPath) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Path, b.Path), strings.Compare(a.Method, b.Method))
-	})
 	return paths
 }
 

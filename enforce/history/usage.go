@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -97,9 +98,18 @@ type Nearness struct {
 // Used is the share of the allowance that was in use, from 0 to 1.
 func (n Nearness) Used() float64 { return 1 - float64(n.Remaining)/float64(n.Limit.Burst) }
 
+// mostNear is how many of its tenants near a limit a replica tells the others of.
+const mostNear = 32
+
 // Nearest returns up to limit tenants that had used half or more of an allowance in the last five
-// minutes, the nearest first. It reads memory only, so a restart empties it.
-func (r *Recorder) Nearest(limit int) []Nearness {
+// minutes, the nearest first. A single binary keeps them in memory only, so a restart empties the list.
+func (r *Recorder) Nearest(ctx context.Context, limit int) ([]Nearness, error) {
+	lists, err := summariesOf[[]Nearness](ctx, r, topicNear, func(Summary, bool) bool { return true })
+	others := slices.DeleteFunc(slices.Concat(lists...), func(n Nearness) bool { return r.clock.Since(n.At) > lately })
+	return nearestOf(append(others, r.ownNearest(limit)...), limit), err
+}
+
+func (r *Recorder) ownNearest(limit int) []Nearness {
 	since := r.clock.Now().Add(-lately).UnixMilli()
 	var near []Nearness
 	for i := range r.shards {

@@ -3,9 +3,9 @@ package history
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 )
 
@@ -15,6 +15,7 @@ const day = 24 * time.Hour
 type view struct {
 	stored State
 	reader Reader
+	run    uint64
 	// unwritten episodes and events replace the stored ones of the same id; counts add to them.
 	unwrittenEpisodes map[EpisodeID]*Episode
 	unwrittenCounts   []Count
@@ -22,31 +23,58 @@ type view struct {
 	now, horizon      time.Time
 }
 
-// query runs ask on a view. Holding mu until the snapshot is open keeps a batch from being cut
-// or retired between the two, and the stored batch number says whether one in flight has landed.
-func query[Answer any](ctx context.Context, r *Recorder, how depth, ask func(*view) (Answer, error)) (answer Answer, err error) {
-	now := r.clock.Now()
-	v := &view{now: now, horizon: r.horizon(now), unwrittenEpisodes: map[EpisodeID]*Episode{}, unwrittenEvents: map[uint64]Event{}}
-	r.mu.Lock()
-	unlock := sync.OnceFunc(r.mu.Unlock)
-	defer unlock()
-	r.drainLocked(now, how)
-	err = r.store.View(ctx, func(reader Reader) error {
-		v.reader = reader
-		if v.stored, err = reader.State(); err != nil {
-			return err
+// errOvertaken means that a batch left memory after the snapshot was taken, and is in neither.
+var errOvertaken = errors.New("history was written during a query")
+
+// query runs ask on a view.
+func query[Answer any](ctx context.Context, r *Recorder, how depth, ask func(*view) (Answer, error)) (Answer, error) {
+	for {
+		confirmed := r.confirmed.Load()
+		answer, err := read(ctx, r.store, func(reader Reader) (none Answer, err error) {
+			v, err := r.viewOver(reader, confirmed, how)
+			if err != nil {
+				return none, err
+			}
+			return ask(v)
+		})
+		if !errors.Is(err, errOvertaken) {
+			return answer, err
 		}
-		if batch := r.writing; batch != nil && batch.Mark.Batch > v.stored.Mark.Batch {
-			v.include(batch)
-		}
-		maps.Copy(v.unwrittenEpisodes, r.backlog.episodes)
-		maps.Copy(v.unwrittenEvents, r.backlog.events)
-		v.unwrittenCounts = append(v.unwrittenCounts, r.backlog.counts...)
-		unlock()
-		answer, err = ask(v)
+	}
+}
+
+func read[Answer any](ctx context.Context, store Store, ask func(Reader) (Answer, error)) (answer Answer, err error) {
+	err = store.View(ctx, func(reader Reader) error {
+		answer, err = ask(reader)
 		return err
 	})
 	return answer, err
+}
+
+// viewOver adds memory to a snapshot, before which the given batch was the last to be confirmed.
+// The stored batch number says whether one in flight has landed.
+func (r *Recorder) viewOver(reader Reader, confirmed uint64, how depth) (v *view, err error) {
+	now := r.clock.Now()
+	v = &view{
+		reader: reader, run: r.number, now: now, horizon: r.horizon(now),
+		unwrittenEpisodes: map[EpisodeID]*Episode{}, unwrittenEvents: map[uint64]Event{},
+	}
+	if v.stored, err = reader.State(r.number); err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.confirmed.Load() > max(confirmed, v.stored.Batch) {
+		return nil, errOvertaken
+	}
+	r.drainLocked(now, how)
+	if batch := r.writing; batch != nil && batch.Mark.Batch > v.stored.Batch {
+		v.include(batch)
+	}
+	maps.Copy(v.unwrittenEpisodes, r.backlog.episodes)
+	maps.Copy(v.unwrittenEvents, r.backlog.events)
+	v.unwrittenCounts = append(v.unwrittenCounts, r.backlog.counts...)
+	return v, nil
 }
 
 func (v *view) include(batch *Batch) {

@@ -106,7 +106,7 @@ editor.group.models_lead: "للاستدعاءات على نمط OpenAI وAnthrop
 editor.group.settling: "التسوية وفك الحجز"
 editor.group.settling_lead: "يمكن لواجهتكم دائمًا ذكر التكلفة في الترويسة \u2066Falaj-Cost\u2069. وتضيف هذه الإعدادات طرقًا أخرى لمعرفة النتيجة."
 editor.group.billing: "الفوترة وإعادة المحاولة"
-editor.group.billing_lead: "تسري الفوترة على الفئات المدفوعة والمجانية."
+editor.group.billing_lead: "الطلبات التي تُحتسب في الفاتورة، سواء كلّفتكم مالًا أم لا."
 editor.form.more.classes: "المزيد: الوصول والإعفاءات والانقطاع وإعادة المحاولة"
 editor.form.more.plans: "مزيد من الإعدادات"
 editor.form.more.deployment: "مزيد من الإعدادات"
@@ -271,6 +271,7 @@ editor.trial.unlisted:
   many: "تشمل المجاميع {{.Count}} صفًا مما لم يُعرض."
   other: "تشمل المجاميع {{.Count}} صف مما لم يُعرض."
 editor.trial.restarts: "يبدأ الإحصاء من جديد بأرصدة كاملة عند حفظ المسودة أو تغيّر السياسة السارية أو إعادة تشغيل فلج."
+editor.trial.replicas: "هذه الأرقام مجموع المثيلات العاملة ({{.Replicas}}). يمنح كل مثيل أرصدة المسودة كاملةً، ولذلك قد ترفض المسودة بعد نشرها أكثر مما يظهر هنا."
 
 editor.version.title: "النسخة {{.Number}}"
 editor.version.live: "السارية"

@@ -102,7 +102,7 @@ editor.group.models_lead: "For OpenAI- and Anthropic-style calls, priced by thei
 editor.group.settling: "Settling and releasing"
 editor.group.settling_lead: "Your API can always state a cost in the Falaj-Cost header. These settings add other ways to learn the outcome."
 editor.group.billing: "Billing and retries"
-editor.group.billing_lead: "These apply whether or not the class is paid."
+editor.group.billing_lead: "Which requests count on an invoice, whether or not they cost you money."
 editor.form.more.classes: "More: access, exemptions, outages and retries"
 editor.form.more.plans: "More settings"
 editor.form.more.deployment: "More settings"
@@ -239,6 +239,7 @@ editor.trial.unlisted:
   one: "{{.Count}} more row is counted in the totals."
   other: "{{.Count}} more rows are counted in the totals."
 editor.trial.restarts: "The tally starts again, with full allowances, when the draft is saved, the live policy changes or Falaj restarts."
+editor.trial.replicas: "These figures add up the running replicas ({{.Replicas}}). Each gives the draft's allowances in full, so once published the draft may refuse more than is shown here."
 
 editor.version.title: "Version {{.Number}}"
 editor.version.live: "Live"

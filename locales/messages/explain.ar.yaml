@@ -42,6 +42,7 @@ explain.badge.no_refusals: لا رفض
 explain.badge.no_traffic: لا طلبات
 explain.badge.past_retention: أقدم من مدة الاحتفاظ
 explain.badge.gap: فجوة في السجل
+explain.badge.pending: بانتظار التفاصيل
 explain.badge.inconclusive: غير محسوم
 explain.badge.observed: مراقبة فقط
 explain.badge.admitted: مقبول
@@ -118,6 +119,13 @@ explain.event.unwritable: تعذّرت كتابة السجل على القرص،
 explain.event.crashed: "السجل غير مكتمل بين {{.From}} و{{.To}}، لأن فلج توقف فجأة في لحظة ما من هذه المدة."
 explain.event.overflowed: "السجل غير مكتمل بين {{.From}} و{{.To}}، لأن الذاكرة المخصصة له امتلأت."
 explain.event.trimmed: "حُذف ما سُجّل بين {{.From}} و{{.To}}، لأن السجل بلغ حجمه الأقصى."
+explain.replica_event.started: "بدأ تشغيل المثيل {{.Replica}}."
+explain.replica_event.stopped: "أُوقف تشغيل المثيل {{.Replica}}، وسجله مكتمل."
+explain.replica_event.outage_began: "انقطع المثيل {{.Replica}} عن مخزن العدادات، فانتقلت كل فئة فيه إلى الوضع البديل أو إلى الرفض حسب سياسة الانقطاع فيها."
+explain.replica_event.outage_ended: "عاد اتصال المثيل {{.Replica}} بمخزن العدادات، وانتهى الوضع البديل فيه."
+explain.replica_event.unwritable: "تعذّرت على المثيل {{.Replica}} كتابة سجله، فبقي في الذاكرة مؤقتًا."
+explain.replica_event.crashed: "سجل المثيل {{.Replica}} غير مكتمل بين {{.From}} و{{.To}}، لأنه توقف فجأة أو انقطع اتصاله."
+explain.replica_event.overflowed: "سجل المثيل {{.Replica}} غير مكتمل بين {{.From}} و{{.To}}، لأن الذاكرة المخصصة لسجله امتلأت."
 
 explain.when.instant: "في الساعة {{.From}} من يوم {{.Date}}"
 explain.when.day: "بين الساعة {{.From}} والساعة {{.To}} من يوم {{.Date}}"
@@ -271,6 +279,7 @@ explain.request.passed_on: وقد مرّره فلج ولم يسجّل تعثّر
 explain.request.possibly: وكانت طلبات للمتصل نفسه على المسار نفسه تتعثّر في تلك اللحظة، فقد يكون من الطلبات المذكورة أدناه.
 explain.request.past_retention: ولا يُعرف عنه أكثر من ذلك، لأنه أقدم من مدة الاحتفاظ بالسجل.
 explain.request.gap: ولا يُعرف عنه أكثر من ذلك، لأن في السجل فجوة حينها.
+explain.request.pending: وقد أجاب عنه مثيل آخر لم يكتب تفاصيله بعد. يُرجى إعادة السؤال بعد بضع ثوانٍ.
 explain.note.searched: "نطاق البحث: {{.Range}}."
 explain.note.unattributed: "الطلب الذي لا يحمل بيانات اعتماد صالحة لا يُنسب إلى أي جهة، ويُعثر عليه بمعرّفه أو بعنوانه."
 explain.note.more: تكرر الرفض في فترات أكثر مما يظهر هنا. يُرجى تحديد مدة أقصر لعرض الباقي.

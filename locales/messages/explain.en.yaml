@@ -42,6 +42,7 @@ explain.badge.no_refusals: No refusals
 explain.badge.no_traffic: No traffic
 explain.badge.past_retention: Past retention
 explain.badge.gap: Gap in the record
+explain.badge.pending: Details to come
 explain.badge.inconclusive: Inconclusive
 explain.badge.observed: Observed only
 explain.badge.admitted: Admitted
@@ -102,6 +103,13 @@ explain.event.unwritable: History could not be written to disk, and waited in me
 explain.event.crashed: "The record is incomplete between {{.From}} and {{.To}}, because Falaj stopped without warning at some point in that time."
 explain.event.overflowed: "The record is incomplete between {{.From}} and {{.To}}, because history ran out of memory."
 explain.event.trimmed: "The record between {{.From}} and {{.To}} was deleted, because history reached its size cap."
+explain.replica_event.started: "The replica {{.Replica}} started."
+explain.replica_event.stopped: "The replica {{.Replica}} was stopped, and its record is whole."
+explain.replica_event.outage_began: "The replica {{.Replica}} lost the counter store, and there each class fell back or refused, as its outage policy says."
+explain.replica_event.outage_ended: "The replica {{.Replica}} reached the counter store again, and its fallbacks ended."
+explain.replica_event.unwritable: "The replica {{.Replica}} could not write its history, which waited in memory."
+explain.replica_event.crashed: "The record of the replica {{.Replica}} is incomplete between {{.From}} and {{.To}}, because it stopped without warning or was cut off."
+explain.replica_event.overflowed: "The record of the replica {{.Replica}} is incomplete between {{.From}} and {{.To}}, because its history ran out of memory."
 
 explain.when.instant: "At {{.From}} on {{.Date}}"
 explain.when.day: "Between {{.From}} and {{.To}} on {{.Date}}"
@@ -219,6 +227,7 @@ explain.request.passed_on: Falaj passed it on, and recorded no failure that it c
 explain.request.possibly: Requests of the same caller and route were failing at that moment, so it may be one of those below.
 explain.request.past_retention: Nothing more is known, because it is further back than history is kept.
 explain.request.gap: Nothing more is known, because the record has a gap then.
+explain.request.pending: Another replica answered it, and has not written the details yet. Ask again in a few seconds.
 explain.note.searched: "Searched: {{.Range}}."
 explain.note.unattributed: "A request with a missing or wrong credential belongs to no tenant. To find one, ask for its request id or its address."
 explain.note.more: There were more runs of refusals than are shown. Name a shorter time to see the rest.

@@ -60,6 +60,7 @@ rejections.gaps:
   many: في سجل هذه الفترة {{.Count}} فجوة، فقد تكون الأعداد أقل من الواقع.
   other: في سجل هذه الفترة {{.Count}} فجوة، فقد تكون الأعداد أقل من الواقع.
 rejections.gap.crashed: "{{.When}}: السجل غير مكتمل، لأن فلج توقف فجأة خلال هذه المدة."
+rejections.gap.replica_crashed: "{{.When}}: سجل أحد المثيلات غير مكتمل، لأنه توقف فجأة أو انقطع اتصاله."
 rejections.gap.overflowed: "{{.When}}: ورد أكثر مما تتسع له الذاكرة."
 rejections.gap.trimmed: "{{.When}}: حُذفت الفترة ليبقى السجل ضمن حجمه."
 rejections.export.button: تصدير CSV

@@ -56,6 +56,7 @@ rejections.gaps:
   one: The record has a gap in this period, so counts may be too low.
   other: The record has {{.Count}} gaps in this period, so counts may be too low.
 rejections.gap.crashed: "{{.When}}: the record is incomplete, because Falaj stopped without warning during that time."
+rejections.gap.replica_crashed: "{{.When}}: the record of one replica is incomplete, because it stopped without warning or was cut off."
 rejections.gap.overflowed: "{{.When}}: more arrived than memory could hold."
 rejections.gap.trimmed: "{{.When}}: deleted to keep history within its size."
 rejections.export.button: Export CSV

@@ -10,7 +10,7 @@ import (
 )
 
 type explanationView struct {
-	Outcome string            `json:"outcome" enum:"refusals,no_refusals,no_traffic,observed,admitted,past_retention,gap,inconclusive,ambiguous"`
+	Outcome string            `json:"outcome" enum:"refusals,no_refusals,no_traffic,observed,admitted,past_retention,gap,pending,inconclusive,ambiguous"`
 	Answer  string            `json:"answer" doc:"In the language of Accept-Language, as are details and notes."`
 	Details []string          `json:"details" nullable:"false"`
 	Notes   string            `json:"notes"`
@@ -119,6 +119,7 @@ type timelineEntryView struct {
 	Kind    string          `json:"kind" enum:"refused,observed,late,policy,tenant,started,stopped,outage_began,outage_ended,unwritable,crashed,overflowed,trimmed"`
 	Until   time.Time       `json:"until,omitzero"`
 	Gap     bool            `json:"gap,omitempty" doc:"Counts may be too low during this entry."`
+	Replica string          `json:"replica,omitempty" doc:"The one replica that the event concerns."`
 	Code    string          `json:"code,omitempty"`
 	Count   int64           `json:"count,omitempty"`
 	Policy  *versionView    `json:"policy,omitempty"`
@@ -220,7 +221,7 @@ func viewTimelineEntry(e explain.Entry) timelineEntryView {
 	case e.Audit != nil:
 		view.Kind, view.Audit = "tenant", (*auditEntryView)(e.Audit)
 	default:
-		view.Kind, view.Gap = string(e.Event.Kind), e.Event.Gap()
+		view.Kind, view.Gap, view.Replica = string(e.Event.Kind), e.Event.Gap(), e.Event.Replica
 		if e.Event.To.After(e.At) {
 			view.Until = e.Event.To.UTC()
 		}

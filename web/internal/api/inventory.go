@@ -48,7 +48,7 @@ func (a *api) listInventory(c *call, in *struct {
 	Search string `query:"q" doc:"Words of the route, class or note."`
 	Order  string `query:"order" enum:"path,traffic,refused,latency" doc:"By default path. The others put the highest first."`
 }) (inventoryView, error) {
-	listing, err := operations.List(a.Node, c.now, operations.Query{Search: in.Search, Order: operations.Order(in.Order), PageRequest: in.request()})
+	listing, err := operations.List(c, a.Node, operations.Query{Search: in.Search, Order: operations.Order(in.Order), PageRequest: in.request()})
 	page := listOf(listing.Items, listing.Next, func(o operations.Operation) inventoryOperationView {
 		return inventoryOperationView{
 			Route: o.Selector(), Class: o.Class.Name, Weight: o.Weight, Note: o.Note,
@@ -61,11 +61,12 @@ func (a *api) listInventory(c *call, in *struct {
 
 type unroutedView struct {
 	Route string `json:"route" doc:"A pattern guessed from the paths."`
-	Calls int64  `json:"calls" doc:"Since the last start."`
+	Calls int64  `json:"calls" doc:"Over every replica, each since its start. Those of a process that has stopped count for a day more."`
 }
 
-func (a *api) listUnrouted(*call, *struct{}) (list[unroutedView], error) {
-	return listOf(operations.ListUnrouted(a.Node), "", func(called operations.Unrouted) unroutedView { return unroutedView(called) }), nil
+func (a *api) listUnrouted(c *call, _ *struct{}) (list[unroutedView], error) {
+	unrouted, err := operations.ListUnrouted(c, a.Node)
+	return listOf(unrouted, "", func(called operations.Unrouted) unroutedView { return unroutedView(called) }), err
 }
 
 func (a *api) inventoryEditor(c *call) operations.Editor {

@@ -41,7 +41,7 @@ type impactView struct {
 	Worse      int                `json:"tenants_refused_more" doc:"At most, as is the next."`
 	Better     int                `json:"tenants_refused_less"`
 	Tenants    []tenantImpactView `json:"tenants" nullable:"false" doc:"At most 100, the worst affected first."`
-	BlindSpots []string           `json:"blind_spots" nullable:"false" enum:"routes,bounds,identity,bursts,concurrency,scopes" doc:"Parts of the change that are not estimated."`
+	BlindSpots []string           `json:"blind_spots" nullable:"false" enum:"routes,bounds,identity,spending,bursts,concurrency,scopes" doc:"Parts of the change that are not estimated."`
 	Incomplete bool               `json:"incomplete" doc:"The record has a gap in this time."`
 }
 
@@ -102,6 +102,7 @@ type trialView struct {
 	Draft         uint64         `json:"draft"`
 	Revision      uint64         `json:"revision"`
 	Since         time.Time      `json:"since" doc:"The tally starts again when the draft is saved, the live policy changes or the server restarts."`
+	Replicas      int            `json:"replicas" doc:"How many running replicas are summed. Each gives the draft's allowances in full, so over several it refuses less than it would live."`
 	Requests      int64          `json:"requests"`
 	NewlyRefused  int64          `json:"newly_refused" doc:"Admitted, but the draft would refuse them."`
 	NewlyAdmitted int64          `json:"newly_admitted" doc:"Refused, but the draft would admit them."`
@@ -127,13 +128,16 @@ func (a *api) startTrial(c *call, in *struct{ Body triedDraft }) (trialView, err
 	return a.getTrial(c, nil)
 }
 
-func (a *api) getTrial(*call, *struct{}) (trialView, error) {
-	tally := review.Trial(a.Gate, records.MaxPageSize)
+func (a *api) getTrial(c *call, _ *struct{}) (trialView, error) {
+	tally, err := review.Trial(c, a.Node, records.MaxPageSize)
+	if err != nil {
+		return trialView{}, err
+	}
 	if tally == nil {
 		return trialView{}, records.NotFound("no_trial", nil)
 	}
 	return trialView{
-		Draft: tally.Draft, Revision: tally.Revision, Since: tally.Since.UTC(), Requests: tally.Requests,
+		Draft: tally.Draft, Revision: tally.Revision, Since: tally.Since.UTC(), Replicas: tally.Replicas, Requests: tally.Requests,
 		NewlyRefused: tally.NewlyRefused, NewlyAdmitted: tally.NewlyAdmitted, Unlisted: tally.Unlisted,
 		Rows: each(tally.Rows, func(row enforce.TrialRow) trialRowView {
 			return trialRowView{row.Tenant, row.Class, row.NewlyRefused, row.NewlyAdmitted}

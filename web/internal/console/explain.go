@@ -144,7 +144,7 @@ func explainSentence(sentence explain.Sentence) templ.Component {
 func explainBadges(a *explain.Answer) []page.ExplainBadge {
 	tones := map[history.Outcome]ui.Tone{
 		history.FoundRefusals: ui.Danger, history.NoRefusals: ui.Good, explain.Admitted: ui.Good,
-		explain.OnlyObserved: ui.Info, history.GapInRecord: ui.Warning, history.Inconclusive: ui.Warning,
+		explain.OnlyObserved: ui.Info, history.Pending: ui.Info, history.GapInRecord: ui.Warning, history.Inconclusive: ui.Warning,
 	}
 	badges := []page.ExplainBadge{{Tone: tones[a.Outcome], Key: "explain.badge." + string(a.Outcome)}}
 	if a.Traffic.Late > 0 && a.Traffic.Refused == 0 {

@@ -90,12 +90,18 @@ func (v *visit) explainEntry(e explain.Entry) page.ExplainEntry {
 	case e.Audit != nil:
 		view.Tone = ui.Info
 		view.Audit = &page.AuditEntry{Actor: actorView(e.Audit.Actor), ActionKey: e.Audit.MessageKey(), Detail: e.Audit.Detail}
-	case e.Event.Gap():
-		view.Tone = ui.Warning
-		view.Sentence = ui.Sentence("explain.event."+string(e.Event.Kind), locales.Args{"From": ui.Time(e.Event.From), "To": ui.Time(e.Event.To)})
 	default:
-		view.Sentence, view.Until = ui.Sentence("explain.event."+string(e.Event.Kind), nil), e.Event.To
-		if e.Event.Kind == history.OutageBegan {
+		key := "explain.event."
+		if e.Event.Replica != "" { // The others went on serving.
+			key = "explain.replica_event."
+		}
+		view.Sentence = ui.Sentence(key+string(e.Event.Kind), locales.Args{
+			"From": ui.Time(e.Event.From), "To": ui.Time(e.Event.To), "Replica": ui.Name(e.Event.Replica),
+		})
+		if !e.Event.Gap() {
+			view.Until = e.Event.To
+		}
+		if e.Event.Gap() || e.Event.Kind == history.OutageBegan {
 			view.Tone = ui.Warning
 		}
 	}

@@ -38,7 +38,7 @@ const inventoryListedUnrouted = 25
 
 func (c *console) showInventory(v *visit) error {
 	filter := v.form()
-	listing, err := operations.List(c.Node, v.now, operations.Query{
+	listing, err := operations.List(v.ctx, c.Node, operations.Query{
 		Search: filter.Values.Get("q"), Order: operations.Order(filter.Values.Get("order")), PageRequest: v.pageRequest(),
 	})
 	if err != nil {
@@ -48,7 +48,10 @@ func (c *console) showInventory(v *visit) error {
 	for _, operation := range listing.Items {
 		data.Operations = append(data.Operations, page.InventoryOperation(operation))
 	}
-	unrouted := operations.ListUnrouted(c.Node)
+	unrouted, err := operations.ListUnrouted(v.ctx, c.Node)
+	if err != nil {
+		return err
+	}
 	for _, called := range unrouted[:min(len(unrouted), inventoryListedUnrouted)] {
 		data.Unrouted = append(data.Unrouted, page.InventoryUnrouted(called))
 	}

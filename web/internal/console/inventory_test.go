@@ -139,7 +139,7 @@ func BenchmarkInventoryOf2000Operations(b *testing.B) {
 	}
 	rig.History.Unrouted("GET", "/users")
 	for b.Loop() {
-		must(operations.List(rig.Node, rig.Time.Now(), operations.Query{Search: "page", Order: operations.ByLatency}))
-		operations.ListUnrouted(rig.Node)
+		must(operations.List(b.Context(), rig.Node, operations.Query{Search: "page", Order: operations.ByLatency}))
+		must(operations.ListUnrouted(b.Context(), rig.Node))
 	}
 }

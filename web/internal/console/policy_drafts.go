@@ -182,13 +182,16 @@ func (c *console) renderTrial(v *visit, status int, problems policyrecord.Proble
 	if err != nil {
 		return err
 	}
-	tally := review.Trial(c.Gate, policyTrialRows)
+	tally, err := review.Trial(v.ctx, c.Node, policyTrialRows)
+	if err != nil {
+		return err
+	}
 	if tally == nil || tally.Draft != draft.ID {
 		return v.render(status, page.PolicyDraftTrial(c.policyDraft(draft), nil, c.draftOnTrial(), problems))
 	}
 	trial := &page.PolicyTrial{
 		Since: tally.Since, Requests: tally.Requests, NewlyRefused: tally.NewlyRefused, NewlyAdmitted: tally.NewlyAdmitted,
-		Unlisted: int64(tally.Unlisted),
+		Unlisted: int64(tally.Unlisted), Replicas: int64(tally.Replicas),
 	}
 	for _, row := range tally.Rows {
 		trial.Rows = append(trial.Rows, page.PolicyTrialRow{

@@ -203,8 +203,12 @@ func (c *console) rejectionsRow(v *visit, row rejections.Row) page.RejectionsRow
 
 func rejectionsGaps(events []history.Event) (gaps []page.RejectionsGap) {
 	for _, event := range events {
+		cause := string(event.Kind)
+		if event.Kind == history.Crashed && event.Replica != "" {
+			cause = "replica_crashed"
+		}
 		if event.Gap() {
-			gaps = append(gaps, page.RejectionsGap{Cause: string(event.Kind), From: event.From, To: event.To})
+			gaps = append(gaps, page.RejectionsGap{Cause: cause, From: event.From, To: event.To})
 		}
 	}
 	return gaps

@@ -77,7 +77,10 @@ type startState struct {
 func (s startState) enforced() bool { return s.live.Policy.Deployment.Mode == policyrecord.Enforce }
 
 func (c *console) readStartState(v *visit, current string) (s startState, err error) {
-	s.live, s.paths = c.Publisher.Live(), c.startPaths()
+	s.live = c.Publisher.Live()
+	if s.paths, err = c.startPaths(v); err != nil {
+		return s, err
+	}
 	keyed, err := c.anyKeyWorks(v)
 	if err != nil {
 		return s, err

@@ -20,9 +20,10 @@ import (
 const startListedPaths = 20
 
 // startPaths lists what has been called and still matches no route.
-func (c *console) startPaths() (paths []page.StartPath) {
+func (c *console) startPaths(v *visit) (paths []page.StartPath, err error) {
 	live := c.Gate.Live()
-	for _, called := range c.History.UnroutedPaths() {
+	unrouted, err := c.History.UnroutedPaths(v.ctx)
+	for _, called := range unrouted {
 		route, problems := policyrecord.ParseRoute(called.Method + " " + called.Path)
 		if problems != nil || called.Method == "" {
 			continue
@@ -35,7 +36,7 @@ func (c *console) startPaths() (paths []page.StartPath) {
 			break
 		}
 	}
-	return paths
+	return paths, err
 }
 
 func startRate(class string) policyrecord.Field {

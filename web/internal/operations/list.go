@@ -2,6 +2,7 @@ package operations
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,19 +55,22 @@ type Listing struct {
 }
 
 // List returns a page of the live policy's operations.
-func List(n *node.Node, now time.Time, query Query) (Listing, error) {
+func List(ctx context.Context, n *node.Node, query Query) (Listing, error) {
 	from, err := strconv.Atoi(cmp.Or(query.Cursor, "0"))
 	if err != nil || from < 0 {
 		return Listing{}, records.Invalid("inventory_cursor", nil)
 	}
 	policy := n.Publisher.Live().Policy
-	traffic, since := n.History.RouteTraffic(now)
+	served, err := n.History.RouteTraffic(ctx)
+	if err != nil {
+		return Listing{}, err
+	}
 	matches := searcher(query.Search)
-	found := slices.DeleteFunc(all(policy, traffic), func(o Operation) bool {
+	found := slices.DeleteFunc(all(policy, served.Routes), func(o Operation) bool {
 		return !matches(o.Selector() + " " + o.Class.Name + " " + o.Note)
 	})
 	slices.SortStableFunc(found, query.Order.compare)
-	listing := Listing{Total: len(found), Since: since}
+	listing := Listing{Total: len(found), Since: served.Since}
 	if listing.Items = found[min(from, len(found)):]; len(listing.Items) > query.Size() {
 		listing.Items, listing.Next = listing.Items[:query.Size()], strconv.Itoa(from+query.Size())
 	}
@@ -129,12 +133,12 @@ type Unrouted struct {
 	Calls int64
 }
 
-// ListUnrouted returns what has been called since the start and still has no route, the most
+// ListUnrouted returns what has been called lately and still has no route, the most
 // called first. History bounds the list.
-func ListUnrouted(n *node.Node) (unrouted []Unrouted) {
-	called := n.History.UnroutedPaths()
-	if len(called) == 0 {
-		return nil
+func ListUnrouted(ctx context.Context, n *node.Node) (unrouted []Unrouted, err error) {
+	called, err := n.History.UnroutedPaths(ctx)
+	if err != nil || len(called) == 0 {
+		return nil, err
 	}
 	coverage := inventory.CoverageOf(n.Publisher.Live().Policy)
 	for _, path := range called {
@@ -142,5 +146,5 @@ func ListUnrouted(n *node.Node) (unrouted []Unrouted) {
 			unrouted = append(unrouted, Unrouted{pattern.String(), path.Count})
 		}
 	}
-	return unrouted
+	return unrouted, nil
 }

@@ -40,7 +40,10 @@ type Overview struct {
 
 // Take gathers the overview.
 func Take(ctx context.Context, n *node.Node, now time.Time) (o Overview, err error) {
-	o.Near, o.Outage = n.History.Nearest(maxNear), n.Gate.Outage(now)
+	o.Outage = n.Gate.Outage(now)
+	if o.Near, err = n.History.Nearest(ctx, maxNear); err != nil {
+		return Overview{}, err
+	}
 	if o.Totals, err = n.History.Totals(ctx, history.Selection{Range: rejections.Last(Recent, now)}); err != nil {
 		return Overview{}, err
 	}

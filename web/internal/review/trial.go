@@ -1,32 +1,30 @@
 package review
 
 import (
-	"time"
+	"context"
 
-	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/web/internal/node"
 )
 
-// Tally is how a draft on trial has differed from the live policy.
+// Tally is how a draft on trial has differed from the live policy, on all running replicas.
 type Tally struct {
-	Draft, Revision uint64
-	Since           time.Time
-	Requests        int64
-	enforce.TrialCount
-	// Rows has the most newly refused first. Unlisted counts those left out.
-	Rows     []enforce.TrialRow
+	history.TrialTally
+	// Unlisted counts the rows left out.
 	Unlisted int
 }
 
 // Trial returns the tally of the trial under way, with at most maxRows rows; nil if there is none.
-func Trial(gate *enforce.Gate, maxRows int) *Tally {
-	trial := gate.Trial()
+func Trial(ctx context.Context, n *node.Node, maxRows int) (*Tally, error) {
+	trial := n.Gate.Trial()
 	if trial == nil {
-		return nil
+		return nil, nil
 	}
-	requests, total, rows := trial.Report()
-	listed := min(len(rows), maxRows)
-	return &Tally{
-		Draft: trial.Draft, Revision: trial.Revision, Since: trial.Since,
-		Requests: requests, TrialCount: total, Rows: rows[:listed], Unlisted: len(rows) - listed,
+	sum, err := n.History.TrialTally(ctx, trial)
+	if err != nil {
+		return nil, err
 	}
+	unlisted := max(len(sum.Rows)-maxRows, 0)
+	sum.Rows = sum.Rows[:len(sum.Rows)-unlisted]
+	return &Tally{sum, unlisted}, nil
 }

@@ -1,20 +1,19 @@
-package bolt
+package blocks
 
 import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
-
-	"go.etcd.io/bbolt"
 )
 
 // Counts are kept sorted by time and then by tenant, in blocks of rows that share their time.
 // A block lies under the key of its last row, so one seek finds the block that holds a row.
 const countBlockRows = 128
 
-// countKey holds numbers from historyNames.
+// countKey holds numbers from dictionary.
 type countKey struct {
 	start                     epochMinute
 	tenant, class, kind, code uint32
@@ -68,20 +67,20 @@ func encodeCountBlock(rows []countRow) []byte {
 			b = binary.AppendUvarint(b, number)
 		}
 		if tenant = row.tenant; row.spender != "" {
-			b = appendHistoryText(b, row.spender)
+			b = appendText(b, row.spender)
 		}
 	}
-	return seal(b, 0)
+	return b
 }
 
 // countBlock reads a block's rows one after another.
 type countBlock struct {
-	historyDecoder
+	decoder
 	countRow
 }
 
 func openCountBlock(key, value []byte) countBlock {
-	return countBlock{historyDecoder{data: mustUnseal(value)}, countRow{countKey: countKey{start: epochMinuteIn(key)}}}
+	return countBlock{decoder{data: value}, countRow{countKey: countKey{start: epochMinuteIn(key)}}}
 }
 
 func (b *countBlock) next() bool {
@@ -101,58 +100,56 @@ func (b *countBlock) next() bool {
 	return true
 }
 
-// mergeCountRows adds sorted rows to a bucket, and returns by how many bytes it grew. It plans
-// every change before it makes one, because a cursor does not survive them.
-func mergeCountRows(bucket *bbolt.Bucket, rows []countRow) (grown int, err error) {
-	var replaced [][]byte
-	var blocks [][]countRow
-	cursor := bucket.Cursor()
+// mergeCountRows adds sorted rows to a shelf, and returns by how many bytes it grew.
+func (t *transaction) mergeCountRows(shelf Shelf, rows []countRow) (grown int) {
 	for len(rows) > 0 {
-		key, value, last := countBlockFor(cursor, rows[0].countKey)
-		taken, rowKey := 1, []byte(nil)
-		for ; taken < len(rows) && rows[taken].start == rows[0].start; taken++ {
-			if rowKey = rows[taken].appendTo(rowKey[:0]); !last && bytes.Compare(rowKey, key) > 0 {
-				break
-			}
+		start, taken := rows[0].start, 1
+		for taken < len(rows) && rows[taken].start == start {
+			taken++
 		}
-		merged := rows[:taken:taken]
-		if rows = rows[taken:]; key != nil {
-			for block := openCountBlock(key, value); block.next(); {
-				merged = append(merged, block.countRow)
-			}
-			merged = sumCountRows(merged)
-			replaced, grown = append(replaced, slices.Clone(key)), grown-len(key)-len(value)
-		}
-		parts := (len(merged) + countBlockRows - 1) / countBlockRows
-		blocks = slices.AppendSeq(blocks, slices.Chunk(merged, (len(merged)+parts-1)/parts))
+		grown += t.mergeIntoBlocks(shelf, t.all(Span{Shelf: shelf, From: start.key(), To: (start + 1).key()}), rows[:taken])
+		rows = rows[taken:]
 	}
-	for _, key := range replaced {
-		if err := bucket.Delete(key); err != nil {
-			return 0, err
-		}
-	}
-	for _, block := range blocks {
-		key, value := block[len(block)-1].appendTo(nil), encodeCountBlock(block)
-		if err := bucket.Put(key, value); err != nil {
-			return 0, err
-		}
-		grown += len(key) + len(value)
-	}
-	return grown, nil
+	return grown
 }
 
-// countBlockFor finds the block in which a row belongs, if its time has any, and whether no block
-// of that time follows.
-func countBlockFor(cursor *bbolt.Cursor, row countKey) (key, value []byte, last bool) {
-	sameTime := func(key []byte) bool { return key != nil && epochMinuteIn(key) == row.start }
-	if key, value = cursor.Seek(row.appendTo(nil)); sameTime(key) {
-		next, _ := cursor.Next()
-		return key, value, !sameTime(next)
+// mergeIntoBlocks adds rows of one time to that time's blocks. The last takes all that follow it.
+func (t *transaction) mergeIntoBlocks(shelf Shelf, stored []entry, rows []countRow) (grown int) {
+	var rowKey []byte
+	var merged []countRow
+	belongsInFirst := func(row *countRow) bool {
+		if len(stored) <= 1 {
+			return true
+		}
+		rowKey = row.appendTo(rowKey[:0])
+		return bytes.Compare(rowKey, stored[0].key) <= 0
 	}
-	if key, value = lastKeyBefore(cursor, (row.start + 1).key()); sameTime(key) {
-		return key, value, true
+	for len(rows) > 0 {
+		for !belongsInFirst(&rows[0]) {
+			stored = stored[1:]
+		}
+		taken := 1
+		for taken < len(rows) && belongsInFirst(&rows[taken]) {
+			taken++
+		}
+		sums := rows[:taken]
+		if rows = rows[taken:]; len(stored) > 0 {
+			old := stored[0]
+			merged = append(merged[:0], sums...)
+			for block := openCountBlock(old.key, old.value); block.next(); {
+				merged = append(merged, block.countRow)
+			}
+			sums, stored, grown = sumCountRows(merged), stored[1:], grown-len(old.key)-len(old.value)
+			t.Delete(shelf, old.key)
+		}
+		parts := (len(sums) + countBlockRows - 1) / countBlockRows
+		for block := range slices.Chunk(sums, (len(sums)+parts-1)/parts) {
+			key, value := block[len(block)-1].appendTo(nil), encodeCountBlock(block)
+			grown += len(key) + len(value)
+			t.Put(shelf, key, value)
+		}
 	}
-	return nil, nil, true
+	return grown
 }
 
 // countScan selects the rows of a span of tenants. A class, kind or code of zero matches every row.
@@ -161,30 +158,26 @@ type countScan struct {
 	class, kind, code       uint32
 }
 
-func (s countScan) run(bucket *bbolt.Bucket, from, to epochMinute, visit func(*countRow)) {
-	cursor := bucket.Cursor()
-	var seekKey []byte
-	seek := func(start epochMinute) (key, value []byte) {
-		seekKey = countKey{start: start, tenant: s.firstTenant}.appendTo(seekKey[:0])
-		return cursor.Seek(seekKey)
-	}
+func (s countScan) run(tx Tx, table countTable, from, to epochMinute, visit func(*countRow)) {
 	block := new(countBlock)
-	for key, value := seek(from); key != nil && epochMinuteIn(key) < to; {
-		lastInBlock := binary.BigEndian.Uint32(key[4:])
-		if lastInBlock < s.firstTenant {
-			key, value = seek(epochMinuteIn(key))
-			continue
-		}
+	read := func(key, value []byte) {
 		for *block = openCountBlock(key, value); block.next() && block.tenant <= s.lastTenant; {
 			if block.tenant >= s.firstTenant && (s.class == 0 || s.class == block.class) &&
 				(s.kind == 0 || s.kind == block.kind) && (s.code == 0 || s.code == block.code) {
 				visit(&block.countRow)
 			}
 		}
-		if lastInBlock > s.lastTenant {
-			key, value = seek(block.start + 1)
-		} else {
-			key, value = cursor.Next()
-		}
+	}
+	switch {
+	case from >= to:
+	case s.firstTenant == 0 && s.lastTenant == math.MaxUint32:
+		tx.Scan(Span{Shelf: table.shelf(), From: from.key(), To: to.key()}, func(key, value []byte) bool {
+			read(key, value)
+			return true
+		})
+	default:
+		tx.Stripe(Stripe{
+			Shelf: table.shelf(), From: uint32(from), To: uint32(to), Step: uint32(table.grain), Low: s.firstTenant, High: s.lastTenant,
+		}, read)
 	}
 }

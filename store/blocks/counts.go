@@ -1,4 +1,4 @@
-package bolt
+package blocks
 
 import (
 	"cmp"
@@ -7,23 +7,24 @@ import (
 	"slices"
 	"time"
 
-	"go.etcd.io/bbolt"
-
 	"github.com/falaj-gateway/falaj/enforce/history"
 )
 
 const (
 	hourMinutes epochMinute = 60
 	dayMinutes              = 24 * hourMinutes
+	weekMinutes             = 7 * dayMinutes
 )
 
-// countTable is one set of counts at one grain. The sequence number of an hour's or a day's bucket
+// countTable is one set of counts at one grain. The sequence number of an hour's or a day's shelf
 // is the time up to which it is rolled up; a row that arrives for an earlier time is added to it
 // at once.
 type countTable struct {
 	set   history.Set
 	grain epochMinute
 }
+
+var routesTable = countTable{history.Routes, hourMinutes}
 
 // countTables yields every table, finer grains first.
 func countTables(yield func(countTable) bool) {
@@ -34,21 +35,24 @@ func countTables(yield func(countTable) bool) {
 			}
 		}
 	}
+	yield(routesTable)
 }
 
-func (c countTable) bucketName() string {
-	name := [...]string{
-		history.Deployment: "deployment", history.Admissions: "admissions", history.Refusals: "refusals", history.Spenders: "spenders",
-	}[c.set]
-	switch c.grain {
-	case dayMinutes:
-		return name + "/day"
-	case hourMinutes:
-		return name + "/hour"
+func (c countTable) shelf() Shelf {
+	switch {
+	case c == routesTable:
+		return firstCountShelf + 12
+	case c.grain == dayMinutes:
+		return firstCountShelf + 8 + Shelf(c.set)
+	case c.grain == hourMinutes:
+		return firstCountShelf + 4 + Shelf(c.set)
 	default:
-		return name + "/minute"
+		return firstCountShelf + Shelf(c.set)
 	}
 }
+
+// finest reports whether the table is written directly, rather than rolled up from another.
+func (c countTable) finest() bool { return c.grain == 1 || c == routesTable }
 
 func (c countTable) finer() countTable {
 	if c.grain == dayMinutes {
@@ -59,65 +63,60 @@ func (c countTable) finer() countTable {
 
 func (c countTable) detail() bool { return c.grain == 1 && c.set.Detailed() }
 
-func rolledUpTo(bucket *bbolt.Bucket) epochMinute { return epochMinute(bucket.Sequence()) }
+func (t *transaction) rolledUpTo(table countTable) epochMinute {
+	return epochMinute(t.Sequence(table.shelf()))
+}
 
-func (t *historyTx) addCounts(counts []history.Count) error {
+func (t *transaction) addCounts(counts []history.Count) {
 	numbered := make([]countRow, len(counts))
 	for i := range counts {
 		c, start := &counts[i], epochMinuteOf(counts[i].Start)
 		numbered[i] = countRow{requests: c.Requests, units: c.Units, countKey: countKey{
-			start: start, tenant: t.names.use(c.Tenant, start), class: t.names.use(c.Class, start),
-			kind: t.names.use(string(c.Kind), start), code: t.names.use(string(c.Code), start), spender: c.Spender,
+			start: start, tenant: t.use(c.Tenant, start), class: t.use(c.Class, start),
+			kind: t.use(string(c.Kind), start), code: t.use(string(c.Code), start), spender: c.Spender,
 		}}
 	}
 	var rows []countRow
 	for table := range countTables {
-		bucket := t.bucket(table.bucketName())
+		rolledUpTo := t.rolledUpTo(table)
 		rows = rows[:0]
 		for i, row := range numbered {
-			if (table.grain == 1 || row.start < rolledUpTo(bucket)) && counts[i].In(table.set) {
+			if (table.finest() || row.start < rolledUpTo) && counts[i].In(table.set) {
 				if row.start = row.start.floor(table.grain); table.set == history.Deployment {
 					row.tenant = 0
 				}
 				rows = append(rows, row)
 			}
 		}
-		grown, err := mergeCountRows(bucket, sumCountRows(rows))
-		if err != nil {
-			return err
-		}
-		if table.detail() {
+		if grown := t.mergeCountRows(table.shelf(), sumCountRows(rows)); table.detail() {
 			t.header.DetailBytes += int64(grown)
 		}
 	}
-	return nil
 }
 
 // RollUp implements history.Store. A step is one hour or day of one set.
 func (h *History) RollUp(ctx context.Context, before time.Time) (worked bool, err error) {
-	return h.update(ctx, func(t *historyTx) error {
+	return h.update(ctx, func(t *transaction) error {
 		for table := range countTables {
-			if table.grain == 1 {
+			if table.finest() {
 				continue
 			}
-			target, source := t.bucket(table.bucketName()), t.bucket(table.finer().bucketName())
-			key, _ := source.Cursor().Seek(rolledUpTo(target).key())
+			key, _ := t.first(table.finer().shelf(), t.rolledUpTo(table).key())
 			if key == nil || epochMinuteIn(key).floor(table.grain)+table.grain > epochMinuteOf(before) {
 				continue
 			}
 			start := epochMinuteIn(key).floor(table.grain)
-			if _, err := mergeCountRows(target, rollUpRows(source, start, table)); err != nil {
-				return err
-			}
-			return target.SetSequence(uint64(start + table.grain))
+			t.mergeCountRows(table.shelf(), rollUpRows(t, start, table))
+			t.SetSequence(table.shelf(), uint64(start+table.grain))
+			return nil
 		}
 		return errNothingWritten
 	})
 }
 
-func rollUpRows(source *bbolt.Bucket, start epochMinute, table countTable) (rows []countRow) {
+func rollUpRows(tx Tx, start epochMinute, table countTable) (rows []countRow) {
 	places := map[countKey]int{}
-	countScan{lastTenant: math.MaxUint32}.run(source, start, start+table.grain, func(row *countRow) {
+	countScan{lastTenant: math.MaxUint32}.run(tx, table.finer(), start, start+table.grain, func(row *countRow) {
 		key := row.countKey
 		key.start = start
 		place, known := places[key]

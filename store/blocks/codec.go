@@ -1,4 +1,4 @@
-package bolt
+package blocks
 
 import (
 	"encoding/binary"
@@ -30,19 +30,26 @@ type storedLimit struct {
 }
 
 type episodeEncoder struct {
-	names *historyNames
+	use func(text string, at epochMinute) uint32
 	// limits spares a batch from describing the same limit again and again.
 	limits map[*enforce.Limit]string
 }
 
-func historyFlag(set bool, flag int64) int64 {
+func flagIf(set bool, flag int64) int64 {
 	if set {
 		return flag
 	}
 	return 0
 }
 
-func appendHistoryText(b []byte, text string) []byte {
+func appendVarints(b []byte, numbers ...int64) []byte {
+	for _, number := range numbers {
+		b = binary.AppendVarint(b, number)
+	}
+	return b
+}
+
+func appendText(b []byte, text string) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
 }
 
@@ -51,16 +58,16 @@ func (c *episodeEncoder) encode(e *history.Episode) []byte {
 	opened := e.ID.Opened()
 	appendNames := func(texts ...string) {
 		for _, text := range texts {
-			b = binary.AppendUvarint(b, uint64(c.names.use(text, epochMinuteOf(opened))))
+			b = binary.AppendUvarint(b, uint64(c.use(text, epochMinuteOf(opened))))
 		}
 	}
 	appendNames(string(e.Kind), string(e.Code), e.Tenant, e.Class, e.Route, string(e.Scope), e.Limit)
 	b = binary.AppendUvarint(b, e.Version)
-	b = appendVarints(b, historyFlag(e.Fallback, episodeFallback), e.First.Sub(opened).Milliseconds(),
+	b = appendVarints(b, flagIf(e.Fallback, episodeFallback), e.First.Sub(opened).Milliseconds(),
 		e.Last.Sub(opened).Milliseconds(), int64(e.Wait), int64(len(e.Checks)))
 	for _, check := range e.Checks {
 		appendNames(c.describe(check.Limit))
-		flags := historyFlag(check.OverRate, checkOverRate) | historyFlag(check.OverSlots, checkOverSlots)
+		flags := flagIf(check.OverRate, checkOverRate) | flagIf(check.OverSlots, checkOverSlots)
 		b = appendVarints(b, flags, check.Remaining, check.Busy, int64(check.Wait), int64(check.Reset))
 	}
 
@@ -76,11 +83,11 @@ func (c *episodeEncoder) encode(e *history.Episode) []byte {
 		appendMinutes(top.Dropped)
 		b = binary.AppendUvarint(b, uint64(len(top.Tallies)))
 		for _, tally := range top.Tallies {
-			b = binary.AppendVarint(appendHistoryText(b, tally.Name), tally.Count)
+			b = binary.AppendVarint(appendText(b, tally.Name), tally.Count)
 			appendMinutes(tally.Minutes)
 		}
 	}
-	return seal(b, 0)
+	return b
 }
 
 func (c *episodeEncoder) describe(limit *enforce.Limit) string {
@@ -93,13 +100,13 @@ func (c *episodeEncoder) describe(limit *enforce.Limit) string {
 	return text
 }
 
-// historyDecoder reads a value that has passed its checksum.
-type historyDecoder struct {
+// decoder reads a value that the engine has checked, so it carries no errors.
+type decoder struct {
 	data []byte
 	at   int
 }
 
-func (r *historyDecoder) unsigned() (number uint64) {
+func (r *decoder) unsigned() (number uint64) {
 	for shift := uint(0); ; shift += 7 {
 		b := r.data[r.at]
 		r.at++
@@ -109,19 +116,19 @@ func (r *historyDecoder) unsigned() (number uint64) {
 	}
 }
 
-func (r *historyDecoder) signed() int64 {
+func (r *decoder) signed() int64 {
 	number := r.unsigned()
 	return int64(number>>1) ^ -int64(number&1)
 }
 
-func (r *historyDecoder) text() string {
+func (r *decoder) text() string {
 	length := int(r.unsigned())
 	r.at += length
 	return string(r.data[r.at-length : r.at])
 }
 
-func (t *historyTx) decodeEpisode(id history.EpisodeID, value []byte) *history.Episode {
-	r := historyDecoder{data: mustUnseal(value)}
+func (t *transaction) decodeEpisode(id history.EpisodeID, value []byte) *history.Episode {
+	r := decoder{data: value}
 	name := func() string { return t.texts[r.unsigned()] }
 	moment := func() time.Time { return id.Opened().Add(time.Duration(r.signed()) * time.Millisecond) }
 	e := &history.Episode{ID: id}
@@ -133,7 +140,7 @@ func (t *historyTx) decodeEpisode(id history.EpisodeID, value []byte) *history.E
 		e.Checks = make([]enforce.Check, checks)
 	}
 	for i := range e.Checks {
-		limit, flags := t.names.limit(name()), r.signed()
+		limit, flags := t.limit(name()), r.signed()
 		e.Checks[i] = enforce.Check{
 			Limit: limit, OverRate: flags&checkOverRate != 0, OverSlots: flags&checkOverSlots != 0,
 			Remaining: r.signed(), Busy: r.signed(), Wait: time.Duration(r.signed()), Reset: time.Duration(r.signed()),
@@ -159,7 +166,7 @@ func (t *historyTx) decodeEpisode(id history.EpisodeID, value []byte) *history.E
 	return e
 }
 
-func (n *historyNames) limit(text string) *enforce.Limit {
+func (n *dictionary) limit(text string) *enforce.Limit {
 	if limit, ok := n.limits.Load(text); ok {
 		return limit.(*enforce.Limit)
 	}
@@ -168,8 +175,7 @@ func (n *historyNames) limit(text string) *enforce.Limit {
 		storedLimit
 		Rate json.RawMessage
 	}
-	// The text is empty only for an episode that was pruned while this snapshot still shows it.
-	_ = json.Unmarshal([]byte(text), &stored)
+	_ = json.Unmarshal([]byte(text), &stored) // It is as describe wrote it.
 	if stored.HasRate {
 		_ = json.Unmarshal(stored.Rate, &stored.Effective.Rate)
 	}

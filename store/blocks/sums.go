@@ -1,4 +1,4 @@
-package bolt
+package blocks
 
 import (
 	"cmp"
@@ -12,12 +12,12 @@ import (
 
 // scanCounts covers the query's range with the coarsest rows that fit in it. Unless the query
 // names a tenant, it reads those numbered from firstTenant to lastTenant.
-func (t *historyTx) scanCounts(q history.CountQuery, firstTenant, lastTenant uint32, visit func(*countRow)) {
+func (t *transaction) scanCounts(q history.CountQuery, firstTenant, lastTenant uint32, visit func(*countRow)) {
 	anyUnknown := false
 	number := func(text string) uint32 {
-		number, known := t.names.find(text)
+		n, known := t.find(text)
 		anyUnknown = anyUnknown || !known
-		return number
+		return n.number
 	}
 	scan := countScan{firstTenant, lastTenant, number(q.Class), number(string(q.Kind)), number(string(q.Code))}
 	if q.OneTenant {
@@ -26,26 +26,29 @@ func (t *historyTx) scanCounts(q history.CountQuery, firstTenant, lastTenant uin
 	}
 	var cover func(table countTable, from, to epochMinute)
 	cover = func(table countTable, from, to epochMinute) {
-		bucket := t.bucket(table.bucketName())
-		first, end := from.ceil(table.grain), min(to.floor(table.grain), rolledUpTo(bucket))
+		first, end := from.ceil(table.grain), min(to.floor(table.grain), t.rolledUpTo(table))
 		switch {
-		case table.grain == 1:
-			scan.run(bucket, from, to, visit)
+		case table.finest():
+			scan.run(t.Tx, table, from, to, visit)
 		case first >= end || time.Duration(table.grain)*time.Minute > q.Coarsest:
 			cover(table.finer(), from, to)
 		default:
 			cover(table.finer(), from, first)
-			scan.run(bucket, first, end, visit)
+			scan.run(t.Tx, table, first, end, visit)
 			cover(table.finer(), end, to)
 		}
 	}
+	coarsest := countTable{q.Set, dayMinutes}
+	if q.Set == history.Routes {
+		coarsest = routesTable
+	}
 	if !anyUnknown {
-		cover(countTable{q.Set, dayMinutes}, epochMinuteOf(q.From), epochMinuteOf(q.To))
+		cover(coarsest, epochMinuteOf(q.From), epochMinuteOf(q.To))
 	}
 }
 
 // naming turns a visitor of counts into one of rows.
-func (t *historyTx) naming(visit func(*history.Count)) func(*countRow) {
+func (t *transaction) naming(visit func(*history.Count)) func(*countRow) {
 	var c history.Count
 	return func(row *countRow) {
 		c.Start, c.Tenant, c.Class, c.Spender = row.start.time(), t.texts[row.tenant], t.texts[row.class], row.spender
@@ -56,13 +59,13 @@ func (t *historyTx) naming(visit func(*history.Count)) func(*countRow) {
 }
 
 // Counts implements history.Reader.
-func (t *historyTx) Counts(q history.CountQuery, visit func(*history.Count)) error {
+func (t *transaction) Counts(q history.CountQuery, visit func(*history.Count)) error {
 	t.scanCounts(q, 0, math.MaxUint32, t.naming(visit))
-	return t.ctx.Err()
+	return t.Err()
 }
 
 // RequestsByTenant implements history.Reader.
-func (t *historyTx) RequestsByTenant(q history.CountQuery, visit func(tenant string, requests int64)) error {
+func (t *transaction) RequestsByTenant(q history.CountQuery, visit func(tenant string, requests int64)) error {
 	sums := make([]int64, len(t.texts))
 	t.scanCounts(q, 0, math.MaxUint32, func(row *countRow) { sums[row.tenant] += row.requests })
 	for number, requests := range sums {
@@ -70,11 +73,11 @@ func (t *historyTx) RequestsByTenant(q history.CountQuery, visit func(tenant str
 			visit(t.texts[number], requests)
 		}
 	}
-	return t.ctx.Err()
+	return t.Err()
 }
 
 // LoadsByTenant implements history.Reader.
-func (t *historyTx) LoadsByTenant(queries []history.CountQuery, visit func(tenant string, loads []history.Load)) error {
+func (t *transaction) LoadsByTenant(queries []history.CountQuery, visit func(tenant string, loads []history.Load)) error {
 	// A tenant's sums are chained by their places, and place zero ends a chain.
 	type sum struct {
 		class, kind, next     uint32
@@ -105,7 +108,7 @@ func (t *historyTx) LoadsByTenant(queries []history.CountQuery, visit func(tenan
 			visit(t.texts[tenant], loads)
 		}
 	}
-	return t.ctx.Err()
+	return t.Err()
 }
 
 // regroupedRows bounds the rows that CountsByTenant holds, unless one tenant has more.
@@ -123,14 +126,14 @@ type tenantRow struct {
 
 // CountsByTenant implements history.Reader. Rows are stored by time, so it counts each tenant's,
 // and then sorts them into place for as many tenants at a time as fit.
-func (t *historyTx) CountsByTenant(queries []history.CountQuery, tenants []string, visit func(*history.Count)) error {
+func (t *transaction) CountsByTenant(queries []history.CountQuery, tenants []string, visit func(*history.Count)) error {
 	if len(tenants) == 0 {
 		return nil
 	}
 	places, wanted := make([]int, len(t.texts)), make([]bool, len(t.texts))
 	for _, tenant := range tenants {
-		if number, known := t.names.find(tenant); known && int(number) < len(wanted) {
-			wanted[number] = true
+		if n, known := t.find(tenant); known {
+			wanted[n.number] = true
 		}
 	}
 	// The rows of a few tenants are kept from the first reading, which spares a second.
@@ -146,7 +149,7 @@ func (t *historyTx) CountsByTenant(queries []history.CountQuery, tenants []strin
 	}
 	var rows []tenantRow
 	named, row := t.naming(visit), new(countRow)
-	for first, end := 0, 0; first < len(places) && t.ctx.Err() == nil; first = end {
+	for first, end := 0, 0; first < len(places) && t.Err() == nil; first = end {
 		total := 0
 		for ; end < len(places) && (total == 0 || total+places[end] <= regroupedRows); end++ {
 			places[end], total = total, total+places[end]
@@ -179,5 +182,5 @@ func (t *historyTx) CountsByTenant(queries []history.CountQuery, tenants []strin
 			}
 		}
 	}
-	return t.ctx.Err()
+	return t.Err()
 }
