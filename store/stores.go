@@ -1,0 +1,179 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/replica"
+	"github.com/falaj-gateway/falaj/store/bolt"
+	"github.com/falaj-gateway/falaj/store/postgres"
+	"github.com/falaj-gateway/falaj/store/redis"
+)
+
+// The stores' names: of files, with ".db"; of tables; and of a backup's sections.
+const (
+	recordsName    = "records"
+	ledgerName     = "ledger"
+	deliveriesName = "deliveries"
+	historyName    = "history"
+	countersName   = "counters"
+)
+
+// Options says where a node's state is. Data, Clock and Log are required.
+type Options struct {
+	// Data is the folder of the node's own files. It is created if need be.
+	Data string
+	// Redis and Postgres are the URLs of what replicas share: both or neither.
+	Redis, Postgres string
+	// GlobalRedis is the URL of the counters that deployments share.
+	GlobalRedis string
+	// Namespace keeps apart the deployments that use one Redis or one PostgreSQL database.
+	Namespace string
+
+	Clock clockwork.Clock
+	Log   *slog.Logger
+	// Run is unique to this start, and random if empty. Name is the host's if empty.
+	Run, Name, Version string
+
+	// Timeout is how long a counter store may take before it counts as down; zero for its default.
+	Timeout time.Duration
+	// OnOutage, if set, is told when a counter store goes down and when it is back. It may be
+	// called before Open returns.
+	OnOutage func(at time.Time, down bool)
+	// Fault, if set, runs before each commit to the files of counters and the ledger, and may fail
+	// or stall it, to rehearse an outage.
+	Fault func() error
+	// Scratch does not wait for disks, for data that need not outlive a crash.
+	Scratch bool
+	// TestClock has Redis count by Clock instead of its own.
+	TestClock bool
+}
+
+// Stores is all the state of a node.
+type Stores struct {
+	Records, Ledger, Deliveries records.Store
+	History                     history.Store
+	Counters                    limit.Counters
+	// Replicas has this node alone, unless it shares its stores.
+	Replicas *replica.Roster
+	// Run is that of the options, filled in.
+	Run string
+	// Redis and GlobalRedis are within Counters, and nil unless set up. They are here for their Status.
+	Redis, GlobalRedis *redis.Counters
+
+	options  Options
+	local    *bolt.Counters
+	postgres *postgres.DB
+	report   atomic.Pointer[func() replica.Report]
+	// closers are in the order that their parts were opened.
+	closers []func() error
+}
+
+// Open opens the stores of a single binary or of a replica. If it fails, it leaves nothing open.
+func Open(ctx context.Context, options Options) (*Stores, error) {
+	host, _ := os.Hostname() // A replica can do without a name.
+	options.Run, options.Name = cmp.Or(options.Run, rand.Text()[:16]), cmp.Or(options.Name, host)
+	s := &Stores{Run: options.Run, options: options}
+	if err := s.open(ctx); err != nil {
+		_ = s.Close() // The first failure is the one to report.
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Stores) open(context.Context) error {
+	if o := &s.options; o.Redis != "" || o.Postgres != "" || o.GlobalRedis != "" {
+		return errors.ErrUnsupported
+	}
+	if err := s.openFiles(); err != nil {
+		return err
+	}
+	s.Replicas = replica.Alone(s.replicaOptions())
+	return s.openLocalCounters()
+}
+
+func (s *Stores) file(name string) string { return filepath.Join(s.options.Data, name+".db") }
+
+// openFiles opens what a single binary keeps in files and replicas keep in PostgreSQL.
+func (s *Stores) openFiles() error {
+	for _, file := range []struct {
+		name    string
+		store   *records.Store
+		options bolt.RecordsOptions
+	}{
+		{recordsName, &s.Records, bolt.RecordsOptions{}},
+		{ledgerName, &s.Ledger, bolt.RecordsOptions{Large: true, Fault: s.options.Fault}},
+		{deliveriesName, &s.Deliveries, bolt.RecordsOptions{Large: true}},
+	} {
+		opened, err := bolt.OpenRecordsWith(s.file(file.name), file.options)
+		if err != nil {
+			return err
+		}
+		opened.SkipSync(s.options.Scratch)
+		*file.store, s.closers = opened, append(s.closers, opened.Close)
+	}
+	opened, err := bolt.OpenHistory(s.file(historyName))
+	if err != nil {
+		return err
+	}
+	opened.SkipSync(s.options.Scratch)
+	s.History, s.closers = opened, append(s.closers, opened.Close)
+	return nil
+}
+
+func (s *Stores) openLocalCounters() (err error) {
+	o := &s.options
+	s.local, err = bolt.OpenCounters(s.file(countersName), bolt.CounterOptions{
+		Clock: o.Clock, Log: o.Log, Timeout: o.Timeout, Fault: o.Fault, OnOutage: o.OnOutage,
+	})
+	if err != nil {
+		return err
+	}
+	s.local.SkipSync(o.Scratch)
+	s.Counters, s.closers = s.local, append(s.closers, s.local.Close)
+	return nil
+}
+
+func (s *Stores) replicaOptions() replica.Options {
+	o := &s.options
+	return replica.Options{Clock: o.Clock, Log: o.Log, Run: o.Run, Name: o.Name, Version: o.Version, Report: func() (report replica.Report) {
+		if ask := s.report.Load(); ask != nil {
+			report = (*ask)()
+		}
+		if since, down := s.Counters.Outage(); down {
+			report.CountersDownSince = since.UTC()
+		}
+		return report
+	}}
+}
+
+// ReportWith sets what this node tells the others of itself. The counters' health is added to it.
+func (s *Stores) ReportWith(report func() replica.Report) { s.report.Store(&report) }
+
+// Shared says whether this node is a replica.
+func (s *Stores) Shared() bool { return s.postgres != nil }
+
+// LocalCounters is how many counters this node keeps in its own file.
+func (s *Stores) LocalCounters() int64 { return s.local.Len() }
+
+// Close stores the counters, leaves the other replicas and closes everything. All use must have ended.
+func (s *Stores) Close() (err error) {
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
+	}
+	s.closers = nil
+	return err
+}
