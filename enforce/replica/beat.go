@@ -27,19 +27,23 @@ func (r *Roster) run(ctx context.Context, ticker clockwork.Ticker) {
 		case <-ctx.Done():
 			return
 		case <-ticker.Chan():
+			r.tick(ctx)
 		}
-		bounded, cancel := context.WithTimeout(ctx, roundPatience)
-		err := r.round(bounded)
-		cancel()
-		switch {
-		case err != nil && !r.failing && ctx.Err() == nil:
-			r.options.Log.Error("the shared records cannot be reached; paid work and changes are refused until they can", "cause", err)
-		case err == nil && r.failing:
-			r.options.Log.Info("the shared records can be reached again")
-		}
-		if r.failing = err != nil; r.failing {
-			r.watch = watch{} // The others get their whole time to come back too.
-		}
+	}
+}
+
+func (r *Roster) tick(ctx context.Context) {
+	bounded, cancel := context.WithTimeout(ctx, roundPatience)
+	defer cancel()
+	err := r.round(bounded)
+	switch {
+	case err != nil && !r.failing && ctx.Err() == nil:
+		r.options.Log.Error("the shared records cannot be reached; paid work and changes are refused until they can", "cause", err)
+	case err == nil && r.failing:
+		r.options.Log.Info("the shared records can be reached again")
+	}
+	if r.failing = err != nil; r.failing {
+		r.watch = watch{} // The others get their whole time to come back too.
 	}
 }
 

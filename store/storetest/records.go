@@ -26,6 +26,10 @@ func Records(t *testing.T, open func(*testing.T) records.Store) {
 		"a scan stops when told":          recordsStopScans,
 		"a cancelled call does nothing":   recordsHeedCancellation,
 		"concurrent writers lose nothing": recordsSerialiseWriters,
+		"transfers keep their total":      recordsKeepTotals,
+		"long scans may read and skip":    recordsScanLong,
+		"large values come back whole":    recordsHoldLargeValues,
+		"a view keeps its snapshot":       recordsKeepSnapshots,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, open(t)) })
 	}
@@ -100,6 +104,11 @@ func readAtRandom(r records.Reader, random *rand.Rand, model map[string]string) 
 		return compareSpan(r, span, model)
 	}
 	key := randomRecordKey(random, 1)
+	if random.IntN(3) == 0 {
+		if err := records.Prefetch(r, []string{key, randomRecordKey(random, 1), key}); err != nil {
+			return err
+		}
+	}
 	got, err := r.Get(key)
 	if want, present := model[key]; err == nil && (present != (got != nil) || string(got) != want) {
 		return fmt.Errorf("Get(%q) = %q (nil: %t), want %q (present: %t)", key, got, got == nil, want, present)
@@ -215,4 +224,95 @@ func recordsSerialiseWriters(t *testing.T, store records.Store) {
 	group.Wait()
 	total := fmt.Sprint(writers * turns)
 	expectRecords(t, store, map[string]string{"left": total, "right": total})
+}
+
+// recordsKeepTotals has writers move units between accounts, each locking only its own two, so
+// that some run side by side and some do not.
+func recordsKeepTotals(t *testing.T, store records.Store) {
+	accounts := strings.Fields("a b c d e f")
+	add := func(tx records.Tx, account string, units int) error {
+		balance, _, err := records.Get[int](tx, account)
+		return errors.Join(err, records.Put(tx, account, balance+units))
+	}
+	var group sync.WaitGroup
+	for writer := range uint64(6) {
+		group.Go(func() {
+			random := rand.New(rand.NewPCG(writer, 2))
+			for range 15 {
+				pair, units := []string{accounts[random.IntN(6)], accounts[random.IntN(6)]}, 1+random.IntN(1000)
+				total := 0
+				err := store.Update(t.Context(), pair, func(tx records.Tx) error {
+					return errors.Join(records.Prefetch(tx, pair), add(tx, pair[0], -units), add(tx, pair[1], units))
+				})
+				err = errors.Join(err, store.View(t.Context(), func(r records.Reader) error {
+					return records.Each(r, records.Span{}, func(_ string, balance int) error { total += balance; return nil })
+				}))
+				if err != nil || total != 0 {
+					t.Errorf("seed %d: the accounts add up to %d, with error %v", writer, total, err)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+// recordsScanLong scans more than an engine would read or write at once.
+func recordsScanLong(t *testing.T, store records.Store) {
+	model := map[string]string{}
+	updateRecords(t, store, func(tx records.Tx) (err error) {
+		for n := range uint64(9000) {
+			model[records.Numbered("n/", n)] = fmt.Sprint(n)
+			err = errors.Join(err, records.Put(tx, records.Numbered("n/", n), n))
+		}
+		return err
+	})
+	updateRecords(t, store, func(tx records.Tx) (err error) {
+		for _, n := range []uint64{0, 63, 64, 320, 8999} {
+			delete(model, records.Numbered("n/", n))
+			err = errors.Join(err, tx.Delete(records.Numbered("n/", n)))
+		}
+		return errors.Join(err, compareSpan(tx, records.Span{Prefix: "n/"}, model), compareSpan(tx, records.Span{Reverse: true}, model))
+	})
+	visits := 0
+	err := store.View(t.Context(), func(r records.Reader) error {
+		return r.Scan(records.Span{}, func(key string, value []byte) (bool, error) {
+			got, err := r.Get(key)
+			if visits++; err == nil && string(got) != string(value) {
+				err = fmt.Errorf("Get(%q) within a scan = %q, want %q", key, got, value)
+			}
+			return visits < 100, err
+		})
+	})
+	if err != nil || visits != 100 {
+		t.Fatalf("%d visits and error %v, want 100 and none", visits, err)
+	}
+}
+
+func recordsHoldLargeValues(t *testing.T, store records.Store) {
+	model := map[string]string{strings.Repeat("k", 2000): "under a long key"}
+	for _, key := range strings.Fields("a b c d") {
+		model[key] = strings.Repeat(key, 3<<20)
+	}
+	updateRecords(t, store, func(tx records.Tx) (err error) {
+		for key, value := range model {
+			err = errors.Join(err, tx.Put(key, []byte(value)))
+		}
+		return err
+	})
+	expectRecords(t, store, model)
+}
+
+func recordsKeepSnapshots(t *testing.T, store records.Store) {
+	updateRecords(t, store, func(tx records.Tx) error { return tx.Put("a", []byte("1")) })
+	err := store.View(t.Context(), func(r records.Reader) error {
+		_, err := r.Get("a")
+		written := make(chan error)
+		go func() {
+			written <- store.Update(t.Context(), []string{"test"}, func(tx records.Tx) error { return tx.Put("b", nil) })
+		}()
+		return errors.Join(err, <-written, compareSpan(r, records.Span{}, map[string]string{"a": "1"}))
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }
