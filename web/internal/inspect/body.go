@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 	"sync"
+
+	"github.com/falaj-gateway/falaj/web/internal/jsonscan"
 )
 
 // peekBytes is how much of a body is read before admission.
@@ -20,7 +22,7 @@ type guardedBody struct {
 
 	formats   formats
 	form      formOverrides
-	json      jsonScanner
+	json      jsonscan.Scanner
 	members   jsonOverrides
 	multipart *multipartScanner
 	found     overrides
@@ -34,7 +36,7 @@ type guardedBody struct {
 func searchBody(r *http.Request, formats formats, found *overrides) error {
 	body := &guardedBody{source: r.Body, formats: formats, found: *found}
 	body.members.found = &body.found
-	body.json = jsonScanner{sink: &body.members, persistent: true}
+	body.json = jsonscan.Scanner{Sink: &body.members, Persistent: true}
 	if formats.multipart {
 		body.multipart = newMultipartScanner(boundaryOf(contentTypeOf(r)), &partOverrides{overrideField{found: &body.found}})
 	}
@@ -76,7 +78,7 @@ func (b *guardedBody) scan(chunk []byte) {
 		b.form.scan(chunk, &b.found)
 	}
 	if b.formats.json {
-		b.json.scan(chunk)
+		b.json.Scan(chunk)
 	}
 	if b.formats.multipart {
 		if b.multipart.scan(chunk); b.multipart.overflowed {

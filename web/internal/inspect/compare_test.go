@@ -13,14 +13,16 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/falaj-gateway/falaj/web/internal/jsonscan"
 )
 
 // transcript is a document's keys and scalars, in order.
 type transcript []string
 
-func (t *transcript) key(_ int, name []byte)   { *t = append(*t, string(name)) }
-func (t *transcript) value(int, byte) bool     { return true }
-func (t *transcript) text(text []byte, _ bool) { *t = append(*t, string(text)) }
+func (t *transcript) Key(_ int, name []byte)   { *t = append(*t, string(name)) }
+func (t *transcript) Value(int, byte) bool     { return true }
+func (t *transcript) Text(text []byte, _ bool) { *t = append(*t, string(text)) }
 
 func standardTranscript(document []byte) (words transcript, valid bool) {
 	values := json.NewDecoder(bytes.NewReader(document))
@@ -52,17 +54,17 @@ func standardTranscript(document []byte) (words transcript, valid bool) {
 func compareJSON(t *testing.T, document []byte, chunkSize int) {
 	t.Helper()
 	var got transcript
-	scanner := jsonScanner{sink: &got}
+	scanner := jsonscan.Scanner{Sink: &got}
 	for chunk := range slices.Chunk(document, chunkSize) {
-		scanner.scan(chunk)
+		scanner.Scan(chunk)
 	}
-	scanner.end()
+	scanner.End()
 	want, valid := standardTranscript(document)
 	switch {
-	case len(document) > maxJSONDepth:
-	case json.Valid(document) && scanner.broken:
+	case len(document) > jsonscan.MaxDepth:
+	case json.Valid(document) && scanner.Broken:
 		t.Fatalf("%q is valid", document)
-	case scanner.broken:
+	case scanner.Broken:
 	case !valid && !bytes.ContainsFunc(document, func(r rune) bool { return r < ' ' }):
 		t.Fatalf("%q is not valid", document)
 	case valid && utf8.Valid(document) && !slices.Equal(got, want):

@@ -5,12 +5,14 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/falaj-gateway/falaj/web/internal/jsonscan"
 )
 
 var (
-	isSeparator = byteSet(".[]_- ")
+	isSeparator = jsonscan.ByteSet(".[]_- ")
 	// isNesting separates a name from the names inside it.
-	isNesting = byteSet(".[]")
+	isNesting = jsonscan.ByteSet(".[]")
 )
 
 // match is how far a name that a caller sent follows a path from the policy.
@@ -31,7 +33,7 @@ func follow(path string, name []byte) (m match) {
 			for path != "" && isSeparator[path[0]] {
 				path = path[1:]
 			}
-			name = m.skipSeparators(name, leadingDigits(path) == 0)
+			name = m.skipSeparators(name, jsonscan.LeadingDigits(path) == 0)
 			continue
 		case m.name != nil && (name[0] == '_' || name[0] == '-'):
 			name = name[1:]
@@ -60,8 +62,8 @@ func (m *match) skipSeparators(name []byte, skipIndexes bool) []byte {
 	for len(name) > 0 && isSeparator[name[0]] {
 		nests := isNesting[name[0]]
 		m.indexed = m.indexed || bytes.HasPrefix(name, []byte("[]"))
-		if name = name[1:]; nests && skipIndexes && leadingDigits(name) > 0 {
-			m.indexed, name = true, name[leadingDigits(name):]
+		if name = name[1:]; nests && skipIndexes && jsonscan.LeadingDigits(name) > 0 {
+			m.indexed, name = true, name[jsonscan.LeadingDigits(name):]
 		}
 	}
 	return name

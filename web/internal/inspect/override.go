@@ -59,17 +59,17 @@ func (f *overrideField) end(value []byte) {
 // jsonOverrides finds the overrides among the members of a top-level object.
 type jsonOverrides struct{ overrideField }
 
-func (j *jsonOverrides) key(_ int, name []byte) {
+func (j *jsonOverrides) Key(_ int, name []byte) {
 	if j.end(nil); string(name) == "_method" {
 		j.begin()
 	}
 }
 
-func (j *jsonOverrides) value(depth int, first byte) bool {
+func (j *jsonOverrides) Value(depth int, first byte) bool {
 	return depth == 0 && first == '{' || j.open && first == '"'
 }
 
-func (j *jsonOverrides) text(text []byte, _ bool) { j.end(text) }
+func (j *jsonOverrides) Text(text []byte, _ bool) { j.end(text) }
 
 // partOverrides takes the first line of each part named _method.
 type partOverrides struct{ overrideField }

@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"slices"
 	"unicode"
+
+	"github.com/falaj-gateway/falaj/web/internal/jsonscan"
 )
 
 // parameters is one reading of the fields of a query, a form or a multipart body.
@@ -29,7 +31,7 @@ func (p *parameters) name(name []byte) {
 	if m, ok := p.reach(t.recordsAt, name); ok {
 		p.isList = p.isList || len(m.name) == 0
 		p.countRecord(m, len(name) == maxNameBytes)
-	} else if n := leadingDigits(name); t.countsTopLevel() && n > 0 && n < len(name) && isNesting[name[n]] {
+	} else if n := jsonscan.LeadingDigits(name); t.countsTopLevel() && n > 0 && n < len(name) && isNesting[name[n]] {
 		p.countRecord(match{name: append([]byte{'['}, name...)}, len(name) == maxNameBytes)
 	}
 	if _, ok := p.reach(t.pageSizeAt, name); ok {
@@ -66,7 +68,7 @@ func (p *parameters) wantsValue() bool { return p.isList || p.isPageSize || p.is
 
 func (p *parameters) write(data []byte) {
 	if p.isPageSize || p.isField {
-		p.text = keep(p.text, data)
+		p.text = jsonscan.Keep(p.text, data)
 	}
 	if !p.isList {
 		return
@@ -79,7 +81,7 @@ func (p *parameters) write(data []byte) {
 		}
 	}
 	if p.list != nil {
-		p.list.scanner.scan(data)
+		p.list.scanner.Scan(data)
 		p.tally.countRecords(p.records + p.list.atPath)
 	} else {
 		p.records += int64(bytes.Count(data, []byte{','}))
@@ -89,7 +91,7 @@ func (p *parameters) write(data []byte) {
 
 func (p *parameters) end() {
 	if p.list != nil {
-		if p.list.scanner.end(); p.list.scanner.broken {
+		if p.list.scanner.End(); p.list.scanner.Broken {
 			p.tally.giveUp()
 		}
 		p.records += max(1, p.list.atPath)

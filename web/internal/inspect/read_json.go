@@ -1,5 +1,7 @@
 package inspect
 
+import "github.com/falaj-gateway/falaj/web/internal/jsonscan"
+
 // maxPathDepth is how many containers a path is followed through, arrays included.
 const maxPathDepth = 32
 
@@ -22,7 +24,7 @@ type container struct {
 // jsonReader follows a class's paths through JSON. Arrays on the way are looked through, and what
 // is found under duplicate keys or in several values is added up.
 type jsonReader struct {
-	scanner jsonScanner
+	scanner jsonscan.Scanner
 	tally   *tally
 	root    place
 	open    []container
@@ -35,7 +37,7 @@ type jsonReader struct {
 
 func newJSONReader(t *tally, root place) *jsonReader {
 	j := &jsonReader{tally: t, root: root}
-	j.scanner.sink = j
+	j.scanner.Sink = j
 	return j
 }
 
@@ -49,15 +51,15 @@ func (j *jsonReader) records() int64 {
 	return max(j.atPath, j.topLevel)
 }
 
-func (j *jsonReader) key(depth int, name []byte) {
+func (j *jsonReader) Key(depth int, name []byte) {
 	parent := &j.open[depth-1]
 	j.here = place{parent.records.through(name), parent.pageSize.through(name), parent.field.through(name), parent.repeated}
-	if depth == 1 && len(name) > 0 && leadingDigits(name) == len(name) {
+	if depth == 1 && len(name) > 0 && jsonscan.LeadingDigits(name) == len(name) {
 		j.numbered++
 	}
 }
 
-func (j *jsonReader) value(depth int, first byte) bool {
+func (j *jsonReader) Value(depth int, first byte) bool {
 	j.enter(depth, first)
 	here := &j.here
 	if first != '[' && first != '{' {
@@ -103,7 +105,7 @@ func (j *jsonReader) enter(depth int, first byte) {
 	}
 }
 
-func (j *jsonReader) text(text []byte, quoted bool) {
+func (j *jsonReader) Text(text []byte, quoted bool) {
 	if j.here.pageSize.arrived() {
 		j.tally.notePageSize(text)
 	}

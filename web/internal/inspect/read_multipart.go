@@ -6,6 +6,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/graphql"
+	"github.com/falaj-gateway/falaj/web/internal/jsonscan"
 )
 
 const (
@@ -39,7 +40,7 @@ func parsePartHeaders(block, newline []byte) (h partHeaders) {
 	for line := range bytes.Lines(lines) {
 		line = bytes.TrimSuffix(line, newline)
 		name, value, ok := bytes.Cut(line, []byte{':'})
-		h.isOdd = h.isOdd || !ok || isSpace[line[0]] || bytes.IndexByte(line, '\r') >= 0
+		h.isOdd = h.isOdd || !ok || jsonscan.IsSpace(line[0]) || bytes.IndexByte(line, '\r') >= 0
 		switch value = bytes.TrimSpace(value); string(bytes.TrimSpace(name)) {
 		case "content-disposition":
 			names := fileName.FindAllSubmatch(line, 2)
@@ -120,7 +121,7 @@ func (m *multipartReader) readDelimiter(text []byte) (headers []byte) {
 	m.delimiters++
 	if text = text[len(m.scanner.delimiter):]; bytes.HasPrefix(text, []byte("--")) {
 		m.closed = true
-		m.require(len(text) == len("--") || isSpace[text[2]])
+		m.require(len(text) == len("--") || jsonscan.IsSpace(text[2]))
 		return nil
 	}
 	if m.newline == nil {

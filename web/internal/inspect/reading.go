@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/jsonscan"
 )
 
 // reading takes a decompressed body in every format that an upstream might, for one class. Any body
@@ -97,7 +98,7 @@ func (r *reading) pass(chunk []byte) {
 	// Neither fails: a decoder puts U+FFFD for what it cannot read.
 	if r.wide == nil {
 		_, _ = r.Write(chunk)
-	} else if !r.json.scanner.broken {
+	} else if !r.json.scanner.Broken {
 		_, _ = r.wide.Write(chunk)
 	}
 	if r.form != nil {
@@ -115,10 +116,10 @@ func (r *reading) pass(chunk []byte) {
 // Write reads UTF-8 as JSON.
 func (r *reading) Write(text []byte) (int, error) {
 	for i := 0; r.blank && i < len(text); i++ {
-		r.first, r.blank = text[i], isSpace[text[i]]
+		r.first, r.blank = text[i], jsonscan.IsSpace(text[i])
 	}
-	if r.tally.hasParameters() && !r.json.scanner.broken {
-		r.json.scanner.scan(text)
+	if r.tally.hasParameters() && !r.json.scanner.Broken {
+		r.json.scanner.Scan(text)
 		r.tally.countRecords(r.json.records())
 	}
 	return len(text), nil
@@ -139,12 +140,12 @@ func (r *reading) end() {
 	if r.blank {
 		return
 	}
-	r.json.scanner.end()
+	r.json.scanner.End()
 	r.tally.countRecords(r.json.records())
 	if r.form != nil {
 		r.form.end()
 	}
-	if r.json.scanner.broken && r.multipart == nil { // A reader of NDJSON may skip the line that is a form.
+	if r.json.scanner.Broken && r.multipart == nil { // A reader of NDJSON may skip the line that is a form.
 		r.tally.countRecords(r.lines)
 	}
 	if r.multipart != nil {
@@ -167,10 +168,10 @@ func (r *reading) isSafe() bool {
 		return true
 	case r.charsets.unknown || r.charsets.wide && r.wide == nil:
 		return false
-	case !json.broken:
+	case !json.Broken:
 		return true
 	// A lenient parser would read on, through comments, bare keys or a prefix such as )]}'.
-	case r.declared.json && !isMultipart, json.opened, isText && (r.wide != nil || strings.IndexByte("/#)", r.first) >= 0):
+	case r.declared.json && !isMultipart, json.Opened, isText && (r.wide != nil || strings.IndexByte("/#)", r.first) >= 0):
 		return false
 	case isMultipart || r.declared.form:
 		return true

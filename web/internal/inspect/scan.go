@@ -3,6 +3,8 @@ package inspect
 import (
 	"encoding/hex"
 	"strings"
+
+	"github.com/falaj-gateway/falaj/web/internal/jsonscan"
 )
 
 // The scanners take a body in chunks cut anywhere, and keep a fixed amount of it. The standard
@@ -12,13 +14,8 @@ const (
 	// maxNameBytes is how much of a form field's name is kept.
 	maxNameBytes = 256
 	// maxTextBytes is the longest value that is looked at.
-	maxTextBytes = 1024
+	maxTextBytes = jsonscan.MaxTextBytes
 )
-
-// keep appends up to one byte more than maxTextBytes, so that a longer text shows as one.
-func keep(text, more []byte) []byte {
-	return append(text, more[:min(len(more), maxTextBytes+1-len(text))]...)
-}
 
 // formats says how a body may be parsed. Frameworks look for a word in Content-Type rather than
 // parse it, so one body can be in several.
@@ -94,8 +91,8 @@ type formPiece struct {
 type formSyntax struct{ name, value [256]bool }
 
 var (
-	eitherSeparator = formSyntax{byteSet("=&;"), byteSet("&;")}
-	onlyAmpersand   = formSyntax{byteSet("=&"), byteSet("&")}
+	eitherSeparator = formSyntax{jsonscan.ByteSet("=&;"), jsonscan.ByteSet("&;")}
+	onlyAmpersand   = formSyntax{jsonscan.ByteSet("=&"), jsonscan.ByteSet("&")}
 )
 
 func (s *formScanner) next(chunk []byte) (piece formPiece, rest []byte) {
@@ -132,11 +129,4 @@ func before(chunk []byte, set *[256]bool) (start, rest []byte) {
 		}
 	}
 	return chunk, nil
-}
-
-func byteSet(members string) (set [256]bool) {
-	for i := range len(members) {
-		set[members[i]] = true
-	}
-	return set
 }

@@ -1,4 +1,9 @@
-package inspect
+// Package jsonscan reads JSON that comes in chunks, for the few values that matter in it.
+//
+// Invariants:
+//   - A sink is told the same, wherever the chunks were cut.
+//   - A scanner keeps a fixed amount of a document, however long its strings are.
+package jsonscan
 
 import (
 	"bytes"
@@ -8,17 +13,25 @@ import (
 	"unicode/utf8"
 )
 
-// maxJSONDepth is the deepest nesting that is read. PHP allows the same.
-const maxJSONDepth = 512
+// MaxDepth is the deepest nesting that is read. PHP allows the same.
+const MaxDepth = 512
 
-// jsonSink follows a document. A value's depth is the number of containers around it.
-type jsonSink interface {
-	key(depth int, name []byte)
-	// value is told a value's first byte. It returns whether it wants what is in it: a container's
+// MaxTextBytes is the longest value that is looked at.
+const MaxTextBytes = 1024
+
+// Keep appends up to one byte more than MaxTextBytes, so that a longer text shows as one.
+func Keep(text, more []byte) []byte {
+	return append(text, more[:min(len(more), MaxTextBytes+1-len(text))]...)
+}
+
+// Sink follows a document. A value's depth is the number of containers around it.
+type Sink interface {
+	Key(depth int, name []byte)
+	// Value is told a value's first byte. It returns whether it wants what is in it: a container's
 	// keys and values, or a scalar's text.
-	value(depth int, first byte) bool
-	// text is decoded, unless it is longer than maxTextBytes.
-	text(text []byte, quoted bool)
+	Value(depth int, first byte) bool
+	// Text is decoded, unless it is longer than MaxTextBytes.
+	Text(text []byte, quoted bool)
 }
 
 type expectation uint8
@@ -32,34 +45,60 @@ const (
 	wantFirstKey
 )
 
-// jsonScanner reads any number of JSON values. It holds them to the grammar, except inside strings
+// Scanner reads any number of JSON values. It holds them to the grammar, except inside strings
 // that the sink does not ask for, which cannot change the structure.
-type jsonScanner struct {
-	sink jsonSink
-	// persistent goes on after a fault, as lenient parsers do.
-	persistent bool
-	// broken is set by the first fault; opened, by the first container.
-	broken, opened bool
+type Scanner struct {
+	Sink Sink
+	// Persistent goes on after a fault, as lenient parsers do.
+	Persistent bool
+	// Broken is set by the first fault; Opened, by the first container.
+	Broken, Opened bool
 
 	expect  expectation
 	depth   int
-	objects [maxJSONDepth / 64]uint64 // a bit for each open container
+	objects [MaxDepth / 64]uint64 // a bit for each open container
 	// unwanted counts the open containers that the sink is told nothing about.
 	unwanted int
 
 	inString, inWord, escaped, isKey, wanted bool
 	// text is the start of a string or word that an earlier chunk held.
 	text []byte
+	// stringBytes is the length of the latest string as it was sent; unicodeEscapes counts the \u in all strings.
+	stringBytes, unicodeEscapes int64
 }
+
+// Reset readies the scanner for another document.
+func (s *Scanner) Reset() { *s = Scanner{Sink: s.Sink, Persistent: s.Persistent, text: s.text[:0]} }
+
+// Depth is the number of containers that are open.
+func (s *Scanner) Depth() int { return s.depth }
+
+// StringBytes is the whole length, as it was sent, of the string that a sink is being told.
+func (s *Scanner) StringBytes() int64 { return s.stringBytes }
+
+// UnicodeEscapes is how many escapes of six bytes there have been.
+func (s *Scanner) UnicodeEscapes() int64 { return s.unicodeEscapes }
 
 // A word is a number, a literal or a fault. The record separator is from RFC 7464.
 var (
-	isSpace    = byteSet(" \t\r\n\x1e")
-	endsWord   = byteSet(" \t\r\n\x1e\"{}[],:")
-	endsString = byteSet(`"\`)
+	isSpace    = ByteSet(" \t\r\n\x1e")
+	endsWord   = ByteSet(" \t\r\n\x1e\"{}[],:")
+	endsString = ByteSet(`"\`)
 )
 
-func (s *jsonScanner) scan(chunk []byte) {
+// ByteSet makes a table of the bytes in a string.
+func ByteSet(members string) (set [256]bool) {
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return set
+}
+
+// IsSpace says whether a byte may stand between values.
+func IsSpace(c byte) bool { return isSpace[c] }
+
+// Scan reads the next chunk.
+func (s *Scanner) Scan(chunk []byte) {
 	i := 0
 	switch {
 	case s.inString:
@@ -67,7 +106,7 @@ func (s *jsonScanner) scan(chunk []byte) {
 	case s.inWord:
 		i = s.readWord(chunk, 0)
 	}
-	for i < len(chunk) && (!s.broken || s.persistent) {
+	for i < len(chunk) && (!s.Broken || s.Persistent) {
 		c := chunk[i]
 		i++
 		switch c {
@@ -79,6 +118,7 @@ func (s *jsonScanner) scan(chunk []byte) {
 			} else {
 				s.wanted = s.beginValue(c)
 			}
+			s.stringBytes = 0
 			i = s.readString(chunk, i)
 		case ':':
 			s.require(s.expect == wantColon)
@@ -98,38 +138,38 @@ func (s *jsonScanner) scan(chunk []byte) {
 	}
 }
 
-// end completes a last word, and marks a document that stops short as broken.
-func (s *jsonScanner) end() {
+// End completes a last word, and marks a document that stops short as broken.
+func (s *Scanner) End() {
 	if s.inWord {
-		s.scan([]byte{' '})
+		s.Scan([]byte{' '})
 	}
 	s.require(s.depth == 0 && !s.inString)
 }
 
-func (s *jsonScanner) require(condition bool) {
+func (s *Scanner) require(condition bool) {
 	if !condition {
-		s.broken = true
+		s.Broken = true
 	}
 }
 
-func (s *jsonScanner) inObject() bool {
+func (s *Scanner) inObject() bool {
 	at := uint(s.depth - 1)
-	return at < maxJSONDepth && s.objects[at/64]>>(at%64)&1 == 1
+	return at < MaxDepth && s.objects[at/64]>>(at%64)&1 == 1
 }
 
-func (s *jsonScanner) beginValue(first byte) (wanted bool) {
+func (s *Scanner) beginValue(first byte) (wanted bool) {
 	s.require(s.expect <= wantFirstElement)
 	s.afterValue()
-	return s.unwanted == 0 && s.sink.value(s.depth, first)
+	return s.unwanted == 0 && s.Sink.Value(s.depth, first)
 }
 
-func (s *jsonScanner) afterValue() {
+func (s *Scanner) afterValue() {
 	if s.expect = wantCommaOrEnd; s.depth == 0 {
 		s.expect = wantValue
 	}
 }
 
-func (s *jsonScanner) open(c byte) {
+func (s *Scanner) open(c byte) {
 	if !s.beginValue(c) {
 		s.unwanted++
 	}
@@ -137,15 +177,15 @@ func (s *jsonScanner) open(c byte) {
 	if s.expect = wantFirstElement; c == '{' {
 		s.expect, object = wantFirstKey, 1
 	}
-	if at := uint(s.depth); at < maxJSONDepth {
+	if at := uint(s.depth); at < MaxDepth {
 		s.objects[at/64] = s.objects[at/64]&^(1<<(at%64)) | object<<(at%64)
 	}
 	s.depth++
-	s.opened = true
-	s.require(s.depth <= maxJSONDepth)
+	s.Opened = true
+	s.require(s.depth <= MaxDepth)
 }
 
-func (s *jsonScanner) close(c byte) {
+func (s *Scanner) close(c byte) {
 	s.require(s.depth > 0 && s.inObject() == (c == '}') &&
 		(s.expect == wantCommaOrEnd || s.expect == wantFirstKey || s.expect == wantFirstElement))
 	s.depth, s.unwanted = max(0, s.depth-1), max(0, s.unwanted-1)
@@ -153,68 +193,77 @@ func (s *jsonScanner) close(c byte) {
 }
 
 // readString and readWord return where to go on in the chunk.
-func (s *jsonScanner) readString(chunk []byte, start int) int {
+func (s *Scanner) readString(chunk []byte, start int) int {
 	i := start
 	if s.escaped {
+		s.countEscape(chunk, i)
 		i++
 	}
 	for i < len(chunk) {
 		if c := chunk[i]; !endsString[c] {
 			i++
 		} else if c == '\\' {
+			s.countEscape(chunk, i+1)
 			i += 2
 		} else {
 			break
 		}
 	}
 	s.inString, s.escaped = i >= len(chunk), i > len(chunk)
+	s.stringBytes += int64(min(i, len(chunk)) - start)
 	switch {
 	case s.inString && s.wanted:
-		s.text = keep(s.text, chunk[start:])
+		s.text = Keep(s.text, chunk[start:])
 	case s.wanted:
 		s.tellString(s.complete(chunk[start:i]))
 	}
 	return i + 1
 }
 
-func (s *jsonScanner) complete(last []byte) []byte {
-	if len(s.text) == 0 {
-		return last[:min(len(last), maxTextBytes+1)]
+func (s *Scanner) countEscape(chunk []byte, at int) {
+	if at < len(chunk) && chunk[at] == 'u' {
+		s.unicodeEscapes++
 	}
-	text := keep(s.text, last)
+}
+
+func (s *Scanner) complete(last []byte) []byte {
+	if len(s.text) == 0 {
+		return last[:min(len(last), MaxTextBytes+1)]
+	}
+	text := Keep(s.text, last)
 	s.text = text[:0]
 	return text
 }
 
-func (s *jsonScanner) tellString(text []byte) {
-	if len(text) <= maxTextBytes && bytes.IndexByte(text, '\\') >= 0 {
+func (s *Scanner) tellString(text []byte) {
+	if len(text) <= MaxTextBytes && bytes.IndexByte(text, '\\') >= 0 {
 		var valid bool
 		text, valid = appendUnescaped(s.text, text) // in place, if text is there: no escape grows
 		s.text = text[:0]
 		s.require(valid)
 	}
 	if s.isKey {
-		s.sink.key(s.depth, text)
+		s.Sink.Key(s.depth, text)
 	} else {
-		s.sink.text(text, true)
+		s.Sink.Text(text, true)
 	}
 }
 
-func (s *jsonScanner) readWord(chunk []byte, start int) int {
+func (s *Scanner) readWord(chunk []byte, start int) int {
 	i := start
 	for i < len(chunk) && !endsWord[chunk[i]] {
 		i++
 	}
 	if s.inWord = i == len(chunk); s.inWord {
-		s.text = keep(s.text, chunk[start:])
+		s.text = Keep(s.text, chunk[start:])
 		return i
 	}
 	word := s.complete(chunk[start:i])
 	switch {
-	case s.expect > wantFirstElement || len(word) > maxTextBytes || !isNumber(word) && !isLiteral(word):
-		s.broken = true
+	case s.expect > wantFirstElement || len(word) > MaxTextBytes || !isNumber(word) && !isLiteral(word):
+		s.Broken = true
 	case s.beginValue(word[0]):
-		s.sink.text(word, false)
+		s.Sink.Text(word, false)
 	}
 	return i
 }
@@ -225,7 +274,8 @@ func isLiteral(word []byte) bool {
 
 func isDigit(c byte) bool { return c-'0' < 10 }
 
-func leadingDigits[Text string | []byte](text Text) (n int) {
+// LeadingDigits counts the ASCII digits that a text starts with.
+func LeadingDigits[Text string | []byte](text Text) (n int) {
 	for n < len(text) && isDigit(text[n]) {
 		n++
 	}
@@ -236,18 +286,18 @@ func isNumber(word []byte) bool {
 	if word[0] == '-' {
 		word = word[1:]
 	}
-	n := leadingDigits(word)
+	n := LeadingDigits(word)
 	if n == 0 || n > 1 && word[0] == '0' {
 		return false
 	}
 	if word = word[n:]; len(word) > 1 && word[0] == '.' && isDigit(word[1]) {
-		word = word[1+leadingDigits(word[1:]):]
+		word = word[1+LeadingDigits(word[1:]):]
 	}
 	if len(word) > 1 && word[0]|0x20 == 'e' {
 		if word = word[1:]; len(word) > 1 && (word[0] == '+' || word[0] == '-') {
 			word = word[1:]
 		}
-		word = word[leadingDigits(word):]
+		word = word[LeadingDigits(word):]
 	}
 	return len(word) == 0
 }
