@@ -71,6 +71,9 @@ func parseAmount(text string) (amount, *Problem) {
 	// The Arabic thousands separator is never a decimal one, and the Arabic comma may be either.
 	plain := plainDigits(strings.NewReplacer("٬", "_", "،", ",").Replace(text))
 	match := amountForm.FindStringSubmatch(plain)
+	if strings.HasPrefix(plain, "-") {
+		return amount{}, problem("negative_money", value)
+	}
 	if match == nil || match[1] != "" && match[3] != "" {
 		return amount{}, problem("bad_money", value)
 	}

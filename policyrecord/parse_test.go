@@ -224,7 +224,7 @@ func TestStarterIsValidWithItsExamplesToo(t *testing.T) {
 		}
 	}
 	file := mustParse(t, strings.Join(lines, "\n"))
-	equal(t, "classes", file.Policy.ClassNames(), []string{"imports", "login", "reads", "reports", "default"})
+	equal(t, "classes", file.Policy.ClassNames(), []string{"chat", "imports", "login", "reads", "reports", "sms", "default"})
 	equal(t, "keys", len(file.Tenants[0].Keys), 1)
 }
 
@@ -244,6 +244,7 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(fixture(f, "full.yaml"))
 	f.Add(fixture(f, "identities.yaml"))
+	f.Add(fixture(f, "spending.yaml"))
 	for example := range strings.SplitSeq(fixture(f, "problems.txt"), "\n=== ") {
 		_, text, _ := strings.Cut(example, "\n")
 		f.Add(text)

@@ -62,7 +62,7 @@ func (r PriceRow) String() string {
 	return text
 }
 
-var cellStart = regexp.MustCompile(`\s+(\w+)=`)
+var cellStart = regexp.MustCompile(`[,،]?\s+(\w+)\s*=`)
 
 // SplitPriceRow undoes PriceRow.String, whether or not the cells are valid.
 func SplitPriceRow(item string) PriceRow {

@@ -50,6 +50,21 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 			"https://App.example.com:443/, *": "https://app.example.com\n*", "http://a:443": "http://a:443",
 			"https://مثال.example": "https://xn--mgbh0fb.example", "app.example.com": "!bad_origin",
 		},
+		"plans.a.budget": {
+			"200 / Month": "200.00/month", "1,000.5 per day": "1000.50/day", "٢٠٠ في الشهر": "200.00/month", "usd 5/mo": "5.00 USD/month",
+			"5/week": "!bad_budget", "1,000/month": "!ambiguous_money",
+		},
+		"plans.a.quota":              {"20,000/month": "20000/month", "٥/يوم": "5/day", "1.5/day": "!bad_count", "5/2day": "!bad_quota"},
+		"classes.a.spend.release_on": {"503, 4XX، ٥٠٣": "4xx\n503", "None": "none", "4xx none": "!none_among_statuses"},
+		"classes.a.spend.status_url": {
+			"HTTP://A.example:81/S/{operation}?t={tenant}": "http://a.example:81/S/{operation}?t={tenant}", "http://a?id={operation}": "http://a?id={operation}",
+			"http://a{operation}": "!placeholder_in_host", "http://a/#{operation}": "!bad_url", "a/{operation}": "!bad_url", "http://a/{tenant}": "!bad_placeholders",
+		},
+		"classes.a.spend.models": {
+			"z output=1 input=٠٫٥\r\na/b:c* input = 1,000.5  output=0 max_output=8,192": "a/b:c* input=1000.50 output=0.00 max_output=8192\nz input=0.50 output=1.00",
+			"a input=1, output=2": "a input=1.00 output=2.00", "a input=1": "!needs_prices", "a 1 2": "!bad_model", "a input=1 input=2": "!price_twice",
+			"a input=1 output=1\na input=2 output=2": "!duplicate_model",
+		},
 		"deployment.timezone": {"utc": "UTC", "Asia/Dubai": "Asia/Dubai", "localtime": "!bad_zone", "+03:00": "!bad_zone"},
 		"deployment.limits":   {"x": "!not_a_setting"},
 		"tenants.a.name":      {"x": "!not_a_setting"},

@@ -11,6 +11,10 @@ deployment:
   # Fixed windows and the console follow this zone.
   # timezone: Asia/Riyadh
 
+  # Prices and budgets are in this currency. This budget bounds all paid work together.
+  # currency: SAR
+  # budget: 5000.00/month
+
   # Load balancers whose X-Forwarded-For can be believed.
   # trusted_proxies: [10.0.0.0/8]
 
@@ -40,6 +44,9 @@ plans:
   free:
     limits:
       tenant: {rate: 1000/h}
+    # quota: 20000/month # billed requests for each tenant
+    # quota_mode: hard # or soft, which counts overage and refuses nothing
+    # budget: 20.00/month # what each tenant may spend in paid classes
   pro:
     limits:
       tenant: {rate: 100000/h}
@@ -77,6 +84,20 @@ classes:
   #   limits:
   #     ip: {rate: 10/min}
   #     field: {from: body.phone, rate: 3/10min} # for each phone number
+
+  # Paid work reserves its estimate first, and settles at the cost in the Falaj-Cost header.
+  # sms:
+  #   routes: [POST /sms]
+  #   mode: enforce # a paid class cannot only observe
+  #   spend: {reserve: 0.25, unit: message, idempotency: required}
+  #   billing: completed # only a 2xx counts against a quota
+
+  # chat:
+  #   routes: [POST /v1/chat/completions]
+  #   mode: enforce
+  #   spend:
+  #     models: # prices for a million tokens
+  #       my-model*: {input: 2.50, output: 10.00}
 
   default:
     limits:

@@ -80,6 +80,7 @@ type instance struct {
 	clock   *clockwork.FakeClock
 	store   *unsteady
 	tenants *tenant.Directory
+	setup   policyrecord.Setup
 }
 
 func newInstance(t *testing.T) *instance {
@@ -102,7 +103,7 @@ func (in *instance) open() {
 	in.store.Records, err = bolt.OpenRecords(in.path)
 	in.ok(err)
 	feed := records.NewFeed(in.store)
-	in.Publisher, err = publish.Open(in.t.Context(), feed, in.clock)
+	in.Publisher, err = publish.OpenOn(in.t.Context(), feed, in.clock, in.setup)
 	in.ok(err)
 	in.tenants, err = tenant.Open(in.t.Context(), feed, in.clock, in.PolicyIn)
 	in.ok(err)

@@ -95,6 +95,29 @@ func TestWhatLoosens(t *testing.T) {
 	}
 }
 
+func TestWhatLoosensSpending(t *testing.T) {
+	paid := edit(t, sample(t), `-@.outage; deployment.currency=SAR; plans.pro.quota=3100/month; plans.pro.budget=10/day; @.spend.reserve=0.25;
+		@.spend.models=a* input=2 output=2|ab input=3 output=3`)
+	for steps, want := range map[string]bool{
+		"plans.pro.quota=3101/month": true, "plans.pro.quota=100/day": false, "plans.pro.quota=101/day": true, "-plans.pro.quota": true,
+		"plans.pro.budget=10/month": false, "plans.pro.budget=11/month": true, "deployment.budget=1/day": false, "plans.pro.quota_mode=soft": true,
+		"@.spend.reserve=0.249": true, "@.spend.reserve=1": false, "-@.spend.reserve": true, "-@.spend": true, "@.spend.budget=1/day": false,
+		"@.spend.release_on=404": false, "@.spend.release_on=none": false, "@.spend.release_on=4xx 503": true,
+		"@.spend.idempotency=required": false, "@.billing=none": true, "@.billing=attempted": false, "@.limits.user.counted=global": false,
+		"@.spend.models=a* input=2 output=2":                                         true, // ab falls to the cheaper prefix
+		"@.spend.models=ab input=3 output=4":                                         false,
+		"@.spend.models=ab input=3 output=3 cache_read=1":                            true,
+		"@.spend.models=ab input=3 output=3|b input=9 output=9":                      true,
+		"@.spend.models=a* input=2 output=2|ab input=3 output=3|ac input=5 output=5": false,
+		"deployment.currency=KWD":                                                    true,
+	} {
+		changes := Diff(paid, edit(t, paid, steps))
+		if got := slices.ContainsFunc(changes, func(c Change) bool { return c.Loosens }); got != want || len(changes) == 0 {
+			t.Errorf("%s: want loosens %v, got %+v", steps, want, changes)
+		}
+	}
+}
+
 func TestDiffIsInFileOrder(t *testing.T) {
 	text := func(s string) policyrecord.Value { return policyrecord.Value{Text: s} }
 	got := Diff(sample(t), edit(t, sample(t), "classes.new=; -@.limits.user; deployment.upstream=http://b"))
@@ -116,6 +139,9 @@ func TestMerge(t *testing.T) {
 		{"removed against changed", "-@.limits.user", "@.limits.user.rate=1/s", "-@.limits.user", "@.limits.user.rate"},
 		{"list items", "@.routes=/b|/c", "@.routes=/a|/b weight=2|/d", "@.routes=/b weight=2|/d|/c", ""},
 		{"one route twice", "@.routes=/a|/b|/{x} weight=2", "@.routes=/a|/b|/{y}", "@.routes=/a|/b|/{x} weight=2", "@.routes"},
+		{"two models", "@.spend.models=a input=1 output=1", "@.spend.models=b input=1 output=1", "@.spend.models=b input=1 output=1|a input=1 output=1", ""},
+		{"one model twice", "@.spend.models=a input=1 output=1", "@.spend.models=a input=2 output=1", "@.spend.models=a input=1 output=1", "@.spend.models"},
+		{"two release rules", "@.spend.release_on=none", "@.spend.release_on=503", "@.spend.release_on=none", "@.spend.release_on"},
 		{"one new class twice", "classes.n.routes=/m", "classes.n.routes=/n; classes.n.owner=b", "classes.n.routes=/n|/m; classes.n.owner=b", ""},
 		{"class deleted", "-@", "@.owner=b; @.routes=/a|/b|/c", "-@", "@.owner @.routes"},
 		{"class stays deleted", "plans.free=", "-@", "-@; plans.free=", ""},

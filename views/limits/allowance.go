@@ -83,10 +83,14 @@ func (o *outline) allowances(all []allowance, field *policyrecord.FieldSource) t
 
 func (o *outline) amount(e policyrecord.Effective) line {
 	amount := phrase.Amount(o.printer, e)
-	if e.Counted == policyrecord.PerInstance {
+	switch e.Counted {
+	case policyrecord.PerInstance:
 		return o.say("limit.per_instance", locales.Args{"Amount": amount})
+	case policyrecord.Global:
+		return o.say("limit.global", locales.Args{"Amount": amount})
+	default:
+		return words(amount)
 	}
-	return words(amount)
 }
 
 func (o *outline) countedFor(e policyrecord.Effective, field *policyrecord.FieldSource) line {

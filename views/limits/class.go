@@ -8,15 +8,17 @@ import (
 	"github.com/falaj-gateway/falaj/views/phrase"
 )
 
-// writeClass leaves out a class that none of the page's readers may call.
-func (o *outline) writeClass(class *policyrecord.Class) {
+// callers has an allowance for each kind of reader in a class.
+func (o *outline) callers(class *policyrecord.Class) []allowance {
 	all := o.byPlan(class, policyrecord.LevelClass)
 	if class.Public {
 		all = append(all, o.anonymous(class))
 	}
-	if !slices.ContainsFunc(all, allowance.isOpen) {
-		return
-	}
+	return all
+}
+
+func (o *outline) writeClass(class *policyrecord.Class) {
+	all := o.callers(class)
 	if anchor := "class-" + class.Name; class.Name == policyrecord.DefaultClass {
 		o.add(heading{3, anchor, o.say("class.default", locales.Args{"Name": literal(class.Name)})})
 	} else {
@@ -42,10 +44,13 @@ func (o *outline) writeClass(class *policyrecord.Class) {
 	} else if w != nil {
 		rules = append(rules, o.say("weigh."+string(w.By), locales.Args{"Per": o.printer.Number(w.Per)}))
 	}
-	rules = append(rules, o.bounds(EnforcedBounds(class))...)
+	rules = slices.Concat(rules, o.charges(class), o.bounds(EnforcedBounds(class)))
 	o.add(append(rules, o.say("class.retry", locales.Args{
 		"Attempts": o.printer.Number(class.Retry.Attempts), "Deadline": phrase.DurationAfter(o.printer, class.Retry.Deadline),
 	})))
+	if class.Spend != nil && class.Spend.Models != nil {
+		o.writeModels(class.Spend)
+	}
 }
 
 func (o *outline) routes(class *policyrecord.Class) table {

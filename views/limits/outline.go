@@ -16,6 +16,8 @@ type outline struct {
 	printer *locales.Printer
 	policy  *policyrecord.Policy
 	plans   []string
+	// classes are those that the page shows.
+	classes []*policyrecord.Class
 	blocks  []block
 	// contents links the sections written so far.
 	contents line
@@ -33,16 +35,28 @@ func (o *outline) section(name string) {
 }
 
 func (o *outline) write(classes []string) {
+	for _, name := range classes {
+		// A class that none of the page's readers may call is left out.
+		if class := o.policy.Classes[name]; slices.ContainsFunc(o.callers(class), allowance.isOpen) {
+			o.classes = append(o.classes, class)
+		}
+	}
+	deployments := "deployments"
+	if o.policy.CountsGlobally() != nil {
+		deployments = "deployments_shared"
+	}
 	o.section("essentials")
-	o.add(list(o.sayEach("essential", "units", "refused", "billed", "fixed", "deployments", "standing")))
+	o.add(list(o.sayEach("essential", "units", "refused", "billed", "fixed", deployments, "standing", "usage")))
 	o.writePlans()
+	o.writeUsage()
 	o.section("operations")
 	o.add(paragraph(o.say("operations.lead", nil)))
-	for _, name := range classes {
-		o.writeClass(o.policy.Classes[name])
+	for _, class := range o.classes {
+		o.writeClass(class)
 	}
+	o.writeOperations()
 	o.section("retrying")
-	o.add(list(o.sayEach("retry", "wait", "backoff", "never", "unsure")))
+	o.add(list(o.sayEach("retry", "wait", "backoff", "exhausted", "never", "unsure")))
 	o.section("testing")
 	o.add(paragraph(o.say("testing.body", locales.Args{"Rate": phrase.Rate(o.printer, o.policy.Identity.TestRate)})))
 	o.writeHeaders()
@@ -56,7 +70,8 @@ func (o *outline) writeHeaders() {
 	for _, h := range [][2]string{
 		{"RateLimit-Policy", "policy"}, {"RateLimit", "standing"}, {"X-RateLimit-Limit", "limit"},
 		{"X-RateLimit-Remaining", "remaining"}, {"X-RateLimit-Reset", "reset"}, {"Retry-After", "retry_after"},
-		{"Falaj-Reason", "reason"}, {"Falaj-Request-Id", "request_id"},
+		{"Falaj-Reason", "reason"}, {"Falaj-Request-Id", "request_id"}, {"X-Should-Retry", "should_retry"},
+		{"Falaj-Cost", "cost"}, {"Falaj-Budget-Remaining", "budget"}, {"Idempotent-Replayed", "replayed"},
 	} {
 		headers.rows = append(headers.rows, []line{code(h[0]), o.say("header."+h[1], nil)})
 	}
@@ -70,10 +85,12 @@ func (o *outline) writeCodes() {
 		status int
 		code   string
 	}{
-		{429, "rate_limited"}, {429, "concurrency_limited"},
+		{429, "rate_limited"}, {429, "concurrency_limited"}, {429, "quota_exhausted"}, {429, "budget_exhausted"},
 		{503, "capacity_exhausted"}, {503, "admission_unavailable"},
-		{400, "bad_request"}, {401, "unauthenticated"}, {403, "tenant_mismatch"}, {403, "tenant_suspended"},
-		{413, "body_too_large"}, {422, "bounds_exceeded"},
+		{400, "bad_request"}, {401, "unauthenticated"}, {403, "tenant_mismatch"}, {403, "tenant_suspended"}, {403, "test_key_refused"},
+		{413, "body_too_large"}, {422, "bounds_exceeded"}, {422, "model_not_priced"},
+		{400, "idempotency_key_required"}, {422, "idempotency_key_reused"},
+		{409, "operation_in_progress"}, {409, "operation_uncertain"}, {409, "operation_completed"},
 		{502, "upstream_failed"}, {502, "response_too_large"}, {504, "upstream_timeout"},
 	} {
 		o.add(heading{3, answer.code, code(strconv.Itoa(answer.status) + " " + answer.code)}, paragraph(o.say("code."+answer.code, nil)))

@@ -16,12 +16,15 @@ const policy = `
 deployment:
   name: secret-region
   upstream: http://secret.internal
+  currency: SAR
+  budget: 7700/month
   limits: {deployment: {rate: 7700/s}, ip: {rate: 20/s, burst: 900}}
 identity: {test_keys: {rate: 12/min}}
 plans:
   free: {limits: {tenant: {rate: 1000/h}}}
   pro: {limits: {tenant: {rate: 10000/h}}}
   partner: {}
+  team: {quota: 9000/month, quota_mode: soft, budget: 200/month}
 classes:
   reads:
     owner: secret@example.com
@@ -49,6 +52,9 @@ classes:
     mode: observe
     limits: {tenant: {rate: 77/min}}
     bounds: {body: 77kB}
+  sms: {routes: [POST /sms], spend: {reserve: 0.25, idempotency: required, budget: 77/day, status_url: "http://secret/{operation}"}}
+  chat: {routes: [POST /chat], billing: attempted, spend: {models: {small*: {input: 0.125, output: 2}}}}
+  resold: {routes: [POST /resold], billing: none, spend: {reserve: 0.77, disclose: false, models: {large: {input: 77, output: 77}}}}
   resale:
     routes: [POST /resale]
     limits: {tenant: {rate: 0/min}}
@@ -101,8 +107,20 @@ func TestThePageStatesWhatIsEnforced(t *testing.T) {
 		"| `GET /search` | 1 |\n\n- This group has no rate limit of its own.",
 		"divided by 10 and rounded up", "Records in `items`: at most 500.", "Files in a request: at most 3.",
 		"GraphQL depth: at most 9.", "has not begun within 30 seconds", "at most 5 in all, within 10 minutes",
-		"one low limit, 12 a minute", "spends nothing from any limit", "bills nothing", "do not adapt", "allowance of its own",
+		"one low limit, 12 a minute", "spends nothing from any limit", "is never billed", "do not adapt", "allowance of its own",
 	}, nil)
+}
+
+func TestThePageStatesWhatIsCharged(t *testing.T) {
+	check(t, policy, limits.Choice{}, []string{
+		"| `pro` | No limit | No limit |\n| `team` | 9,000 a month, then counted as overage | SAR 200.00 a month |",
+		"a request holds SAR 0.25 until", "`Idempotency-Key` is required", "| `small*` | SAR 0.125 | SAR 2.00 |", "| `large` |\n",
+		"whatever comes of it", "are not billed", "remembered for 100 days", "`429 budget_exhausted`",
+	}, nil)
+	check(t, policy, limits.Choice{Classes: []string{"resold"}}, []string{"A monthly budget applies"}, []string{"SAR"})
+	check(t, policy, limits.Choice{Classes: []string{"reads"}}, []string{"9,000 a month"}, []string{"SAR", "Paid operations", "Idempotency keys"})
+	check(t, strings.Replace(policy, "counted: instance", "counted: global", 1), limits.Choice{},
+		[]string{"at a time, across all deployments", "except for a limit"}, []string{"not taken from another"})
 }
 
 func TestOnlyWhatIsChosenAppears(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"github.com/falaj-gateway/falaj/views/ui"
 )
 
-// A rate, a duration or a size is two controls: a number, and a unit whose name ends with this.
+// A rate, a budget, a quota, a duration or a size is two controls: a number, and a unit whose name ends with this.
 const policyUnitSuffix = ":unit"
 
 // PolicyControl names the control of a setting: its path within its record.
@@ -27,8 +27,10 @@ func PolicyControl(path string) string {
 func PolicyFill(values url.Values, field policyrecord.Field, value policyrecord.Value) {
 	name, text, unit := PolicyControl(field.Path), value.String(), ""
 	switch field.Type {
-	case policyrecord.TypeRate:
+	case policyrecord.TypeRate, policyrecord.TypeBudget, policyrecord.TypeQuota:
 		text, unit, _ = strings.Cut(text, "/")
+	case policyrecord.TypeStatuses:
+		text = strings.Join(value.List, ", ")
 	case policyrecord.TypeDuration, policyrecord.TypeSize:
 		text = strings.TrimRightFunc(text, unicode.IsLetter)
 		unit = value.Text[len(text):]
@@ -47,7 +49,11 @@ func PolicyTyped(values url.Values, field policyrecord.Field) string {
 	switch {
 	case field.Type == policyrecord.TypeChoices:
 		return strings.TrimSpace(strings.Join(values[name], "\n"))
-	case unit == "" || locales.Typed(text) == "" || strings.ContainsFunc(text, unicode.IsLetter):
+	case unit == "" || locales.Typed(text) == "":
+		return text
+	case policyIsPerCycle(field) && !strings.Contains(text, "/"): // Its letters are a currency, not a period.
+		return text + "/" + unit
+	case strings.ContainsFunc(text, unicode.IsLetter):
 		return text
 	case field.Type == policyrecord.TypeRate:
 		return text + "/" + unit
@@ -56,7 +62,12 @@ func PolicyTyped(values url.Values, field policyrecord.Field) string {
 }
 
 func policyIsQuantity(field policyrecord.Field) bool {
-	return field.Type == policyrecord.TypeRate || field.Type == policyrecord.TypeDuration || field.Type == policyrecord.TypeSize
+	return field.Type == policyrecord.TypeRate || field.Type == policyrecord.TypeDuration || field.Type == policyrecord.TypeSize ||
+		policyIsPerCycle(field)
+}
+
+func policyIsPerCycle(field policyrecord.Field) bool {
+	return field.Type == policyrecord.TypeBudget || field.Type == policyrecord.TypeQuota
 }
 
 // policySizeUnits lists the usual units, and whichever was typed.
@@ -83,6 +94,9 @@ func policyUnits(p *locales.Printer, field policyrecord.Field, typed string) (op
 	if field.Type == policyrecord.TypeDuration {
 		units, key, chosen = []string{"ms", "s", "m", "h", "d"}, "editor.unit.", cmp.Or(strings.TrimLeftFunc(field.Default, unicode.IsDigit), "s")
 	}
+	if policyIsPerCycle(field) {
+		units, chosen = []string{string(policyrecord.Daily), string(policyrecord.Monthly)}, string(policyrecord.Monthly)
+	}
 	for _, unit := range units {
 		options = append(options, ui.Option{Value: unit, Label: p.Text(key+unit, nil)})
 	}
@@ -104,6 +118,9 @@ func policyInherited(field policyrecord.Field, settings policyrecord.Settings) p
 	if _, stated := settings[field.Path]; stated {
 		settings = maps.Clone(settings)
 		delete(settings, field.Path)
+	}
+	if field.Feature && !settings.IsOn(field.Section()) {
+		return policyrecord.Value{Text: field.Default}
 	}
 	return settings.InForce(field.Path)
 }
@@ -137,7 +154,7 @@ func policyPlanChoices(p *locales.Printer, settings policyrecord.Settings, typed
 func policyControlOf(p *locales.Printer, field policyrecord.Field, help bool) ui.Field {
 	control := ui.Field{
 		Name: PolicyControl(field.Path), Label: phrase.Label(p, field), Required: field.Required && !field.Feature, LTR: policyIsCode(field), Rows: 4,
-		Numeric: field.Type == policyrecord.TypeCount || policyIsQuantity(field),
+		Numeric: field.Type == policyrecord.TypeCount || field.Type == policyrecord.TypeMoney || policyIsQuantity(field),
 	}
 	if field.Type == policyrecord.TypeCount || field.Type == policyrecord.TypeText || field.Type == policyrecord.TypeZone {
 		control.Placeholder = field.Default

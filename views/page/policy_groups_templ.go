@@ -35,6 +35,12 @@ var (
 		{"weigh", []string{"weigh"}},
 		{"answer", []string{"bounds.response", "bounds.timeout", "bounds.duration"}},
 	}
+	policySpendGroups = []policyGroup{
+		{"spend", []string{"spend.reserve", "spend.per", "spend.unit", "spend.budget", "spend.idempotency", "spend.disclose"}},
+		{"models", []string{"spend.models"}},
+		{"settling", []string{"spend.cost_path", "spend.reference_path", "spend.release_on", "spend.deadline", "spend.status_url"}},
+		{"billing", []string{"billing", "idempotency"}},
+	}
 	policySourceGroups = []policyGroup{{"jwt", []string{"jwt"}}, {"lookup", []string{"lookup"}}}
 )
 
@@ -47,7 +53,7 @@ func (g policyGroup) among(fields []policyrecord.Field) []policyrecord.Field {
 }
 
 func policyIsGrouped(field policyrecord.Field) bool {
-	return slices.ContainsFunc(slices.Concat(policyBoundGroups, policySourceGroups), func(g policyGroup) bool { return g.holds(field) })
+	return slices.ContainsFunc(slices.Concat(policyBoundGroups, policySpendGroups, policySourceGroups), func(g policyGroup) bool { return g.holds(field) })
 }
 
 // policyGroupsCard takes its title from the message key, and its lead from key+"_lead".
@@ -105,7 +111,7 @@ func policyGroupsCard(f PolicyForm, key string, groups []policyGroup) templ.Comp
 					var templ_7745c5c3_Var4 string
 					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "editor.group."+group.name+"_lead"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 51, Col: 69}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 57, Col: 69}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 					if templ_7745c5c3_Err != nil {
@@ -172,7 +178,7 @@ func policyTicks(form ui.Form, field policyrecord.Field, control ui.Field) templ
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(control.Label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 67, Col: 25}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 73, Col: 25}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 		if templ_7745c5c3_Err != nil {
@@ -194,7 +200,7 @@ func policyTicks(form ui.Form, field policyrecord.Field, control ui.Field) templ
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(control.Name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 72, Col: 46}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 78, Col: 46}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 			if templ_7745c5c3_Err != nil {
@@ -207,7 +213,7 @@ func policyTicks(form ui.Form, field policyrecord.Field, control ui.Field) templ
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(value).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 72, Col: 62}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 78, Col: 62}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {
@@ -230,7 +236,7 @@ func policyTicks(form ui.Form, field policyrecord.Field, control ui.Field) templ
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(phrase.Choice(ui.Printer(ctx), field, value))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 73, Col: 56}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 79, Col: 56}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -253,7 +259,7 @@ func policyTicks(form ui.Form, field policyrecord.Field, control ui.Field) templ
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(message)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 78, Col: 30}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 84, Col: 30}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -271,7 +277,7 @@ func policyTicks(form ui.Form, field policyrecord.Field, control ui.Field) templ
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(control.Help)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 80, Col: 34}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/policy_groups.templ`, Line: 86, Col: 34}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 		if templ_7745c5c3_Err != nil {

@@ -160,7 +160,7 @@ func policyDefinition(policy *policyrecord.Policy, field policyrecord.Field) tem
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = policyValue(field, policy.Settings.InForce(field.Path)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = policyValue(field, policy.Settings.InForce(field.Path), policy.Settings).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -158,7 +158,7 @@ func (l PolicyLimit) amount(p *locales.Printer, settings policyrecord.Settings) 
 	switch {
 	case limit == nil:
 		return p.Text("editor.limit.none", nil)
-	case limit.Counted == policyrecord.PerInstance:
+	case limit.Counted != policyrecord.PerDeployment:
 		return phrase.Effective(p, *limit)
 	}
 	return phrase.Amount(p, *limit)
@@ -240,6 +240,6 @@ func PolicyFields(record PolicyRecord, plans []string) []policyrecord.Field {
 func policyIsCode(field policyrecord.Field) bool {
 	return field.Type.IsList() || slices.Contains([]policyrecord.Type{
 		policyrecord.TypeURL, policyrecord.TypeZone, policyrecord.TypeCurrency, policyrecord.TypeEndpoint, policyrecord.TypeRegion,
-		policyrecord.TypeSource, policyrecord.TypeBodyPath, policyrecord.TypeParameter,
+		policyrecord.TypeSource, policyrecord.TypeBodyPath, policyrecord.TypeParameter, policyrecord.TypeStatusURL,
 	}, field.Type) || field.Section() == "identity.jwt"
 }

@@ -24,6 +24,11 @@ func Choice(p *locales.Printer, field policyrecord.Field, value string) string {
 
 // Value writes a field's canonical value for reading rather than editing.
 func Value(p *locales.Printer, field policyrecord.Field, value policyrecord.Value) string {
+	return ValueIn(p, field, value, "")
+}
+
+// ValueIn is Value that writes money in a currency.
+func ValueIn(p *locales.Printer, field policyrecord.Field, value policyrecord.Value, currency string) string {
 	switch {
 	case value.IsZero():
 		return p.Text("phrase.not_set", nil)
@@ -48,13 +53,13 @@ func Value(p *locales.Printer, field policyrecord.Field, value policyrecord.Valu
 		return Size(p, bytes)
 	}
 	if budget, problems := policyrecord.ParseBudget(value.Text); field.Type == policyrecord.TypeBudget && problems == nil {
-		return Budget(p, budget, "")
+		return Budget(p, budget, currency)
 	}
 	if quota, problems := policyrecord.ParseQuota(value.Text); field.Type == policyrecord.TypeQuota && problems == nil {
 		return Quota(p, quota)
 	}
 	if amount, err := policyrecord.ParseMoney(value.Text); field.Type == policyrecord.TypeMoney && err == nil {
-		return Money(p, amount, "")
+		return Money(p, amount, currency)
 	}
 	if n, err := strconv.ParseInt(value.Text, 10, 64); field.Type == policyrecord.TypeCount && err == nil {
 		return p.Number(n)

@@ -95,7 +95,9 @@ func TestEveryProblemHasWords(t *testing.T) {
 		problems = append(problems, parse(t, text).Warnings()...)
 	}
 	_, switchedOff := policyrecord.Build(policyrecord.Settings{"classes.default.bounds.graphql.depth": {Text: "5"}})
-	problems = append(problems, switchedOff...)
+	spending := parse(t, read(t, "policyrecord/testdata/spending.yaml"))
+	problems = slices.Concat(problems, switchedOff, spending.On(policyrecord.Setup{}).Unkept(), parse(t, minimal).WarningsAfter(spending),
+		policyrecord.Settings{}.Set("classes.a.spend.models", "a input=1\nb input=1 input=1\nc input=1 output=1\nc input=1 output=1"))
 	check, used := inBoth(t), map[string]bool{}
 	for _, problem := range problems {
 		used["problem."+problem.Code] = true
@@ -118,6 +120,10 @@ func TestEveryFieldHasWords(t *testing.T) {
 			check(func(p *locales.Printer) string { return Choice(p, field, value) })
 		}
 	}
+	for _, column := range policyrecord.PriceColumns() {
+		used[column.Key+".label"] = true
+		check(func(p *locales.Printer) string { return Label(p, column) })
+	}
 	checkAllUsed(t, "field", used)
 }
 
@@ -127,12 +133,13 @@ plans:
   all: {limits: {tenant: {rate: 0/s}, user: {rate: 1/s}, key: {rate: 1/s}}}
 classes:
   strict: {routes: [/a], mode: enforce, outage: {action: reject}, limits: {key: {concurrency: 1}}}
+  unbudgeted: {routes: [/b], mode: enforce, spend: {reserve: 1, models: {m: {input: 1, output: 1}}}}
 `
 
 func TestEveryStatementAndLimitHasWords(t *testing.T) {
 	check, used := inBoth(t), map[string]bool{}
 	for _, policy := range []*policyrecord.Policy{
-		parse(t, read(t, "policyrecord/testdata/full.yaml")), parse(t, remainingCases),
+		parse(t, read(t, "policyrecord/testdata/full.yaml")), parse(t, remainingCases), parse(t, read(t, "policyrecord/testdata/spending.yaml")),
 		parse(t, read(t, "policyrecord/testdata/identities.yaml")), parse(t, minimal+"identity: {unverified: pass}"),
 	} {
 		for _, class := range policy.Classes {
@@ -174,7 +181,13 @@ func TestWording(t *testing.T) {
 		field, _ := policyrecord.FieldAt(path)
 		return Value(p, field, policy.Settings[path])
 	}
+	spending := parse(t, read(t, "policyrecord/testdata/spending.yaml"))
+	sms := Record(en, spending.Record(spending.Classes["sms"]))[8].Lines
 	for _, c := range [][2]string{
+		{sms[0], "Each request reserves SAR 0.25 before it is sent on."},
+		{sms[2], "(Plan free) Each tenant may hold and spend SAR 20.00 a month, in all paid classes together."},
+		{Budget(ar, policyrecord.Budget{Amount: 1_500_000, Per: policyrecord.Daily}, "KWD"), "1.500 د.ك في اليوم"},
+		{MoneyRounded(en, 1_500_000, "JPY"), "JPY 2"},
 		{Effective(en, reads), "600 a minute, up to 50 at once, for each tenant, in this deployment"},
 		{Effective(ar, reads), "600 في الدقيقة، حتى 50 في المرة الواحدة، لكل جهة، في بيئة التشغيل هذه"},
 		{Amount(en, reports), "100 a minute, in a sliding window, 2 requests in progress at a time"},

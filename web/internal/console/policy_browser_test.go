@@ -159,3 +159,29 @@ func TestBrowserIdentityAndBounds(t *testing.T) {
 		s.policyHas("identity.jwt.audience", "api", "classes.reports.bounds.body", "2MB", "classes.reports.exempt", "ip\nplan")
 	})
 }
+
+func TestBrowserSpending(t *testing.T) {
+	inBothLanguages(t, func(s *site, b *browsertest.Browser, p *locales.Printer) {
+		s.Set("deployment.currency", "SAR", "plans.free.quota", "20000/month", "plans.free.budget", "20/month", "plans.pro.budget", "200/month",
+			"plans.pro.quota", "2000000/month", "plans.pro.quota_mode", "soft", "classes.chat.routes", "POST /v1/chat/completions",
+			"classes.chat.spend.models", "small-* input=0.5625 output=2.25 cache_read=0.28125", "classes.chat.spend.release_on", "4xx 503")
+		b.Visit(s.signInURL("admin@example.com", admin, "/policy/classes/chat/edit"))
+		b.Click(".card:has([name=billing]) summary")
+		b.Fill(policyInput("spend.budget"), "٥٠٠")
+		b.Fill(policyInput("spend.models"), "small-* input=0.5625 output=2.25\nlarge-4.1 input=7.50 output=30 max_output=4096")
+		b.Check("policy-spend-form")
+		b.Follow(policySubmit)
+		b.Check("policy-spend-review")
+		b.Follow(policyPublish)
+		b.Check("policy-spend")
+		s.policyHas("classes.chat.spend.budget", "500.00/month")
+
+		b.Visit(s.URL + "/policy/plans/free/edit")
+		b.Fill(policyInput("quota"), "30,000")
+		b.Check("policy-plan-form")
+		b.Follow(policySubmit)
+		b.Follow(policyPublish)
+		s.shows(b, "main", phrase.Quota(p, policyrecord.Quota{Units: 30_000, Per: policyrecord.Monthly}))
+		b.Check("policy-plans")
+	})
+}
