@@ -26,15 +26,16 @@ type serveCommand struct {
 	TLSCert  string `env:"FALAJ_TLS_CERT" placeholder:"FILE" help:"A PEM certificate chain, read again when it changes."`
 	TLSKey   string `env:"FALAJ_TLS_KEY" placeholder:"FILE" help:"The certificate's PEM key."`
 
-	StoreTimeout time.Duration `env:"FALAJ_STORE_TIMEOUT" default:"200ms" help:"How long a write may take before the store counts as down."`
-	DrainNotice  time.Duration `env:"FALAJ_DRAIN_NOTICE" default:"0s" help:"How long to keep taking requests after SIGTERM, with readiness failing."`
-	DrainTimeout time.Duration `env:"FALAJ_DRAIN_TIMEOUT" default:"25s" help:"How long requests in flight then have to finish."`
-	LogJSON      bool          `env:"FALAJ_LOG_JSON" help:"Write the log as JSON."`
+	StoreTimeout *time.Duration `env:"FALAJ_STORE_TIMEOUT" placeholder:"DURATION" help:"How long the counter store may take before it counts as down. The default is 200ms for the data folder, and 100ms for Redis."`
+	DrainNotice  time.Duration  `env:"FALAJ_DRAIN_NOTICE" default:"0s" help:"How long to keep taking requests after SIGTERM, with readiness failing."`
+	DrainTimeout time.Duration  `env:"FALAJ_DRAIN_TIMEOUT" default:"25s" help:"How long requests in flight then have to finish."`
+	LogJSON      bool           `env:"FALAJ_LOG_JSON" help:"Write the log as JSON."`
 
-	// These are known so that they can be refused: ignored, they would let replicas each grant a whole allowance.
-	Redis       string `env:"FALAJ_REDIS" hidden:""`
-	Postgres    string `env:"FALAJ_POSTGRES" hidden:""`
-	GlobalRedis string `env:"FALAJ_GLOBAL_REDIS" hidden:""`
+	Redis       string `env:"FALAJ_REDIS" placeholder:"URL" help:"Redis or Valkey, for the counters of several replicas. It needs --postgres."`
+	Postgres    string `env:"FALAJ_POSTGRES" placeholder:"URL" help:"PostgreSQL, for the records of several replicas. It needs --redis."`
+	GlobalRedis string `env:"FALAJ_GLOBAL_REDIS" placeholder:"URL" help:"The Redis that deployments share, for limits that are counted: global."`
+	Namespace   string `env:"FALAJ_NAMESPACE" placeholder:"NAME" help:"Keeps apart deployments that use one Redis and one PostgreSQL database."`
+	ReplicaName string `env:"FALAJ_REPLICA_NAME" placeholder:"NAME" help:"What the console calls this replica. The default is the host's name."`
 
 	OIDCIssuer   string `name:"oidc-issuer" env:"FALAJ_OIDC_ISSUER" placeholder:"URL" help:"An OpenID Connect provider for signing in to the console. Its client secret is read from FALAJ_OIDC_CLIENT_SECRET."`
 	OIDCClientID string `name:"oidc-client-id" env:"FALAJ_OIDC_CLIENT_ID" placeholder:"ID" help:"The client id at that provider."`
@@ -42,7 +43,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Validate() error {
-	if c.StoreTimeout <= 0 {
+	if c.StoreTimeout != nil && *c.StoreTimeout <= 0 {
 		return errors.New("--store-timeout must be more than zero, such as 200ms")
 	}
 	return nil
@@ -79,12 +80,12 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 func (c *serveCommand) options() (options serve.Options, err error) {
-	if c.Redis+c.Postgres+c.GlobalRedis != "" {
-		return options, errors.New("this version keeps everything in its data folder: remove --redis, --postgres and " +
-			"--global-redis, and their FALAJ_ variables, and run one process for each deployment")
-	}
 	options = serve.Options{Listen: c.Listen, Admin: c.Admin, TLSCert: c.TLSCert, TLSKey: c.TLSKey}
-	options.Data, options.Clock, options.StoreTimeout = c.Data, clockwork.NewRealClock(), c.StoreTimeout
+	options.Data, options.Clock, options.Name, options.Version = c.Data, clockwork.NewRealClock(), c.ReplicaName, version()
+	options.Redis, options.Postgres, options.GlobalRedis, options.Namespace = c.Redis, c.Postgres, c.GlobalRedis, c.Namespace
+	if c.StoreTimeout != nil {
+		options.StoreTimeout = *c.StoreTimeout
+	}
 	options.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
 	if c.LogJSON {
 		options.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))

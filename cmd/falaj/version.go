@@ -14,15 +14,18 @@ type versionCommand struct {
 	JSON bool `help:"Report as JSON."`
 }
 
-func (c *versionCommand) Run() error {
-	version := release
+func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
-		version = cmp.Or(version, info.Main.Version)
+		return cmp.Or(release, info.Main.Version)
 	}
+	return release
+}
+
+func (c *versionCommand) Run() error {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	if c.JSON {
-		return printJSON(map[string]string{"version": version, "go": runtime.Version(), "platform": platform})
+		return printJSON(map[string]string{"version": version(), "go": runtime.Version(), "platform": platform})
 	}
-	fmt.Println("falaj", version, runtime.Version(), platform)
+	fmt.Println("falaj", version(), runtime.Version(), platform)
 	return nil
 }

@@ -81,7 +81,7 @@ func Join(ctx context.Context, options Options) (*Roster, error) {
 		if !errors.Is(err, errDiffers) {
 			return nil, err
 		}
-		other, err := Running(ctx, options.Store, options.Clock, r.differs)
+		other, err := awaitRunning(ctx, options.Store, options.Clock, r.differs)
 		if err != nil {
 			return nil, err
 		}
@@ -106,8 +106,8 @@ func (r *Roster) differs(m Member) bool {
 
 func (r *Roster) enter(ctx context.Context) error {
 	self := r.self()
-	return r.options.Store.Update(ctx, []string{JoinLock, self.key()}, func(tx records.Tx) error {
-		members, err := Members(tx)
+	return r.options.Store.Update(ctx, []string{joinLock, self.key()}, func(tx records.Tx) error {
+		members, err := readMembers(tx)
 		switch {
 		case err != nil:
 			return err
@@ -158,14 +158,14 @@ func (r *Roster) Alive(run string) bool {
 	return !known || r.finished <= asked
 }
 
-// List reads the members, in the order of Members. If the store fails, it returns those last read
+// List reads the members, in the order of readMembers. If the store fails, it returns those last read
 // beside the error.
 func (r *Roster) List(ctx context.Context) ([]Member, error) {
 	self := r.self()
 	if self.Leads = r.Leads(); r.options.Store == nil {
 		return []Member{self}, nil
 	}
-	members, err := records.Read(ctx, r.options.Store, Members)
+	members, err := records.Read(ctx, r.options.Store, readMembers)
 	if err != nil {
 		r.mu.Lock()
 		members = slices.Clone(r.members)
@@ -192,3 +192,6 @@ func (r *Roster) Leave(ctx context.Context) error {
 	self.State, self.Beat = Left, r.beats+1
 	return r.options.Store.Update(ctx, []string{self.key()}, self.put)
 }
+
+// Name is what people call this replica.
+func (r *Roster) Name() string { return r.options.Name }

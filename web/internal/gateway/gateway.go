@@ -87,6 +87,9 @@ func New(options Options) *Gateway {
 // Drain makes Ready fail, so that load balancers send no more. Requests are still served.
 func (g *Gateway) Drain() { g.draining.Store(true) }
 
+// Draining says whether Drain has been called.
+func (g *Gateway) Draining() bool { return g.draining.Load() }
+
 // Ready answers a load balancer's probe. A store outage does not fail it: each class has chosen
 // what to do then.
 func (g *Gateway) Ready(w http.ResponseWriter, _ *http.Request) {

@@ -24,9 +24,11 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/locales"
-	"github.com/falaj-gateway/falaj/store/bolt"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/store"
 	"github.com/falaj-gateway/falaj/web/internal/access"
 	"github.com/falaj-gateway/falaj/web/internal/gateway"
 	"github.com/falaj-gateway/falaj/web/internal/identity"
@@ -41,11 +43,12 @@ type Options struct {
 	Log   *slog.Logger
 	// Policy is what the operator gave at start; the store's policy is used if it is empty.
 	Policy Source
-	// StoreTimeout and StoreFault are those of bolt.CounterOptions.
-	StoreTimeout time.Duration
-	StoreFault   func() error
-	// Scratch skips syncing the files, for a node whose data need not outlive a crash.
-	Scratch bool
+	// The fields from here to TestClock are those of store.Options.
+	Redis, Postgres, GlobalRedis, Namespace string
+	Name, Version                           string
+	StoreTimeout                            time.Duration
+	StoreFault                              func() error
+	Scratch, TestClock                      bool
 	// AdminToken and SignOn are those of access.Options.
 	AdminToken string
 	SignOn     *access.SignOnOptions
@@ -57,7 +60,9 @@ type Node struct {
 	Log       *slog.Logger
 	Catalogue *locales.Catalogue
 	Metrics   *prometheus.Registry
+	Stores    *store.Stores
 	Records   records.Store
+	Replicas  *replica.Roster
 	Publisher *publish.Publisher
 	Tenants   *tenant.Directory
 	Access    *access.Directory
@@ -69,7 +74,8 @@ type Node struct {
 	// the first request; it may stay empty.
 	GatewayURL string
 
-	feed *records.Feed
+	feed    *records.Feed
+	outages outageNotes
 	// tried is the trial that the gate was last given. Only the feed's hook uses it.
 	tried publish.Trial
 	// closers are in the order that their parts were opened.
@@ -86,28 +92,37 @@ const (
 // Open starts a node. If it fails, it leaves nothing open.
 func Open(ctx context.Context, options Options) (*Node, error) {
 	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry()}
-	for _, step := range []func(context.Context, Options) error{n.openRecords, n.openHistory, n.openGate} {
+	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openGate} {
 		if err := step(ctx, options); err != nil {
 			_ = n.Close() // The first failure is the one to report.
 			return nil, err
 		}
 	}
 	n.startUpkeep(ctx)
+	n.joinReplicas()
 	return n, nil
+}
+
+func (n *Node) openStores(ctx context.Context, options Options) (err error) {
+	n.Stores, err = store.Open(ctx, store.Options{
+		Data: options.Data, Redis: options.Redis, Postgres: options.Postgres, GlobalRedis: options.GlobalRedis, Namespace: options.Namespace,
+		Clock: n.Clock, Log: n.Log, Name: options.Name, Version: options.Version,
+		Timeout: options.StoreTimeout, Fault: options.StoreFault, OnOutage: n.outages.note,
+		Scratch: options.Scratch, TestClock: options.TestClock,
+	})
+	if err == nil {
+		n.Records, n.Replicas, n.closers = n.Stores.Records, n.Stores.Replicas, append(n.closers, n.Stores.Close)
+	}
+	return err
 }
 
 func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 	if n.Catalogue, err = locales.Load(); err != nil {
 		return err
 	}
-	store, err := bolt.OpenRecords(filepath.Join(options.Data, "records.db"))
-	if err != nil {
-		return err
-	}
-	store.SkipSync(options.Scratch)
-	n.Records, n.closers = store, append(n.closers, store.Close)
-	n.feed = records.NewFeed(store)
-	if n.Publisher, err = publish.Open(ctx, n.feed, n.Clock); err != nil {
+	n.feed = records.NewFeed(n.Records)
+	setup := policyrecord.Setup{GlobalCounters: options.GlobalRedis != ""}
+	if n.Publisher, err = publish.OpenOn(ctx, n.feed, n.Clock, setup); err != nil {
 		return err
 	}
 	if n.Tenants, err = tenant.Open(ctx, n.feed, n.Clock, n.Publisher.PolicyIn); err != nil {
@@ -118,7 +133,7 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 		return nil
 	})
 	n.Access, err = access.New(access.Options{
-		Store: store, Clock: n.Clock, Logger: n.Log, AdminToken: options.AdminToken, SignOn: options.SignOn,
+		Store: n.Records, Clock: n.Clock, Logger: n.Log, AdminToken: options.AdminToken, SignOn: options.SignOn,
 	})
 	return err
 }
@@ -128,29 +143,19 @@ func (n *Node) openHistory(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	store, err := bolt.OpenHistory(filepath.Join(options.Data, "history.db"))
-	if err != nil {
+	recording := history.Options{Store: n.Stores.History, Clock: n.Clock, Secret: secret, Log: n.Log}
+	if n.Stores.Shared() {
+		recording.Run, recording.Replica, recording.Alive, recording.Leads = n.Stores.Run, n.Replicas.Name(), n.Replicas.Alive, n.Replicas.Leads
+	}
+	if n.History, err = history.New(ctx, recording); err != nil {
 		return err
 	}
-	store.SkipSync(options.Scratch)
-	n.closers = append(n.closers, store.Close)
-	n.History, err = history.New(ctx, history.Options{Store: store, Clock: n.Clock, Secret: secret, Log: n.Log})
-	if err != nil {
-		return err
-	}
+	n.outages.sendTo(n.History)
 	n.closers = append(n.closers, withTimeout(n.History.Close))
 	return nil
 }
 
 func (n *Node) openGate(ctx context.Context, options Options) error {
-	counters, err := bolt.OpenCounters(filepath.Join(options.Data, "counters.db"), bolt.CounterOptions{
-		Clock: n.Clock, Log: n.Log, Timeout: options.StoreTimeout, Fault: options.StoreFault, OnOutage: n.noteOutage,
-	})
-	if err != nil {
-		return err
-	}
-	counters.SkipSync(options.Scratch)
-	n.closers = append(n.closers, counters.Close)
 	secret, err := records.Secret(ctx, n.Records, "field-value")
 	if err != nil {
 		return err
@@ -164,6 +169,9 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 		return err
 	}
 	live := n.Publisher.Live()
+	if problems := live.Policy.Unkept(); problems != nil {
+		return problems
+	}
 	version, err := enforce.Prepare(live.Number, live.Policy)
 	if err != nil {
 		return err
@@ -171,7 +179,7 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	withdrawn := func(key string) bool { return n.Tenants.Withdrawn(context.WithoutCancel(ctx), key) }
 	n.Verifier = identity.NewVerifier(withdrawn, n.Clock, n.Log)
 	n.Verifier.Configure(live.Policy.Identity)
-	n.Gate = enforce.NewGate(counters, n.Tenants, n.Clock, version)
+	n.Gate = enforce.NewGate(n.Stores.Counters, n.Tenants, n.Clock, version)
 	n.closers = append(n.closers, func() error {
 		n.Gate.Close()
 		n.Verifier.Close()
@@ -183,7 +191,7 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 		Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: n.Clock, Log: n.Log, Metrics: n.Metrics,
 	})
 	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_counters", Help: "Counters in memory."},
-		func() float64 { return float64(counters.Len()) })
+		func() float64 { return float64(n.Stores.LocalCounters()) })
 	return n.Publisher.FollowTrial(ctx, n.try)
 }
 
@@ -192,6 +200,7 @@ func (n *Node) try(wanted *publish.Trial) {
 	if wanted == nil {
 		n.tried = publish.Trial{}
 		n.Gate.Try(nil)
+		n.History.ShareTrial(nil)
 		return
 	}
 	if wanted.Draft == n.tried.Draft && wanted.Revision == n.tried.Revision && wanted.Against == n.tried.Against {
@@ -203,6 +212,7 @@ func (n *Node) try(wanted *publish.Trial) {
 	}
 	n.tried = *wanted
 	n.Gate.Try(trial)
+	n.History.ShareTrial(trial)
 }
 
 func (n *Node) enforce(live *publish.Live) {
@@ -214,14 +224,6 @@ func (n *Node) enforce(live *publish.Live) {
 	n.Verifier.Configure(live.Policy.Identity)
 	n.Gate.Enforce(version)
 	n.Log.Info("a new policy version is live", "version", live.Number, "by", live.Actor.Name)
-}
-
-func (n *Node) noteOutage(at time.Time, down bool) {
-	kind := history.OutageEnded
-	if down {
-		kind = history.OutageBegan
-	}
-	n.History.Note(at, kind)
 }
 
 func (n *Node) startUpkeep(ctx context.Context) {
