@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	joinLock = "join"
 	leadLock = "lead"
 	// roundPatience gives up on a silent connection in time for another try within the lease. It is real time.
 	roundPatience = 3 * time.Second
@@ -90,7 +91,7 @@ func (r *Roster) beat(ctx context.Context, claim bool) (members []Member, err er
 		locks = append(locks, leadLock)
 	}
 	err = r.options.Store.Update(ctx, locks, func(tx records.Tx) (err error) {
-		if members, err = Members(tx); err != nil {
+		if members, err = readMembers(tx); err != nil {
 			return err
 		}
 		leader := slices.IndexFunc(members, leads)

@@ -10,9 +10,6 @@ import (
 
 const memberPrefix = "replica/"
 
-// JoinLock is held by a replica as it joins, and by whoever must keep all from joining.
-const JoinLock = "join"
-
 // State says whether a replica runs. Its values are stored.
 type State string
 
@@ -55,8 +52,8 @@ func (m *Member) key() string { return memberPrefix + m.Run }
 
 func (m *Member) put(tx records.Tx) error { return records.Put(tx, m.key(), m) }
 
-// Members reads the live replicas by name, and then the others, latest first.
-func Members(r records.Reader) (members []Member, err error) {
+// readMembers reads the live replicas by name, and then the others, latest first.
+func readMembers(r records.Reader) (members []Member, err error) {
 	err = records.Each(r, records.Span{Prefix: memberPrefix}, func(_ string, m Member) error {
 		members = append(members, m)
 		return nil

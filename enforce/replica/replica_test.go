@@ -245,7 +245,7 @@ func TestASingleBinaryLeadsAndWritesNothing(t *testing.T) {
 	d.peers = append(d.peers, alone)
 	d.expect(alone, "1 [a] a:live")
 	alone.leave(t)
-	if stored, err := records.Read(t.Context(), d.store, Members); len(stored) > 0 || err != nil || alone.Alive("earlier-run") {
+	if stored, err := records.Read(t.Context(), d.store, readMembers); len(stored) > 0 || err != nil || alone.Alive("earlier-run") {
 		t.Fatalf("stored %v, %v", stored, err)
 	}
 }

@@ -69,12 +69,12 @@ func (w *watch) bury(ctx context.Context, store records.Store, members []Member)
 	return nil
 }
 
-// Running returns a replica that matches and runs, or nil if there is none. It waits until one is
+// awaitRunning returns a replica that matches and runs, or nil if there is none. It waits until one is
 // heard, or until all that match are lost, which takes up to ten seconds after a crash.
-func Running(ctx context.Context, store records.Store, clock clockwork.Clock, matches func(Member) bool) (*Member, error) {
+func awaitRunning(ctx context.Context, store records.Store, clock clockwork.Clock, matches func(Member) bool) (*Member, error) {
 	var w watch
 	for {
-		members, err := records.Read(ctx, store, Members)
+		members, err := records.Read(ctx, store, readMembers)
 		if err != nil {
 			return nil, err
 		}
