@@ -154,6 +154,8 @@ type Reservation struct {
 	Cost   policyrecord.Money
 	// Pending says that the replayed operation has no Cost yet, since its work finishes later.
 	Pending bool
+
+	claim claim
 }
 
 // Operation is one reserved request, and what became of it.

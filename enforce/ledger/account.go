@@ -1,0 +1,166 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// maxDays is how many days with operations an account tells apart. Its first also holds all
+// that came before.
+const maxDays = 64
+
+// account is what a tenant, a class or the deployment holds and has spent.
+type account struct {
+	// days are in the order of their ends.
+	days []day
+	// recentKeys and recentBlocks are a tenant's additions to its index that are not filed yet.
+	recentKeys   []recentKey
+	recentBlocks []uint64
+	changed      bool
+}
+
+// day is named by its end in Unix seconds, in the zone that the deployment had then.
+type day struct {
+	end         int64
+	held, spent sum
+}
+
+// dayOf returns the place of the first day that ends no earlier.
+func (a *account) dayOf(end int64) (at int, exact bool) {
+	return slices.BinarySearchFunc(a.days, end, func(d day, end int64) int { return cmp.Compare(d.end, end) })
+}
+
+// move adds to what is held and spent on a day.
+func (a *account) move(end int64, held, spent policyrecord.Money) {
+	at, exact := a.dayOf(end)
+	if merged := at == 0 && len(a.days) == maxDays; !exact && !merged {
+		a.days = slices.Insert(a.days, at, day{end: end})
+	}
+	a.days[at].held.add(held)
+	a.days[at].spent.add(spent)
+	if len(a.days) > maxDays {
+		a.days[1].held.addSum(a.days[0].held)
+		a.days[1].spent.addSum(a.days[0].spent)
+		a.days = a.days[1:]
+	}
+	a.changed = true
+}
+
+// allowance is a budget, or the lack of one, with its period at some moment.
+type allowance struct {
+	budget *policyrecord.Budget
+	period tenant.Period
+}
+
+func allowanceAt(now time.Time, zone *time.Location, billingDay uint8, budget *policyrecord.Budget) allowance {
+	if budget != nil && budget.Per == policyrecord.Daily {
+		start, end := limit.Day(now, zone)
+		return allowance{budget, tenant.Period{Start: start, End: end}}
+	}
+	return allowance{budget, tenant.BillingPeriod(now, zone, int(billingDay))}
+}
+
+// standing sums every day that ends after the period begins. That includes days beyond the
+// period, which only a clock that stepped back can see, and which must not come free to it.
+func (a *account) standing(of allowance) Standing {
+	var held, spent sum
+	first, _ := a.dayOf(of.period.Start.Unix() + 1)
+	for _, d := range a.days[first:] {
+		held.addSum(d.held)
+		spent.addSum(d.spent)
+	}
+	return Standing{Budget: of.budget, Held: held.money(), Spent: spent.money(), ResetsAt: of.period.End}
+}
+
+func (a *account) affords(of allowance, estimate policyrecord.Money) bool {
+	if of.budget == nil {
+		return true
+	}
+	standing := a.standing(of)
+	return of.budget.Amount > 0 && standing.Held+standing.Spent+estimate <= of.budget.Amount
+}
+
+// accountKeys are those of the tenant, the class and the deployment.
+func accountKeys(tenant, class string) [3]string {
+	return [...]string{tenantPrefix + tenant, classPrefix + class, deploymentKey}
+}
+
+func (a *account) encode() []byte {
+	b := newRecord(8 + 16*len(a.days) + 20*len(a.recentKeys) + 4*len(a.recentBlocks))
+	b = binary.AppendUvarint(b, uint64(len(a.days)))
+	var previous int64
+	for _, d := range a.days {
+		b, previous = appendSum(appendSum(binary.AppendVarint(b, d.end-previous), d.held), d.spent), d.end
+	}
+	b = binary.AppendUvarint(b, uint64(len(a.recentKeys)))
+	for _, recent := range a.recentKeys {
+		b = binary.AppendUvarint(append(b, recent.digest[:]...), recent.number)
+	}
+	b = binary.AppendUvarint(b, uint64(len(a.recentBlocks)))
+	for _, block := range a.recentBlocks {
+		b = binary.AppendUvarint(b, block)
+	}
+	return b
+}
+
+func decodeAccount(key string, value []byte) (*account, error) {
+	a := &account{}
+	if value == nil {
+		return a, nil
+	}
+	d := decode(key, value)
+	var end int64
+	a.days = make([]day, d.count())
+	for i := range a.days {
+		end += d.signed()
+		a.days[i] = day{end, d.sum(), d.sum()}
+	}
+	a.recentKeys = withRoom[recentKey](d.count())
+	for i := range a.recentKeys {
+		d.fill(a.recentKeys[i].digest[:])
+		a.recentKeys[i].number = d.unsigned()
+	}
+	a.recentBlocks = withRoom[uint64](d.count())
+	for i := range a.recentBlocks {
+		a.recentBlocks[i] = d.unsigned()
+	}
+	return a, d.err()
+}
+
+// withRoom makes a slice that takes one more item without being copied.
+func withRoom[T any](length int) []T { return make([]T, length, length+1) }
+
+// Standing returns what a tenant holds and has spent in its budget's period, or in its billing
+// period if budget is nil.
+func (l *Ledger) Standing(ctx context.Context, now time.Time, tenant string, billingDay uint8, budget *policyrecord.Budget) (Standing, error) {
+	return l.standing(ctx, tenantPrefix+tenant, allowanceAt(now, l.options.Deployment().Zone, billingDay, budget))
+}
+
+// ClassStanding is Standing for all the callers of a class.
+func (l *Ledger) ClassStanding(ctx context.Context, now time.Time, class string, budget *policyrecord.Budget) (Standing, error) {
+	return l.standing(ctx, classPrefix+class, allowanceAt(now, l.options.Deployment().Zone, 0, budget))
+}
+
+// DeploymentStanding is Standing for all paid operations together.
+func (l *Ledger) DeploymentStanding(ctx context.Context, now time.Time, budget *policyrecord.Budget) (Standing, error) {
+	return l.standing(ctx, deploymentKey, allowanceAt(now, l.options.Deployment().Zone, 0, budget))
+}
+
+func (l *Ledger) standing(ctx context.Context, key string, of allowance) (Standing, error) {
+	return records.Read(ctx, l.options.Store, func(r records.Reader) (Standing, error) {
+		value, err := r.Get(key)
+		if err != nil {
+			return Standing{}, err
+		}
+		a, err := decodeAccount(key, value)
+		return a.standing(of), err
+	})
+}

@@ -1,0 +1,221 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"crypto/cipher"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/usage"
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+const (
+	// DefaultTimeout is for Options that set none.
+	DefaultTimeout = 2 * time.Second
+	// maxWaiting bounds the changes that wait for a commit. A reservation beyond it is refused.
+	maxWaiting = 16384
+)
+
+// ErrUnavailable is the only error of Reserve.
+var ErrUnavailable = errors.New("the ledger's store is unavailable")
+
+// Options are what a Ledger needs.
+type Options struct {
+	// Store is the ledger's own, and Audit the one that has the audit log.
+	Store, Audit records.Store
+	// Usage must keep its books in Store.
+	Usage *usage.Books
+	Clock clockwork.Clock
+	Log   *slog.Logger
+	// Timeout is how long Reserve and Conclude wait for their commit. It is real time, whatever
+	// the Clock, since it measures a real store.
+	Timeout time.Duration
+	// Deployment gives the zone and currency in force.
+	Deployment func() *policyrecord.Deployment
+	// Run is this process's random id.
+	Run string
+	// Alive says whether another run may still conclude its operations. If it is nil, none may.
+	Alive func(run string) bool
+	// Leads says whether this process does the deployment's upkeep. If it is nil, it does.
+	Leads func() bool
+	// OnReleased, if set, is told at most once of an operation that the gateway left open, and that
+	// then ended without being Counted. It is told whatever the operation's Billing.
+	OnReleased func(Operation)
+	// MaxAnswersBytes caps the stored answers together. Zero means DefaultMaxAnswersBytes.
+	MaxAnswersBytes int64
+}
+
+// Ledger keeps operations and budgets. It is safe for concurrent use.
+type Ledger struct {
+	options Options
+	ids     cipher.Block
+	group   *records.Group[*job]
+	outage  outage
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// Open starts a ledger. Operations that a dead run left running are uncertain when it returns.
+func Open(ctx context.Context, options Options) (*Ledger, error) {
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.MaxAnswersBytes = cmp.Or(options.MaxAnswersBytes, DefaultMaxAnswersBytes)
+	ids, err := loadSecret(ctx, options.Store)
+	if err != nil {
+		return nil, fmt.Errorf("open the ledger: %w", err)
+	}
+	l := &Ledger{options: options, ids: ids, outage: outage{trouble: make(chan struct{}, 1)}}
+	l.group = records.NewGroup(options.Store, maxWaiting, l.apply)
+	if err := l.recoverCrashed(ctx); err != nil {
+		_ = l.group.Close(ctx) // The first failure is the one to report.
+		return nil, fmt.Errorf("open the ledger: %w", err)
+	}
+	l.warn(ctx, "deliver the ledger's audit entries", l.deliverAudit(ctx))
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	l.stop = stop
+	ticker := options.Clock.NewTicker(upkeepEvery)
+	l.background.Go(func() { l.keepUp(running, ticker) })
+	l.background.Go(func() { l.mend(running) })
+	return l, nil
+}
+
+// Close writes what is still waiting, until ctx ends. It does not close the stores. An operation
+// whose outcome could not be written is uncertain at the next start.
+func (l *Ledger) Close(ctx context.Context) error {
+	l.stop()
+	l.background.Wait()
+	// What was queued may leave a release to be written, so the queue is drained before the retries.
+	_ = l.do(ctx, &job{apply: func(*draft) error { return nil }})
+	l.retry()
+	err := l.group.Close(ctx)
+	if lost := len(l.outage.takeUnwritten()); lost > 0 {
+		err = errors.Join(err, fmt.Errorf("%w: the outcomes of %d operations were not written", ErrUnavailable, lost))
+	}
+	return err
+}
+
+// job is one change to the ledger.
+type job struct {
+	// keys are those that apply is known to read.
+	keys []string
+	// about is the operation that apply may find, and numbers those that it knows; if any.
+	about   *name
+	numbers []uint64
+	// apply may run more than once, and sets its whole result each time.
+	apply func(*draft) error
+	// done is as in records.Submission.
+	done func(error)
+	// wrote says that the job's update had something to commit.
+	wrote bool
+}
+
+// jobError comes from a job rather than from a commit. It may be one damaged record, so it does
+// not show that the store is down.
+type jobError struct{ error }
+
+func (e jobError) Unwrap() error { return e.error }
+
+func (l *Ledger) submission(j *job) records.Submission[*job] {
+	return records.Submission[*job]{Locks: []string{lock}, Keys: j.keys, Item: j, Done: func(err error) {
+		l.observe(j, err)
+		if j.done != nil {
+			j.done(err)
+		}
+	}}
+}
+
+func (l *Ledger) submit(j *job) error { return l.group.Submit(l.submission(j)) }
+
+// do waits for the job's commit, whose result may be read only if there is no error.
+func (l *Ledger) do(ctx context.Context, j *job) error { return l.group.Do(ctx, l.submission(j)) }
+
+func (l *Ledger) apply(tx records.Tx, jobs []*job) error {
+	s, err := l.openSheet(tx)
+	if err != nil {
+		return err
+	}
+	if err := s.readAhead(jobs); err != nil {
+		return jobError{err}
+	}
+	d := &draft{sheet: s, tx: tx, maxAnswersBytes: l.options.MaxAnswersBytes}
+	for _, j := range jobs {
+		if err := j.apply(d); err != nil {
+			return jobError{err}
+		}
+	}
+	for _, j := range jobs {
+		j.wrote = d.wrote
+	}
+	if !d.wrote {
+		return nil
+	}
+	return d.finish(l.options.Usage)
+}
+
+// readAhead fetches in two trips what the jobs will read but could not name: the operations and
+// their blocks, and then those operations' accounts and answers.
+func (s *sheet) readAhead(jobs []*job) error {
+	if _, remote := s.Reader.(records.Prefetcher); !remote {
+		return nil
+	}
+	var numbers []uint64
+	for _, j := range jobs {
+		numbers = append(numbers, j.numbers...)
+		if j.about != nil {
+			if number, err := s.numberOf(*j.about); err != nil {
+				return err
+			} else if number != 0 {
+				numbers = append(numbers, number)
+			}
+		}
+	}
+	var keys []string
+	for next := s.head.operations + 1; next <= s.head.operations+uint64(len(jobs))+blockRows; next += blockRows {
+		keys = append(keys, blockKey(next/blockRows))
+	}
+	for _, number := range numbers {
+		keys = append(keys, entryKey(number), blockKey(number/blockRows))
+	}
+	if err := s.prefetch(keys); err != nil {
+		return err
+	}
+	keys = nil
+	for _, number := range numbers {
+		if e, err := s.entry(number); err != nil {
+			return err
+		} else if e != nil {
+			accounts := accountKeys(e.Tenant, e.Class)
+			keys = append(keys, accounts[:]...)
+			if e.answer > s.head.droppedAnswers {
+				keys = append(keys, answerKey(e.answer))
+			}
+		}
+	}
+	return s.prefetch(keys)
+}
+
+// read runs on one snapshot of the ledger.
+func read[T any](ctx context.Context, l *Ledger, use func(*sheet) (T, error)) (T, error) {
+	return records.Read(ctx, l.options.Store, func(r records.Reader) (result T, err error) {
+		s, err := l.openSheet(r)
+		if err != nil {
+			return result, err
+		}
+		return use(s)
+	})
+}
+
+// warn logs the failure of work that will be tried again.
+func (l *Ledger) warn(ctx context.Context, work string, err error) {
+	if err != nil && ctx.Err() == nil {
+		l.options.Log.Warn("could not "+work, "error", err)
+	}
+}

@@ -1,0 +1,91 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
+)
+
+const (
+	// deliveredPrefix begins, in the audit log's store, a mark for each entry that has reached it.
+	// Marks stay, as entries do: however late a second process comes with the same one, it is known.
+	deliveredPrefix = "audit-from-ledger/"
+	// anonymousSubject is the audit log's subject for operations with no tenant.
+	anonymousSubject = "ledger"
+	deliveryBatch    = 256
+)
+
+// audit puts an entry in the outbox. The audit log is in another store, so no transaction covers both.
+func (d *draft) audit(r *ruling, before Operation) error {
+	line := records.Entry{Time: r.now, Actor: r.actor, Action: r.action, Subject: anonymousSubject, Detail: map[string]string{
+		"operation_id": before.ID, "class": before.Class, "resolved_by": string(r.Cause), "note": r.Note,
+	}}
+	if before.Tenant != "" {
+		line.Subject = tenant.Subject(before.Tenant)
+	}
+	if before.Paid {
+		line.Detail["operation_estimate"] = before.Estimate.String() + " " + before.Currency
+		line.Detail["operation_cost"] = r.amount.String() + " " + before.Currency
+	}
+	if r.action == actionCorrected {
+		line.Detail["old_operation_cost"] = before.Cost.String() + " " + before.Currency
+	}
+	// The random part keeps a restored ledger from using a number whose mark is already there.
+	d.head.audited++
+	return records.Put(d.tx, records.Numbered(outboxPrefix, d.head.audited)+rand.Text(), line)
+}
+
+// deliverAudit moves the outbox to the audit log, in order and once each.
+func (l *Ledger) deliverAudit(ctx context.Context) error {
+	type letter struct {
+		key  string
+		line records.Entry
+	}
+	for {
+		page, err := records.Read(ctx, l.options.Store, func(r records.Reader) (records.Page[letter], error) {
+			return records.List(r, records.Span{Prefix: outboxPrefix}, records.PageRequest{Limit: deliveryBatch},
+				func(key string, value []byte) (letter, error) {
+					line, err := records.Decode[records.Entry](key, value)
+					return letter{key, line}, err
+				})
+		})
+		if err != nil || len(page.Items) == 0 {
+			return err
+		}
+		err = l.options.Audit.Update(ctx, []string{records.AuditLock}, func(tx records.Tx) error {
+			for _, letter := range page.Items {
+				if err := deliver(tx, deliveredPrefix+letter.key, letter.line); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		err = l.do(ctx, &job{apply: func(d *draft) error {
+			d.wrote = true
+			for _, letter := range page.Items {
+				if err := d.tx.Delete(letter.key); err != nil {
+					return err
+				}
+			}
+			return nil
+		}})
+		if err != nil || page.Next == "" {
+			return err
+		}
+	}
+}
+
+func deliver(tx records.Tx, markKey string, line records.Entry) error {
+	if _, delivered, err := records.Get[bool](tx, markKey); err != nil || delivered {
+		return err
+	}
+	if err := records.Audit(tx, line); err != nil {
+		return err
+	}
+	return records.Put(tx, markKey, true)
+}
