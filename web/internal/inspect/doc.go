@@ -11,5 +11,6 @@
 //   - Held bodies fit a budget of memory and one of disk, neither of which one owner can fill.
 //     Scanners keep a fixed amount of a body, and only a few decompressors run at once.
 //   - For a class in observe mode, inspection stops where it must and the rest of the body streams on.
+//   - The body of a paid request, or of one whose Idempotency-Key is kept, is whole before admission.
 //   - A field's value leaves this package only as a keyed hash.
 package inspect

@@ -3,6 +3,8 @@ package inspect
 import (
 	"net/http"
 	"strings"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 const (
@@ -22,6 +24,15 @@ func IdempotencyKey(h http.Header) (key string, ok bool) {
 		key = next
 	}
 	return key, true
+}
+
+// isKeyed says whether a request has a key that the class keeps.
+func isKeyed(r *http.Request, class *policyrecord.Class) bool {
+	if !class.KeepsOperations() || class.Idempotency == policyrecord.IdempotencyOff {
+		return false
+	}
+	key, _ := IdempotencyKey(r.Header)
+	return key != ""
 }
 
 func parseKey(text string) (key string, ok bool) {

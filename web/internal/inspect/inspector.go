@@ -17,6 +17,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/cost"
 	"github.com/falaj-gateway/falaj/web/internal/graphql"
 )
 
@@ -82,16 +83,18 @@ func (i *Inspector) hash(value string) uint64 {
 	return binary.BigEndian.Uint64(mac.Sum(nil))
 }
 
-// Head judges what comes before the body. If needsBody is set, nothing is wrong so far, and Work and
-// Field are not final until Body has run.
+// Head judges what comes before the body. If needsBody is set, Work, Field, Estimate, Model,
+// AsksUsage and Fingerprint are not final until Body has run, and nothing that refuses the request
+// is wrong so far.
 func (i *Inspector) Head(r *http.Request, class *policyrecord.Class) (f enforce.Finding, needsBody bool) {
 	f.Class = class.Name
-	if sendsBody(r) && (class.Bounds.BodyBytes != nil || readsContent(class)) {
+	keyed, decodes := isKeyed(r, class), class.Bounds.BodyBytes != nil || readsContent(class)
+	if sendsBody(r) && (decodes || keyed || class.Spend != nil) {
 		encodings, readable := encodingsOf(r)
 		if most := mostBodyBytes(class); r.ContentLength > most {
 			f.Breach = policyrecord.Breach{Bound: policyrecord.BoundBody, Max: most, Seen: r.ContentLength}
 		}
-		f.Unreadable = !readable && f.Breach.Bound == ""
+		f.Unreadable = decodes && !readable && f.Breach.Bound == ""
 		needsBody = needsBodyOf(r, class, encodings)
 	}
 	if class.Field != nil || readsContent(class) {
@@ -101,8 +104,14 @@ func (i *Inspector) Head(r *http.Request, class *policyrecord.Class) (f enforce.
 			measure(t, r, "", nil)
 		}
 		f = i.finding(t)
+		f.Unpriced = f.Unpriced && !needsBody
+	} else if class.Spend != nil {
+		f.Estimate = class.Spend.Reserve
 	}
-	return f, needsBody && !hasFailed(f)
+	if keyed {
+		f.Fingerprint = newFingerprint(r).sum()
+	}
+	return f, needsBody && (!hasFailed(f) || keyed && class.Mode == policyrecord.Observe)
 }
 
 // Body completes the findings that Head gave for the classes, in the same order, and replaces
@@ -112,13 +121,18 @@ func (i *Inspector) Head(r *http.Request, class *policyrecord.Class) (f enforce.
 // A body that fails to arrive is Unreadable. For a class in observe mode neither that nor a lack of
 // room is reported: the request goes on as if it had not been inspected.
 func (i *Inspector) Body(ctx context.Context, r *http.Request, owner uint64, classes []*policyrecord.Class, findings []enforce.Finding) (release func()) {
-	encodings, _ := encodingsOf(r)
-	u := &upload{request: r, encodings: encodings, contentType: contentTypeOf(r)}
+	u := &upload{request: r, contentType: contentTypeOf(r)}
+	if encodings, readable := encodingsOf(r); readable {
+		u.encodings = encodings
+	}
 	for at, class := range classes {
+		if sendsBody(r) && isKeyed(r, class) {
+			u.takeFingerprint(class)
+		}
 		switch failed := hasFailed(findings[at]); {
 		case failed && class.Mode != policyrecord.Observe:
 			return func() {}
-		case !failed && sendsBody(r) && needsBodyOf(r, class, encodings):
+		case !failed && sendsBody(r) && needsBodyOf(r, class, u.encodings):
 			t := newTally(class)
 			t.readHead(r)
 			u.subjects = append(u.subjects, &subject{tally: t, finding: &findings[at], mostBytes: mostBodyBytes(class)})
@@ -134,7 +148,15 @@ func (i *Inspector) Body(ctx context.Context, r *http.Request, owner uint64, cla
 		*s.finding = i.finding(s.tally)
 		if err != nil && !s.failed() && s.class.Mode != policyrecord.Observe {
 			s.finding.Crowded = errors.Is(err, errCrowded)
-			s.finding.Unreadable = !s.finding.Crowded
+			s.finding.Unreadable, s.finding.Unpriced = !s.finding.Crowded, false
+		}
+	}
+	if u.fingerprint != nil {
+		sum := u.fingerprint.sum()
+		for at, class := range classes {
+			if isKeyed(r, class) {
+				findings[at].Fingerprint = sum
+			}
 		}
 	}
 	return u.body.release
@@ -149,6 +171,10 @@ func (i *Inspector) finding(t *tally) enforce.Finding {
 	case t.class.Field != nil:
 		f.Field = i.absent
 	}
+	if spend := t.class.Spend; spend != nil {
+		f.Estimate = max(cost.ByRecords(spend, t.records), t.estimate.Amount)
+		f.Model, f.Unpriced, f.AsksUsage = t.estimate.Model, t.estimate.Unpriced && !t.failed(), t.estimate.AsksUsage
+	}
 	return f
 }
 
@@ -160,11 +186,16 @@ func sendsBody(r *http.Request) bool { return hasBody(r) && r.ContentLength != 0
 func readsContent(class *policyrecord.Class) bool {
 	b := &class.Bounds
 	return b.Records != nil || b.Files != nil || b.FileBytes != nil || b.PageSize != nil || b.GraphQL != nil ||
-		class.Field != nil && class.Field.In != "header"
+		class.Field != nil && class.Field.In != "header" || pricesTokens(class)
+}
+
+func pricesTokens(class *policyrecord.Class) bool {
+	return class.Spend != nil && len(class.Spend.Models) > 0
 }
 
 func needsBodyOf(r *http.Request, class *policyrecord.Class, encodings []string) bool {
-	return readsContent(class) || class.Bounds.BodyBytes != nil && (r.ContentLength < 0 || len(encodings) > 0)
+	return readsContent(class) || class.Spend != nil || isKeyed(r, class) ||
+		class.Bounds.BodyBytes != nil && (r.ContentLength < 0 || len(encodings) > 0)
 }
 
 func mostBodyBytes(class *policyrecord.Class) int64 {

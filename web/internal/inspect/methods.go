@@ -27,14 +27,7 @@ var (
 // ErrLateOverride. An error from Methods is the caller's fault: one of this package's, or the body's own.
 func Methods(r *http.Request, bodyMatters func() bool, into []string) ([]string, error) {
 	found := overrides{real: r.Method}
-	for name, values := range r.Header {
-		if !isOverrideHeader(name) {
-			continue
-		}
-		for _, value := range values {
-			found.add(value)
-		}
-	}
+	found.addHeaders(r.Header)
 	var query formOverrides
 	query.scan([]byte(r.URL.RawQuery), &found)
 	query.scan([]byte(formEnd), &found)
@@ -70,6 +63,17 @@ type overrides struct {
 	tooMany bool
 	// opened counts the _method fields whose name has been read; closed, those whose value has too.
 	opened, closed int
+}
+
+func (o *overrides) addHeaders(header http.Header) {
+	for name, values := range header {
+		if !isOverrideHeader(name) {
+			continue
+		}
+		for _, value := range values {
+			o.add(value)
+		}
+	}
 }
 
 func (o *overrides) add(list string) {

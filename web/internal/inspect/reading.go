@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/cost"
 	"github.com/falaj-gateway/falaj/web/internal/jsonscan"
 )
 
@@ -35,6 +36,8 @@ type reading struct {
 	json      *jsonReader
 	form      *formReader
 	multipart *multipartReader
+	// estimator is nil unless the class prices by model.
+	estimator *cost.Estimator
 }
 
 const sniffBytes = 4
@@ -118,6 +121,9 @@ func (r *reading) Write(text []byte) (int, error) {
 	for i := 0; r.blank && i < len(text); i++ {
 		r.first, r.blank = text[i], jsonscan.IsSpace(text[i])
 	}
+	if r.estimator != nil {
+		r.estimator.Write(text)
+	}
 	if r.tally.hasParameters() && !r.json.scanner.Broken {
 		r.json.scanner.Scan(text)
 		r.tally.countRecords(r.json.records())
@@ -151,6 +157,9 @@ func (r *reading) end() {
 	if r.multipart != nil {
 		r.multipart.finish()
 	}
+	if r.estimator != nil {
+		r.tally.estimate = r.estimator.Estimate()
+	}
 	if !r.isSafe() {
 		r.tally.giveUp()
 	}
@@ -164,9 +173,11 @@ func (r *reading) isSafe() bool {
 	switch {
 	case r.declared.multipart && !isMultipart:
 		return false
-	case !t.hasParameters():
+	case !t.hasParameters() && r.estimator == nil:
 		return true
 	case r.charsets.unknown || r.charsets.wide && r.wide == nil:
+		return false
+	case r.estimator != nil && (t.estimate.Unreadable || isMultipart):
 		return false
 	case !json.Broken:
 		return true

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/cost"
 	"github.com/falaj-gateway/falaj/web/internal/graphql"
 )
 
@@ -27,10 +28,12 @@ type tally struct {
 	spellings        []string
 	// undecoded is set while a compressed body is read as it was sent, where most of it is noise.
 	undecoded bool
+	// estimate is for a class that prices by model. It is Unpriced until a body names one.
+	estimate cost.Estimate
 }
 
 func newTally(class *policyrecord.Class) *tally {
-	t := &tally{class: class}
+	t := &tally{class: class, estimate: cost.Estimate{Unpriced: pricesTokens(class)}}
 	if records := class.Bounds.Records; records != nil {
 		t.recordsAt = trail{true, cmp.Or(records.Path, "_json")} // Rails's name for a top-level array
 	}
@@ -121,15 +124,15 @@ func (t *tally) readHead(r *http.Request) {
 	}
 }
 
-func (t *tally) noteCost(cost graphql.Cost, err error) {
+func (t *tally) noteCost(measured graphql.Cost, err error) {
 	if err != nil {
 		t.giveUp()
 		return
 	}
 	bound := t.class.Bounds.GraphQL
-	t.check(policyrecord.BoundDepth, &bound.Depth, cost.Depth)
-	t.check(policyrecord.BoundComplexity, &bound.Complexity, cost.Complexity)
-	t.complexity = cost.Complexity
+	t.check(policyrecord.BoundDepth, &bound.Depth, measured.Depth)
+	t.check(policyrecord.BoundComplexity, &bound.Complexity, measured.Complexity)
+	t.complexity = measured.Complexity
 }
 
 // work stops at the bound, so that a class in observe mode weighs no more than it could if enforced.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/cost"
 	"github.com/falaj-gateway/falaj/web/internal/graphql"
 )
 
@@ -30,6 +31,8 @@ type upload struct {
 	encodings   []string
 	subjects    []*subject
 	body        *heldBody
+	// fingerprint is nil for a request with no Idempotency-Key. It is given the body once, decompressed.
+	fingerprint *fingerprint
 }
 
 func isGraphQL(s *subject) bool { return s.class.Bounds.GraphQL != nil }
@@ -42,6 +45,9 @@ func (u *upload) inspect(ctx context.Context) error {
 	}
 	for {
 		chunk, err := u.body.fill()
+		if !compressed && u.fingerprint != nil {
+			u.fingerprint.write(chunk)
+		}
 		switch {
 		case !u.take(chunk, u.body.size):
 			return nil
@@ -63,10 +69,26 @@ func (u *upload) inspect(ctx context.Context) error {
 	return nil
 }
 
+// takeFingerprint is for a class that keeps the request's key. One in observe mode goes on to be an
+// operation whatever bound it breaks, so a subject with no bounds reads on in its place.
+func (u *upload) takeFingerprint(class *policyrecord.Class) {
+	u.fingerprint = newFingerprint(u.request)
+	u.fingerprint.ignore(boundaryOf(u.contentType))
+	if class.Mode == policyrecord.Observe {
+		u.subjects = append(u.subjects, &subject{
+			tally:   newTally(&policyrecord.Class{Mode: policyrecord.Observe}),
+			finding: new(enforce.Finding), mostBytes: max(mostBodyBytes(class), DefaultBodyBytes),
+		})
+	}
+}
+
 func (u *upload) startReadings() {
 	for _, s := range u.subjects {
-		if s.hasParameters() || s.hasFiles() {
+		if s.hasParameters() || s.hasFiles() || pricesTokens(s.class) {
 			s.reading = newReading(s.tally, u.contentType)
+		}
+		if pricesTokens(s.class) && !s.undecoded {
+			s.reading.estimator = cost.NewEstimator(s.class.Spend, u.request.URL)
 		}
 	}
 }
@@ -123,6 +145,9 @@ func (u *upload) readWhole(hasGraphQL bool) {
 		if document != nil {
 			document.scan(chunk)
 		}
+		if len(encodings) > 0 && u.fingerprint != nil {
+			u.fingerprint.write(chunk)
+		}
 		return u.take(chunk, size)
 	})
 	if u.isDecided() {
@@ -152,10 +177,10 @@ func (u *upload) readUndecoded() {
 	var start [8]byte
 	n, _ := heldBytes{u.body}.ReadAt(start[:], 0)
 	size := max(0, u.body.size-checksumBytes(u.encodings[len(u.encodings)-1], start[:n]))
-	u.startReadings()
 	for _, s := range u.subjects {
 		s.unreadable, s.undecoded = s.unreadable || isGraphQL(s), true
 	}
+	u.startReadings()
 	_ = decode(io.NewSectionReader(heldBytes{u.body}, 0, size), nil, 0, u.take) // The decoding meets any fault again.
 	u.endReadings()
 	for _, s := range u.subjects {

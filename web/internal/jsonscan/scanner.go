@@ -63,8 +63,8 @@ type Scanner struct {
 	inString, inWord, escaped, isKey, wanted bool
 	// text is the start of a string or word that an earlier chunk held.
 	text []byte
-	// stringBytes is the length of the latest string as it was sent; unicodeEscapes counts the \u in all strings.
-	stringBytes, unicodeEscapes int64
+	// stringBytes is the size of the latest string, and scannedBytes that of the document.
+	stringBytes, scannedBytes int64
 }
 
 // Reset readies the scanner for another document.
@@ -73,11 +73,12 @@ func (s *Scanner) Reset() { *s = Scanner{Sink: s.Sink, Persistent: s.Persistent,
 // Depth is the number of containers that are open.
 func (s *Scanner) Depth() int { return s.depth }
 
-// StringBytes is the whole length, as it was sent, of the string that a sink is being told.
+// StringBytes is the whole size of the string that a sink is being told, counted as by ScannedBytes.
 func (s *Scanner) StringBytes() int64 { return s.stringBytes }
 
-// UnicodeEscapes is how many escapes of six bytes there have been.
-func (s *Scanner) UnicodeEscapes() int64 { return s.unicodeEscapes }
+// ScannedBytes is the size of the document so far. A \u escape counts as three bytes, the most that
+// it can stand for in UTF-8.
+func (s *Scanner) ScannedBytes() int64 { return s.scannedBytes }
 
 // A word is a number, a literal or a fault. The record separator is from RFC 7464.
 var (
@@ -99,6 +100,7 @@ func IsSpace(c byte) bool { return isSpace[c] }
 
 // Scan reads the next chunk.
 func (s *Scanner) Scan(chunk []byte) {
+	s.scannedBytes += int64(len(chunk))
 	i := 0
 	switch {
 	case s.inString:
@@ -222,7 +224,7 @@ func (s *Scanner) readString(chunk []byte, start int) int {
 
 func (s *Scanner) countEscape(chunk []byte, at int) {
 	if at < len(chunk) && chunk[at] == 'u' {
-		s.unicodeEscapes++
+		s.stringBytes, s.scannedBytes = s.stringBytes-3, s.scannedBytes-3
 	}
 }
 
