@@ -74,12 +74,12 @@ var order = strings.Fields(`
 	views/report
 
 	web/client
+	web/costtest
 	web/internal/identity
 	web/internal/identitytest
 	web/internal/graphql
 	web/internal/jsonscan
 	web/internal/cost
-	web/internal/costtest
 	web/internal/inspect
 	web/internal/forward
 	web/internal/send
@@ -108,7 +108,7 @@ var order = strings.Fields(`
 `)
 
 // testsOnly are the packages that only test files may import.
-var testsOnly = []string{"store/storetest", "store/servertest", "web/internal/nodetest", "web/internal/browsertest", "web/internal/identitytest", "web/internal/costtest"}
+var testsOnly = []string{"store/storetest", "store/servertest", "web/internal/nodetest", "web/internal/browsertest", "web/internal/identitytest", "web/costtest"}
 
 // The folders of rules import none of the plumbing, nor anything beneath it.
 var (
