@@ -9,6 +9,9 @@ const (
 	searchBytes = 1024
 )
 
+// lineFeed joins the lines of an event's data.
+var lineFeed = []byte{'\n'}
+
 type lineState uint8
 
 const (
@@ -88,7 +91,7 @@ func (s *splitter) endLine() {
 	case s.byLine || s.state == inFieldName && len(s.field) == 0:
 		s.endEvent(false)
 	case s.state == inData:
-		s.stream.data([]byte{'\n'})
+		s.stream.data(lineFeed)
 	}
 	s.state, s.field = inFieldName, s.field[:0]
 }

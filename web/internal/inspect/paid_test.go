@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"bytes"
+	"encoding/hex"
 	"io"
 	"mime/multipart"
 	"net/http"
@@ -140,6 +141,17 @@ func TestFingerprints(t *testing.T) {
 				t.Fatalf("%s: %d fingerprints in the first %d rows", class.Mode, len(rowOf)-1, at+1)
 			}
 		}
+	}
+}
+
+// The ledger stores fingerprints, so every release must make the same ones.
+func TestFingerprintsDoNotChange(t *testing.T) {
+	request := sent{contentType: jsonMedia, query: "a=1"}.request(strings.NewReader("{}"))
+	request.Header.Set(idempotencyHeader, "k")
+	findings, release := newRig(t, 0, 0).start(request, 1, fixedPrice())
+	defer release()
+	if got := hex.EncodeToString(findings[0].Fingerprint[:]); got != "4c8bf1b053ea3f890dc4bb25e0f0293c" {
+		t.Errorf("got %s", got)
 	}
 }
 
