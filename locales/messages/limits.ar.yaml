@@ -150,7 +150,7 @@ limits.usage.period: "الشهر هو فترة فوترة حسابكم. ويبي
 limits.billing.attempted: "يُفوتَر كل طلب يُمرَّر إلى الخدمة، أيًّا كانت نتيجته."
 limits.billing.accepted: "يُفوتَر الطلب الذي يكون رمز رده دون `400`."
 limits.billing.completed: "يُفوتَر الطلب الذي يكون رمز رده `2xx`."
-limits.billing.none: "لا تُفوتَر هذه الطلبات، ولا تُحتسب من أي حصة."
+limits.billing.none: "لا تُفوتَر هذه الطلبات كوحدات، ولا تُحتسب من أي حصة."
 limits.cost.undisclosed: "هذه عمليات مدفوعة."
 limits.cost.per_request: "عملية مدفوعة: يحجز الطلب {{.Amount}} إلى أن تُعرف تكلفته."
 limits.cost.per_record: "عملية مدفوعة: يحجز الطلب {{.Amount}} عن كل سجل إلى أن تُعرف تكلفته."

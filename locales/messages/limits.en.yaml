@@ -150,7 +150,7 @@ limits.usage.period: "A month is your account's billing period. A refusal's `res
 limits.billing.attempted: "Billed: every request that is passed to the service, whatever comes of it."
 limits.billing.accepted: "Billed: requests that are answered with a status below `400`."
 limits.billing.completed: "Billed: requests that are answered with a `2xx`."
-limits.billing.none: "These requests are not billed, and count against no quota."
+limits.billing.none: "These requests are not billed as units, and count against no quota."
 limits.cost.undisclosed: "These are paid operations."
 limits.cost.per_request: "Paid: a request holds {{.Amount}} until its cost is known."
 limits.cost.per_record: "Paid: a request holds {{.Amount}} for each record until its cost is known."

@@ -650,7 +650,7 @@ func policySetting(f PolicyForm, field policyrecord.Field) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		control := policyControlOf(ui.Printer(ctx), field, true)
-		if currency := policyCurrency(f.Typed); currency != "" && field.Type.HoldsMoney() && f.Form.Errors["currency"] == "" {
+		if currency := policyCurrency(f.Typed); currency != "" && field.Type.HoldsMoney() && f.Form.Errors["deployment.currency"] == "" {
 			control.Label = ui.Printer(ctx).Text("editor.form.in_currency", locales.Args{"Label": control.Label, "Currency": currency})
 		}
 		templ_7745c5c3_Err = policyField(f.Form, f.Typed, field, control).Render(ctx, templ_7745c5c3_Buffer)

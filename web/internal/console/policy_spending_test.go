@@ -9,6 +9,7 @@ import (
 func TestAClassBecomesPaidAndFreeAgain(t *testing.T) {
 	s := newSite(t)
 	s.Set("deployment.currency", "KWD")
+	s.policyTraffic()
 	c := s.as("admin", admin)
 	for name, fields := range map[string][]string{
 		"spend.reserve": {"spend.reserve", "1,250"},
@@ -38,11 +39,11 @@ func TestTheReviewSaysThatACurrencyIsNotConverted(t *testing.T) {
 	s := newSite(t)
 	s.Set("deployment.currency", "SAR")
 	c := s.as("admin", admin)
-	if strings.Contains(c.edit(form, "currency", "KWD").is(http.StatusOK).body, warning) {
+	if strings.Contains(c.edit(form, "deployment.currency", "KWD").is(http.StatusOK, `value="publish"`).body, warning) {
 		t.Error("a policy that spends nothing was warned")
 	}
 	s.Set("classes.reads.spend.reserve", "0.25")
-	c.edit(form, "currency", "KWD").is(http.StatusOK, "notice danger", warning)
+	c.edit(form, "deployment.currency", "KWD").is(http.StatusOK, "notice danger", warning)
 }
 
 func TestTheEditorRefusesCountingGloballyOnOneBinary(t *testing.T) {
