@@ -119,7 +119,10 @@ func (b *Balance) spend(r *Rule, units int64) {
 	switch r.Algorithm {
 	case FixedWindow:
 		if b.Used == 0 {
-			b.Part = r.windowEnd(b.At)
+			b.Part = r.WindowEnd(b.At)
+		}
+		if r.Quota { // Nothing else bounds one that is only observed.
+			units = min(units, policyrecord.MaxUnits-b.Used)
 		}
 	case SlidingWindow:
 		until := b.At + r.PeriodMicros
@@ -177,6 +180,10 @@ func (b *Balance) convert(from, to *Rule) {
 	old := *b
 	*b = Balance{At: old.At}
 	total := min(old.Used+old.Excess.Units, policyrecord.MaxUnits)
+	if to.Quota { // Use above a lowered quota stays in Used, so that a returned unit frees nothing.
+		b.spend(to, total)
+		return
+	}
 	carried := total
 	if from.Algorithm == SlidingWindow && to.Algorithm == SlidingWindow {
 		shifted := old.shifted(to, to.PeriodMicros-from.PeriodMicros)

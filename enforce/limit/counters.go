@@ -23,15 +23,15 @@ type Counters interface {
 	// Retune moves the counters of the given owners, or with none given all counters, to the
 	// rules now in force, so that a change counts from now and not from a counter's next use.
 	Retune(now time.Time, owners []uint64, current CurrentRule)
-	// Amend corrects fixed windows, whatever room they have, and does not wait for the store.
+	// Amend corrects tenants' quotas, whatever room they have, and does not wait for the store.
 	Amend(now time.Time, amendments []Amendment)
-	// Reset gives an owner all its allowances back, durably.
+	// Reset gives an owner all its allowances back, durably, except for its quotas.
 	Reset(ctx context.Context, now time.Time, owner uint64) error
 	// Outage says whether the store is down, and since when.
 	Outage() (since time.Time, down bool)
 }
 
-// Amendment corrects what a fixed window has used, from what the ledger knows.
+// Amendment corrects what a quota has used, from what the ledger knows.
 type Amendment struct {
 	Key  Key
 	Rule *Rule

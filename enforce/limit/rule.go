@@ -39,7 +39,9 @@ type Rule struct {
 	// MonthDay, if not zero, makes a fixed window a month that begins on that day, or on the last
 	// day of a shorter month.
 	MonthDay uint8
-	// Quota marks a commercial quota, of which a crash may cost no more than QuotaSlice.
+	// Quota marks a fixed window that is a commercial quota. Every granted claim spends it, even one
+	// that an observed check would refuse, so its use may pass Burst. It has no Excess, Reset leaves
+	// it alone, and a crash costs it no more than QuotaSlice.
 	Quota bool
 }
 
@@ -65,6 +67,18 @@ func NewRule(id uint64, limit policyrecord.Effective, zone *time.Location) *Rule
 		rule.Algorithm = SlidingWindow
 	case policyrecord.LeakyBucket:
 		rule.Algorithm, rule.MaxWaitMicros = LeakyBucket, limit.MaxWait.Microseconds()
+	}
+	return rule
+}
+
+// NewQuotaRule returns the rule for a quota. A monthly one follows billingDay, which may be zero.
+func NewQuotaRule(id uint64, quota policyrecord.Quota, billingDay uint8, zone *time.Location) *Rule {
+	rule := &Rule{
+		Limit: id, Algorithm: FixedWindow, Units: quota.Units, PeriodMicros: microsPerDay, Burst: quota.Units,
+		Zone: zone, Quota: true,
+	}
+	if quota.Per == policyrecord.Monthly {
+		rule.PeriodMicros, rule.MonthDay = 31*microsPerDay, max(1, billingDay)
 	}
 	return rule
 }
@@ -97,7 +111,11 @@ func (r *Rule) Slice() int64 {
 	if r.Algorithm == LeakyBucket {
 		size = min(size, r.unitsIn(r.MaxWaitMicros)+1)
 	}
-	return min(size, size/10+r.Units*microsPerSecond/r.PeriodMicros)
+	slice := min(size, size/10+r.Units*microsPerSecond/r.PeriodMicros)
+	if r.Quota {
+		return min(slice, QuotaSlice)
+	}
+	return slice
 }
 
 // unitsIn is how many whole units the rate yields in a span.
@@ -106,9 +124,13 @@ func (r *Rule) unitsIn(micros int64) int64 {
 	return units
 }
 
-// windowEnd is the end of the fixed window that holds a moment. Windows are laid on the zone's
+// WindowEnd is the end of the fixed window that holds a moment. Windows are laid on the zone's
 // wall clock, so a day ends at local midnight however long daylight saving makes it.
-func (r *Rule) windowEnd(at int64) int64 {
+func (r *Rule) WindowEnd(at int64) int64 {
+	if r.MonthDay != 0 {
+		_, end := Month(time.UnixMicro(at), r.Zone, int(r.MonthDay))
+		return end.UnixMicro()
+	}
 	_, offsetSeconds := time.UnixMicro(at).In(r.Zone).Zone()
 	offset := int64(offsetSeconds) * microsPerSecond
 	wallEnd := ((at+offset)/r.PeriodMicros + 1) * r.PeriodMicros
@@ -116,11 +138,7 @@ func (r *Rule) windowEnd(at int64) int64 {
 		return wallEnd - offset
 	}
 	year, month, day := time.UnixMicro(wallEnd).UTC().Date()
-	end := time.Date(year, month, day, 0, 0, 0, 0, r.Zone)
-	if end.Day() != day { // The zone skips this midnight; the day begins when its clocks move.
-		_, end = end.ZoneBounds()
-	}
-	return end.UnixMicro()
+	return firstMoment(year, month, day, r.Zone).UnixMicro()
 }
 
 // saturated stands for a quotient too large to matter, and leaves room for adding to it.

@@ -95,7 +95,7 @@ func (t *Table) Take(now time.Time, claim *Claim) (mustWait bool) {
 	if claim.Granted {
 		for i := range claim.Checks {
 			check := &claim.Checks[i]
-			check.spent = check.Rule != nil && (!observedOver || !check.Observed && !claim.Rehearsal)
+			check.spent = check.Rule != nil && (!observedOver || check.Rule.Quota || !check.Observed && !claim.Rehearsal)
 			check.holds = check.HasSlots && (!observedOver || !check.Observed)
 			if check.spent || check.holds {
 				mustWait = t.grant(&h, claim, check) || mustWait
@@ -250,7 +250,7 @@ func (t *Table) Release(claim *Claim) {
 }
 
 // Refund returns the units that a claim spent. Calling it again does nothing, and neither does
-// it for a counter whose rule has changed since.
+// it for a counter whose rule has changed since, unless that is a quota.
 func (t *Table) Refund(now time.Time, claim *Claim) {
 	h := t.lock(now, claim, func(check *Check) bool { return check.spent })
 	defer h.unlock()
@@ -262,7 +262,7 @@ func (t *Table) Refund(now time.Time, claim *Claim) {
 		check.spent = false
 		s, key := h.place(check)
 		counter := s.find(key)
-		if counter == nil || counter.ruleIndex() == 0 || !t.rules.of(counter).equal(check.Rule) {
+		if counter == nil || counter.ruleIndex() == 0 || !check.Rule.Quota && !t.rules.of(counter).equal(check.Rule) {
 			continue
 		}
 		var balance Balance

@@ -144,7 +144,7 @@ func TestDailyWindowEndsAtLocalMidnight(t *testing.T) {
 		rule := newRule(t, FixedWindow, 1, 24*time.Hour)
 		rule.Zone = zone(t, c.zone)
 		at, _ := time.Parse(time.RFC3339, c.at)
-		if got := time.UnixMicro(rule.windowEnd(at.UnixMicro())).UTC().Format(time.RFC3339); got != c.end {
+		if got := time.UnixMicro(rule.WindowEnd(at.UnixMicro())).UTC().Format(time.RFC3339); got != c.end {
 			t.Errorf("%s at %s: the window ends at %s, want %s", c.zone, c.at, got, c.end)
 		}
 	}

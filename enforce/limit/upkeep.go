@@ -1,6 +1,10 @@
 package limit
 
-import "time"
+import (
+	"time"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
 
 // each calls visit for every shard in turn, with its lock held.
 func (t *Table) each(visit func(index int, s *shard)) {
@@ -51,14 +55,14 @@ func (t *Table) Retune(now time.Time, owners []uint64, current CurrentRule) {
 	})
 }
 
-// Reset empties the rate counters of an owner. Its slots stay held.
+// Reset empties the rate counters of an owner. Its slots stay held, and its quotas used.
 func (t *Table) Reset(now time.Time, owner uint64) {
 	s := &t.shards[shardOf(owner)]
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tick(now.UnixMicro())
 	s.eachRated(func(counter *slot) {
-		if counter.key.Owner == owner {
+		if counter.key.Owner == owner && !t.rules.of(counter).Quota {
 			s.save(counter, &Balance{At: s.now})
 			s.markDirty(counter)
 		}
@@ -104,19 +108,34 @@ func (t *Table) forgettable(s *shard, counter *slot) bool {
 	return kept.idle() && fresh.idle()
 }
 
-// Amend is that of Counters.
+// Amend is that of Counters. What it raises is not ahead of the disk, since the ledger has it too.
 func (t *Table) Amend(now time.Time, amendments []Amendment) {
-	for _, amendment := range amendments {
-		claim := Claim{Owner: amendment.Key.Owner, Local: true, Checks: []Check{{Item: amendment.Key.Item, Rule: amendment.Rule}}}
-		h := t.lock(now, &claim, everyCheck)
-		t.examine(&h, &claim)
-		check := &claim.Checks[0]
-		if used := check.balance.Used; amendment.Rule.windowEnd(amendment.At.UnixMicro()) == amendment.Rule.windowEnd(check.balance.At) {
-			if check.Cost = min(max(0, used-amendment.Returned, amendment.AtLeast), amendment.Rule.Burst); check.Cost != used {
-				check.balance.Used, check.balance.Part, check.spent = 0, 0, true
-				t.grant(&h, &claim, check)
-			}
-		}
-		h.unlock()
+	for i := range amendments {
+		t.amend(now, &amendments[i])
 	}
+}
+
+func (t *Table) amend(now time.Time, amendment *Amendment) {
+	key, rule := amendment.Key, amendment.Rule
+	s := &t.shards[shardOf(key.Owner)]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tick(now.UnixMicro())
+	s.reserve(1)
+	counter := s.find(key)
+	var balance Balance
+	t.current(s, counter, rule, &balance)
+	used := max(0, balance.Used-amendment.Returned, min(amendment.AtLeast, policyrecord.MaxUnits))
+	if used == balance.Used || rule.WindowEnd(amendment.At.UnixMicro()) != rule.WindowEnd(balance.At) {
+		return
+	}
+	if counter == nil {
+		counter = s.insert(key, Verified)
+		t.counts[Verified].Add(1)
+	}
+	balance.Used, balance.Part = 0, 0
+	balance.spend(rule, used)
+	s.save(counter, &balance)
+	t.rules.assign(counter, rule)
+	s.markDirty(counter)
 }

@@ -126,6 +126,12 @@ func (c *Counters) Retune(now time.Time, owners []uint64, current limit.CurrentR
 	c.committer.soon()
 }
 
+// Amend implements limit.Counters.
+func (c *Counters) Amend(now time.Time, amendments []limit.Amendment) {
+	c.Table.Amend(now, amendments)
+	c.committer.soon()
+}
+
 // Reset implements limit.Counters.
 func (c *Counters) Reset(_ context.Context, now time.Time, owner uint64) error {
 	if _, down := c.Outage(); down {

@@ -91,12 +91,16 @@ func (e *chunkEncoder) appendEntry(entry *limit.Entry) {
 	if !defined {
 		number = int64(len(e.rules) + 1)
 		e.rules[rule] = number
+		var quota int64
+		if rule.Quota {
+			quota = 1
+		}
 		var zone string
 		if rule.Zone != nil {
 			zone = rule.Zone.String()
 		}
 		e.buffer = appendVarints(e.buffer, 0, int64(rule.Limit), int64(rule.Algorithm), rule.Units,
-			rule.PeriodMicros, rule.Burst, rule.MaxWaitMicros, int64(len(zone)))
+			rule.PeriodMicros, rule.Burst, rule.MaxWaitMicros, int64(rule.MonthDay), quota, int64(len(zone)))
 		e.buffer = append(e.buffer, zone...)
 	}
 	e.buffer = binary.AppendVarint(e.buffer, number)
@@ -152,6 +156,7 @@ func (d *chunkDecoder) rule() (rule *limit.Rule, err error) {
 	rule = &limit.Rule{
 		Limit: uint64(d.varint()), Algorithm: limit.Algorithm(d.varint()), Units: d.varint(),
 		PeriodMicros: d.varint(), Burst: d.varint(), MaxWaitMicros: d.varint(),
+		MonthDay: uint8(d.varint()), Quota: d.varint() != 0,
 	}
 	name := string(d.take(int(d.varint())))
 	if rule.Zone = d.zones[name]; name == "" || rule.Zone != nil {
