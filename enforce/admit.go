@@ -20,6 +20,10 @@ type Request struct {
 	// Preflight marks a CORS preflight, which needs no credential and meets only the
 	// deployment's limits.
 	Preflight bool
+	// Keyed is set if the request has an Idempotency-Key.
+	Keyed bool
+	// Unbilled makes the request no unit, whatever its class says, as a replay must be.
+	Unbilled bool
 
 	// Caller and Mismatch come from Gate.Identify.
 	Caller   tenant.Caller
@@ -56,6 +60,7 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	d.attribute(matches[0])
 	ticket.begin(request)
 	ticket.bound(matches)
+	ticket.bill(request, matches)
 
 	switch {
 	case !wellFormed && !version.ObservesAll:
@@ -72,6 +77,9 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	}
 	if d.Reason == Admitted && len(request.Findings) > 0 {
 		judgeFindings(request, matches, ticket, &d)
+	}
+	if d.Reason == Admitted && version.keepsOperations && !request.Preflight {
+		judgeOperations(request, matches, ticket, &d)
 	}
 	switch {
 	case d.Reason == Unauthenticated:
@@ -111,7 +119,7 @@ func (g *Gate) Resume(ctx context.Context, now time.Time, ticket *Ticket, d *Dec
 		return
 	}
 	ticket.Cancel(now)
-	d.Reason, d.Observed, d.Cause, d.Wait = CapacityExhausted, Admitted, nil, 0
+	d.Reason, d.Observed, d.Cause, d.Wait, d.ResetsAt = CapacityExhausted, Admitted, nil, 0, time.Time{}
 	for i, slots := range ticket.later.Checks {
 		if slots.OverSlots && !slots.Observed {
 			d.Cause = &d.Checks[i]
@@ -141,6 +149,7 @@ func (g *Gate) foresee(ctx context.Context, now time.Time, request *Request, mat
 		d.Checks = ticket.results()
 		d.Reason, d.Cause, d.Wait = judge(d.Checks, false)
 		d.attributeCause(matches)
+		d.noteReset(now)
 	}
 }
 
@@ -158,7 +167,8 @@ func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matche
 	}
 	d.Checks = ticket.results()
 	if claim.Granted {
-		if ticket.counters, d.Delay = g.counters, claim.Delay; d.Delay > 0 {
+		ticket.admitted = now
+		if ticket.gate, d.Delay = g, claim.Delay; d.Delay > 0 {
 			claim.MoveSharedSlots(&ticket.later)
 			g.counters.Release(&ticket.later)
 		}
@@ -171,6 +181,7 @@ func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matche
 		d.Reason = CapacityExhausted // The store has no room for another counter.
 	}
 	d.attributeCause(matches)
+	d.noteReset(now)
 }
 
 // attributeCause puts a request that could mean several classes in the one that refused it.
@@ -208,6 +219,7 @@ func gather(now time.Time, request *Request, matches []Match, ticket *Ticket) (h
 			}
 		}
 	}
+	ticket.addQuota(request)
 	ticket.claim.Rehearsal = observed && !request.Caller.Test
 	// Where nothing is enforced nothing is promised, so the request need not wait for the store. Nor
 	// does a preflight, whose refusal would lock browsers out of classes that are on a fallback.

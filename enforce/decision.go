@@ -67,6 +67,8 @@ type Decision struct {
 	Cause *Check
 	// Wait is how long until every rate has room; zero when no honest estimate exists.
 	Wait time.Duration
+	// ResetsAt is when the period ends, if the cause is a quota or a budget; otherwise zero.
+	ResetsAt time.Time
 	// Delay is how long a leaky bucket holds an admitted request back.
 	Delay time.Duration
 	// Fallback is set when the store was down and the class's fallback decided.

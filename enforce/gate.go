@@ -21,6 +21,8 @@ type Gate struct {
 	// previous is the version before the live one.
 	previous atomic.Pointer[Version]
 	trial    atomic.Pointer[Trial]
+	// catchUp is nil until FollowBooks.
+	catchUp atomic.Pointer[catchUp]
 
 	// changes counts the changes to limits, each just before counters are moved to it.
 	changes atomic.Uint64
@@ -36,6 +38,7 @@ func NewGate(counters limit.Counters, tenants *tenant.Directory, clock clockwork
 	g := &Gate{counters: counters, tenants: tenants, clock: clock}
 	g.Enforce(live)
 	tenants.OnChange(g.retuneTenants)
+	tenants.OnChange(g.followTenants)
 	return g
 }
 
@@ -44,9 +47,13 @@ func (g *Gate) Live() *Version { return g.live.Load() }
 
 // Enforce makes a version live. Counters keep what was used, and count under it from now.
 func (g *Gate) Enforce(live *Version) {
-	g.previous.Store(g.Live())
+	previous := g.Live()
+	g.previous.Store(previous)
 	g.live.Store(live)
 	g.retune(nil)
+	if previous != nil {
+		g.followTenants(g.affected(previous.Policy, live.Policy))
+	}
 }
 
 // knowing returns version, or the neighbour of it that has a tenant's plan. One change can replace
@@ -109,8 +116,12 @@ func (g *Gate) stopExpiryLocked() {
 	}
 }
 
-// Close stops the gate's timer.
+// Close stops the gate's timer, and its reading of the books.
 func (g *Gate) Close() {
+	if c := g.catchUp.Swap(nil); c != nil {
+		c.stop()
+		c.running.Wait()
+	}
 	g.watching.Lock()
 	defer g.watching.Unlock()
 	g.stopExpiryLocked()
@@ -134,7 +145,7 @@ func (g *Gate) Identify(now time.Time, keys []string, askedFor string) (caller t
 }
 
 // Standing returns the numbers of every limit that a caller meets in a class, and takes nothing.
-// Limits by user or key are left out for a caller who has none, and those by field always.
+// Limits by user or key are left out for a caller who has none, and those by field and the quota always.
 func (g *Gate) Standing(ctx context.Context, now time.Time, className string, request *Request) ([]Check, error) {
 	var ticket Ticket
 	ticket.begin(request)
@@ -147,7 +158,7 @@ func (g *Gate) Standing(ctx context.Context, now time.Time, className string, re
 	return ticket.results(), nil
 }
 
-// ResetAllowance gives a tenant all its rates back.
+// ResetAllowance gives a tenant all its rates back. Its quota stays used.
 func (g *Gate) ResetAllowance(ctx context.Context, now time.Time, of *tenant.Tenant) error {
 	return g.counters.Reset(ctx, now, of.Hash)
 }

@@ -24,9 +24,12 @@ func judge(checks []Check, observed bool) (reason Reason, cause *Check, wait tim
 	return reason, cause, wait
 }
 
-// reason ranks the caller's own limits above ours, and rates, which have a wait, above slots.
+// reason ranks the caller's own limits above ours, a quota above the rates that it outlasts, and
+// rates, which have a wait, above slots.
 func (c *Check) reason() (reason Reason, rank int) {
 	switch own := c.Limit.Own(); {
+	case c.Limit.Quota:
+		return QuotaExhausted, 6
 	case own && c.OverRate:
 		return RateLimited, 5
 	case own:

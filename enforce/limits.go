@@ -19,6 +19,8 @@ type Limit struct {
 	Name string
 	// Ceiling marks the cap that applies only during a fallback.
 	Ceiling bool
+	// Quota marks a plan's hard quota, of Burst units. A monthly one gives its Rate a period of 31 days.
+	Quota bool
 	// Bound is set for a limit that stands for a broken bound, whose maximum is then Burst.
 	Bound policyrecord.Bound
 

@@ -18,10 +18,21 @@ type Ticket struct {
 	// Duration and ResponseBytes are the enforced bounds on the answer; nil where there is none.
 	Duration      *time.Duration
 	ResponseBytes *int64
+	// Billing says when the request is a unit: of several classes, as the one that counts most.
+	// BilledClass is the class to book it to, and empty with BillNone.
+	Billing     policyrecord.Billing
+	BilledClass string
 
-	// counters is set while the ticket holds anything.
-	counters limit.Counters
-	claim    limit.Claim
+	// gate is set while the ticket holds anything.
+	gate     *Gate
+	admitted time.Time
+	// inQuota is set if the request is a unit of whatever quota its tenant has.
+	inQuota bool
+	// operations is nil, or the class that Operations returns with found.
+	operations *policyrecord.Class
+	found      Finding
+
+	claim limit.Claim
 	// later takes the deployment's slots for a request that was delayed.
 	later limit.Claim
 	// checks runs parallel to the Checks of both claims.
@@ -37,12 +48,12 @@ type Ticket struct {
 
 // Finish frees the request's slots. What it spent stays spent.
 func (t *Ticket) Finish() {
-	if t.counters != nil {
-		t.counters.Release(&t.claim)
+	if t.gate != nil {
+		t.gate.counters.Release(&t.claim)
 		if t.claim.Delay > 0 {
-			t.counters.Release(&t.later)
+			t.gate.counters.Release(&t.later)
 		}
-		t.counters = nil
+		t.gate = nil
 	}
 	t.finishTrial()
 }
@@ -56,15 +67,15 @@ func (t *Ticket) finishTrial() {
 
 // Cancel returns all that the request took, because a later step refused it.
 func (t *Ticket) Cancel(now time.Time) {
-	if t.counters != nil {
-		t.counters.Refund(now, &t.claim)
+	if t.gate != nil {
+		t.gate.counters.Refund(now, &t.claim)
 	}
 	t.Finish()
 }
 
 func (t *Ticket) begin(request *Request) {
 	t.claim = limit.Claim{Checks: t.claim.Checks[:0]}
-	t.checks, t.breach.Limit = t.checks[:0], nil
+	t.checks, t.breach.Limit, t.operations = t.checks[:0], nil, nil
 	if t.claim.Owner = request.Owner(); request.Caller.Tenant == nil {
 		t.claim.Pool = limit.Anonymous
 	}

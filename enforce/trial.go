@@ -50,7 +50,7 @@ type TrialRow struct {
 	TrialCount
 }
 
-// NewTrial begins a trial of a draft's policy. Its counters start full.
+// NewTrial begins a trial of a draft's policy. Its rates start full, and its quotas from the books.
 func NewTrial(draft, revision uint64, policy *policyrecord.Policy, now time.Time) (*Trial, error) {
 	version, err := Prepare(0, policy)
 	if err != nil {
@@ -65,7 +65,12 @@ func NewTrial(draft, revision uint64, policy *policyrecord.Policy, now time.Time
 }
 
 // Try makes a trial the one under way; nil ends it.
-func (g *Gate) Try(trial *Trial) { g.trial.Store(trial) }
+func (g *Gate) Try(trial *Trial) {
+	g.trial.Store(trial)
+	if c := g.catchUp.Load(); c != nil && trial != nil && len(trial.version.quotas) > 0 {
+		c.ask(slices.Collect(g.tenants.All()), 1)
+	}
+}
 
 // Trial returns the trial under way, or nil.
 func (g *Gate) Trial() *Trial { return g.trial.Load() }
@@ -107,6 +112,7 @@ func (t *Trial) shadow(now time.Time, live *Request, ticket *Ticket, admitted bo
 	request.Version = t.version
 	matches, _ := classify(&request, shadow)
 	shadow.begin(&request)
+	shadow.bill(&request, matches)
 	var unauthenticated Reason
 	if request.Caller.Tenant == nil && !request.Preflight {
 		unauthenticated, _ = t.version.Unverified(matches)

@@ -24,6 +24,11 @@ type Version struct {
 	// names a host.
 	Inspects, ByHost bool
 
+	// keepsOperations is set if some class does.
+	keepsOperations bool
+	// quotas has an entry for each plan with a hard quota.
+	quotas map[string]*quotaLimits
+
 	routes   route.Table[Match]
 	classes  map[string]*class
 	unrouted Match
@@ -44,6 +49,9 @@ type class struct {
 	// plans has an entry for each plan, and one under "" for tenants with none.
 	plans            map[string]*limitSet
 	unverified, test *limitSet
+	// billing is the class's place in billings, and inQuota set if its units are a quota's.
+	billing int
+	inQuota bool
 }
 
 type overrideKey struct {
@@ -72,14 +80,20 @@ func (m Match) Class() *policyrecord.Class { return m.class.Class }
 func Prepare(number uint64, policy *policyrecord.Policy) (*Version, error) {
 	v := &Version{
 		Number: number, Policy: policy, ObservesAll: policy.Deployment.Mode == policyrecord.Observe,
-		classes: map[string]*class{}, classOf: map[uint64]*class{},
+		classes: map[string]*class{}, classOf: map[uint64]*class{}, quotas: map[string]*quotaLimits{},
 		overridden: xsync.NewMap[overrideKey, overriddenSet](), standIns: xsync.NewMap[standInKey, *Limit](),
+	}
+	for name, plan := range policy.Plans {
+		if limits := newQuotaLimits(plan.Quota, &policy.Deployment); limits != nil {
+			v.quotas[name] = limits
+		}
 	}
 	for name, stated := range policy.Classes {
 		c := v.prepareClass(stated)
 		v.classes[name] = c
 		v.ObservesAll = v.ObservesAll && stated.Mode == policyrecord.Observe
 		v.Inspects = v.Inspects || stated.Inspects()
+		v.keepsOperations = v.keepsOperations || stated.KeepsOperations()
 		for _, statedRoute := range stated.Routes {
 			pattern, err := route.Parse(statedRoute.Match)
 			if err != nil {
@@ -111,6 +125,8 @@ func (v *Version) prepareClass(stated *policyrecord.Class) *class {
 		unverified: newLimitSet(policy, stated, planless, false),
 		test:       newLimitSet(policy, stated, policy.ForTestKeys(stated), true),
 	}
+	c.billing = slices.Index(billings[:], cmp.Or(stated.Billing, policyrecord.BillCompleted))
+	c.inQuota = c.billing > 0 && !stated.IsExempt(policyrecord.ExemptPlan)
 	c.test.ceiling = nil // The test limit is ceiling enough, and the class's is production's.
 	for i, own := range c.test.own {
 		if own.Scope == policyrecord.ScopeField { // Each tenant's test keys have counters of their own.
@@ -256,6 +272,9 @@ func (v *Version) overriddenSet(c *class, of *tenant.Tenant, override policyreco
 func (v *Version) rule(of *tenant.Tenant, id uint64, now time.Time) *limit.Rule {
 	if v.failures != nil && v.failures.id == id {
 		return v.failures.rule
+	}
+	if quota := v.quotaOf(of); quota != nil && quota.id == id {
+		return quota.rule
 	}
 	if c := v.classOf[id]; c != nil {
 		return cmp.Or(v.limitSet(c, of, now).rule(id), c.test.rule(id))

@@ -117,6 +117,7 @@ type Standing struct {
 	// Period is the current one, under the plan and quota now in force. Its Days run from its first
 	// to today, those without units included.
 	Period Period
+	Today  Day
 	// Used and Overage are within the quota's own period, which ends at ResetsAt: today for a daily
 	// quota, and otherwise the billing period.
 	Used, Overage int64

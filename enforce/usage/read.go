@@ -100,9 +100,9 @@ func (d *draft) standing(now *entry) Standing {
 	for date := dateOf(within.start, now.zone); !midnight(date).After(today); date++ {
 		entryFor(&period.Days, Day{Date: midnight(date)}, byDate)
 	}
-	s.Used, s.Overage, s.ResetsAt = period.QuotaUnits, 0, period.End
+	s.Today, s.Used, s.ResetsAt = *entryFor(&period.Days, Day{Date: today}, byDate), period.QuotaUnits, period.End
 	if now.quota.Per == policyrecord.Daily {
-		s.Used = entryFor(&period.Days, Day{Date: today}, byDate).QuotaUnits
+		s.Used = s.Today.QuotaUnits
 		_, s.ResetsAt = limit.Day(time.UnixMicro(now.at), now.zone)
 	}
 	if now.quota.Per != "" {
