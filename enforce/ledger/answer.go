@@ -12,7 +12,7 @@ const (
 	DefaultMaxAnswersBytes = 1 << 30
 	answerLife             = 24 * time.Hour
 	// maxAnswerSlack is how far below the cap a trim goes, so that not every commit needs one.
-	maxAnswerSlack = 64 << 10
+	maxAnswerSlack = 4 << 20
 )
 
 // encodeAnswer returns nil for an answer that is not kept.

@@ -32,8 +32,12 @@ func typical(int) (*ledger.Request, ledger.Outcome) {
 func measure(b *testing.B, r *rig) {
 	self := must(procfs.Self())
 	stat, io := must(self.Stat()), must(self.IO())
+	commits := 0
+	r.disk.always(func(commit, _ func() error) error { commits++; return commit() })
+	defer r.disk.mend()
 	b.ReportAllocs()
 	r.performAll(b.N, typical)
+	b.ReportMetric(float64(commits)/float64(b.N), "commits/op")
 	b.ReportMetric((must(self.Stat()).CPUTime()-stat.CPUTime())*1e6/float64(b.N), "cpu-µs/op")
 	b.ReportMetric(float64(must(self.IO()).WChar-io.WChar)/float64(os.Getpagesize()*b.N), "pages/op")
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "ops/s")
@@ -56,7 +60,7 @@ func BenchmarkLedger(b *testing.B) {
 		"uncertain": {State: ledger.Uncertain}, "every-block": {To: start.Add(-time.Hour)},
 	} {
 		b.Run("page/"+name, func(b *testing.B) {
-			const pages = 20
+			const pages = 20 // The run's count is meant for operations, and would take minutes here.
 			began := time.Now()
 			for range pages {
 				must(r.Operations(b.Context(), filter, records.PageRequest{}))

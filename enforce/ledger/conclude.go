@@ -32,7 +32,7 @@ func (l *Ledger) Conclude(now time.Time, reservation *Reservation, outcome Outco
 	if c.tenant != "" {
 		c.answer = encodeAnswer(now, outcome.Answer)
 	}
-	c.Answer = nil
+	c.Answer, c.Reference = nil, clipped(c.Reference)
 	if _, down := l.Outage(); down {
 		l.owe(c, ErrUnavailable)
 		return reservation.Standing

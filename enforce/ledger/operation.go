@@ -149,6 +149,8 @@ type Reservation struct {
 	ID string
 	// Standing is the tenant's budget after this request.
 	Standing Standing
+	// Over is the budget that the estimate did not fit, if one did not.
+	Over Standing
 	// Answer and Cost are set for a Replay.
 	Answer *Answer
 	Cost   policyrecord.Money

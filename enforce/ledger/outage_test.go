@@ -2,11 +2,14 @@ package ledger_test
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -155,9 +158,10 @@ func TestCheckFindsWhatIsMissing(t *testing.T) {
 	r.performAll(40, func(i int) (*ledger.Request, ledger.Outcome) {
 		return sms(fmt.Sprint(i), 5), []ledger.Outcome{settled(3), timedOut}[i%2]
 	})
-	for _, prefix := range []string{"Ac", "Ad", "Ah", "At", "La", "Lc", "Ls", "O", "R", "T"} {
+	tenantIndex := string(binary.BigEndian.AppendUint32(nil, uint32(xxhash.Sum64String("acme"))))
+	for _, prefix := range []string{"Ac", "Ad", "Ah", "At", "La", "Lc", "Ls", "O", "R", "T" + tenantIndex + "k"} {
 		undo := r.tamper(prefix, func([]byte) []byte { return nil })
-		if r.Check(t.Context()) == nil && prefix != "T" { // The tenant's account lists that block again.
+		if r.Check(t.Context()) == nil {
 			t.Errorf("the loss of a record under %q went unnoticed", prefix)
 		}
 		undo()

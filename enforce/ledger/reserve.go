@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -79,7 +80,7 @@ func (l *Ledger) newAttempt(now time.Time, r *Request) *attempt {
 	deployment := l.options.Deployment()
 	a := &attempt{fresh: entry{
 		Operation: Operation{
-			Tenant: r.Tenant, ID: r.Key, User: r.User, Class: r.Class, Model: r.Model, Plan: r.Plan, BillingDay: r.BillingDay,
+			Tenant: r.Tenant, ID: r.Key, User: r.User, Class: r.Class, Model: clipped(r.Model), Plan: r.Plan, BillingDay: r.BillingDay,
 			Paid: r.Paid, Billing: r.Billing, ReservedAt: now, PolicyVersion: r.PolicyVersion,
 		},
 		fingerprint: r.Fingerprint, keyed: r.Key != "", run: l.options.Run, deadline: r.Deadline,
@@ -107,6 +108,13 @@ func (l *Ledger) newAttempt(now time.Time, r *Request) *attempt {
 
 func bounded(amount policyrecord.Money) policyrecord.Money {
 	return min(max(amount, 0), policyrecord.MaxMoney)
+}
+
+// maxLabelBytes bounds a model's name and a provider's reference, which come from outside.
+const maxLabelBytes = 256
+
+func clipped(label string) string {
+	return strings.ToValidUTF8(label[:min(len(label), maxLabelBytes)], "")
 }
 
 func (a *attempt) decide(d *draft) error {
@@ -154,8 +162,13 @@ func (a *attempt) weigh(d *draft) (Verdict, error) {
 		return Granted, nil
 	}
 	for i, key := range accountKeys(a.fresh.Tenant, a.fresh.Class) {
-		if of, err := d.account(key); err != nil || !of.affords(a.allowances[i], a.fresh.Estimate) {
-			return [...]Verdict{OverTenantBudget, OverClassBudget, OverDeploymentBudget}[i], err
+		of, err := d.account(key)
+		if err != nil {
+			return 0, err
+		}
+		if !of.affords(a.allowances[i], a.fresh.Estimate) {
+			a.result.Over = of.standing(a.allowances[i])
+			return [...]Verdict{OverTenantBudget, OverClassBudget, OverDeploymentBudget}[i], nil
 		}
 	}
 	return Granted, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -89,4 +90,8 @@ func TestAnOperationKeepsItsParticulars(t *testing.T) {
 		Cause: ledger.CostInHeader, Paid: true, Estimate: 5, Cost: 6, Overrun: true, Counted: true, Billing: request.Billing, Status: 200,
 		ReservedAt: start, EndedAt: start.Add(time.Second), RequestID: "req_1", Reference: "SM1", PolicyVersion: 12, Currency: "SAR", AnswerKept: true,
 	})
+
+	request.Key, outcome.Reference = "long", "x"+strings.Repeat("م", 1000)
+	r.perform(request, outcome)
+	equal(t, "a long reference", must(r.Operation(t.Context(), "acme", "long")).Reference, "x"+strings.Repeat("م", 127))
 }

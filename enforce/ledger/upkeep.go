@@ -16,8 +16,9 @@ const (
 	// operationLife is how long an operation is kept after its end. A provider's monthly
 	// statement comes weeks after the month.
 	operationLife = 100 * 24 * time.Hour
-	// upkeepStep is how many operations one commit of the upkeep changes.
-	upkeepStep = 128
+	// One commit of the upkeep changes upkeepStep operations, or drops upkeepStepBytes of answers.
+	upkeepStep      = 128
+	upkeepStepBytes = 4 << 20
 	// sweepEvery is the time between searches for expired operations. Each passes again over
 	// the old ones that ended late.
 	sweepEvery = 10 * time.Minute
@@ -112,10 +113,12 @@ func (l *Ledger) recoverCrashed(ctx context.Context) error {
 func (l *Ledger) expireAnswers(ctx context.Context) (bool, error) {
 	cutoff, more := l.options.Clock.Now().Add(-answerLife), false
 	err := l.do(ctx, &job{apply: func(d *draft) (err error) {
+		enough := d.head.answerBytes - upkeepStepBytes
 		more, err = d.dropAnswers(func(storedAt time.Time) bool {
 			// One from the far future was stored by a wrong clock, and would keep all behind it.
-			return !storedAt.After(cutoff) || storedAt.After(cutoff.Add(2*answerLife))
+			return d.head.answerBytes > enough && (!storedAt.After(cutoff) || storedAt.After(cutoff.Add(2*answerLife)))
 		})
+		more = more || d.head.answerBytes <= enough
 		return err
 	}})
 	return err == nil && more, err
