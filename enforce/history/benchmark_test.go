@@ -45,15 +45,37 @@ func BenchmarkUnrouted(b *testing.B) {
 	}
 }
 
+// BenchmarkFlush writes a second in which each of 10,000 tenants was admitted, and one in a hundred refused.
+func BenchmarkFlush(b *testing.B) {
+	r := newRig(b, history.Options{})
+	var decisions []*enforce.Decision
+	for i := range 10_000 {
+		if decisions = append(decisions, admitted(fmt.Sprint("tenant-", i), "k", 49)); i%100 == 0 {
+			decisions = append(decisions, refused(fmt.Sprint("tenant-", i), "k"))
+		}
+	}
+	for second := time.Duration(0); b.Loop(); second += time.Second {
+		for _, d := range decisions {
+			r.Record(origin.Add(second), d)
+		}
+		check(r.Flush(r.ctx))
+	}
+}
+
 // fillMonth records 30 days of 100,000 tenants: a million episodes of ten refusals, spread evenly
 // over the tenants, and 500 admitted tenants a minute, most of them among the busiest few thousand.
+// With -short it records a tenth of each.
 func fillMonth(r *rig) (someID string) {
-	const tenants, minutes, episodes = 100_000, 30 * 24 * 60, 1_000_000
+	const minutes = 30 * 24 * 60
+	tenants, episodes, perMinute := 100_000, 1_000_000, 500
+	if testing.Short() {
+		tenants, episodes, perMinute = tenants/10, episodes/10, perMinute/10
+	}
 	random := rand.New(rand.NewPCG(1, 1))
-	busy := rand.NewZipf(random, 1.2, 200, tenants-1)
+	busy := rand.NewZipf(random, 1.2, 200, uint64(tenants-1))
 	classes := []string{"reads", "writes", "reports", "search"}
 	codes := []enforce.Reason{enforce.RateLimited, enforce.RateLimited, enforce.ConcurrencyLimited, enforce.CapacityExhausted}
-	var names, keys [tenants]string
+	names, keys := make([]string, tenants), make([]string, tenants)
 	for i := range tenants {
 		names[i], keys[i] = fmt.Sprint("tenant-", i), fmt.Sprintf("key-%012d", i)
 	}
@@ -62,7 +84,7 @@ func fillMonth(r *rig) (someID string) {
 	opened := 0
 	for minute := range minutes {
 		now := origin.Add(time.Duration(minute) * time.Minute)
-		for range 500 {
+		for range perMinute {
 			admission.Tenant, admission.Class = names[busy.Uint64()], classes[random.IntN(2)]
 			r.Record(now, admission)
 		}
@@ -93,7 +115,7 @@ func fillMonth(r *rig) (someID string) {
 	return someID
 }
 
-// BenchmarkMonth takes about a minute to build its file.
+// BenchmarkMonth takes about a minute to build its file, and some minutes with -postgres.
 func BenchmarkMonth(b *testing.B) {
 	r := newRig(b, history.Options{})
 	id := fillMonth(r)

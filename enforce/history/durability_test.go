@@ -192,3 +192,15 @@ func TestSizeCapGivesUpAdmittedMinutesBeforeRefusals(t *testing.T) {
 	same(t, "first minute", []any{x.Traffic.Refused, x.Traffic.Admitted, x.Hourly}, []any{int64(1), int64(60), true})
 	same(t, "a gap", slices.ContainsFunc(x.Events, history.Event.Gap), false)
 }
+
+func TestAReplicaIsHeardFromWithoutBeingAsked(t *testing.T) {
+	r := newRig(t, history.Options{Run: "first", Replica: "a", Alive: func(string) bool { return true }})
+	<-r.disk.written
+	r.Unrouted("GET", "/orders")
+	check(r.clock.BlockUntilContext(r.ctx, 1))
+	r.clock.Advance(5 * time.Second)
+	same(t, "its summary", len(r.nextBatch().Summaries), 1)
+	r.clock.Advance(5 * time.Second)
+	idle := r.nextBatch()
+	same(t, "when idle", []any{len(idle.Summaries), idle.Mark.Complete}, []any{0, r.clock.Now()})
+}

@@ -37,8 +37,11 @@ type Event struct {
 	Range
 }
 
+// eventBits is how many of an id's bits number the events of one run.
+const eventBits = 32
+
 // GapID is the id of a run's Crashed event. The ids of the run's other events follow it.
-func GapID(run uint64) uint64 { return run << 32 }
+func GapID(run uint64) uint64 { return run << eventBits }
 
 func newEvent(id uint64, kind EventKind, replica string, span Range) Event {
 	return Event{ID: id, Kind: kind, Replica: replica, Range: Range{
@@ -48,6 +51,11 @@ func newEvent(id uint64, kind EventKind, replica string, span Range) Event {
 
 // Gap reports whether counts may be too low during the event.
 func (e Event) Gap() bool { return e.Kind == Crashed || e.Kind == Overflowed || e.Kind == Trimmed }
+
+// mayHide reports whether the event is a gap in the record of a request that a seat's run answered.
+func (e Event) mayHide(at time.Time, seat uint64) bool {
+	return e.Gap() && e.Touches(Range{at, at.Add(1)}) && (e.Replica == "" || Seat(e.ID>>eventBits) == seat)
+}
 
 // Touches reports whether any of the event lies in the range.
 func (e Event) Touches(span Range) bool {

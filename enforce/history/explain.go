@@ -192,7 +192,7 @@ func (v *view) request(s stub) (x Request, err error) {
 		return x, nil
 	}
 	x.Outcome = NoRefusals
-	if slices.ContainsFunc(x.Events, func(e Event) bool { return e.Gap() && e.Touches(Range{x.At, x.At.Add(1)}) }) {
+	if slices.ContainsFunc(x.Events, func(e Event) bool { return e.mayHide(x.At, Seat(uint64(s.serial))) }) {
 		x.Outcome = GapInRecord
 	}
 	late, err := v.episodes(&Filter{Kind: Late, Range: minuteAt(x.At), trace: trace}, anyEpisode, explainEpisodes)

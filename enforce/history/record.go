@@ -109,7 +109,7 @@ func (r *Recorder) Record(now time.Time, d *enforce.Decision) (requestID string)
 		}
 	}
 	sh.serial++
-	request.serial = sh.serial
+	request.serial = sh.serial<<seatBits | uint32(Seat(r.number))
 	id := r.sealer.seal(&sh.space, &request)
 	sh.mu.Unlock()
 	return id.text()

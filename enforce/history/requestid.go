@@ -61,7 +61,8 @@ type stub struct {
 	locator   uint64
 	remaining int64
 	wait      time.Duration
-	serial    uint32
+	// serial ends in the seat of the run that gave the id.
+	serial uint32
 }
 
 // longWait marks a wait that is too long for milliseconds, and is in seconds.
@@ -93,6 +94,7 @@ func readStub(b []byte) stub {
 		locator:   binary.LittleEndian.Uint64(b[7:]),
 		remaining: int64(binary.LittleEndian.Uint32(b[15:])),
 		wait:      wait * time.Millisecond,
+		serial:    binary.LittleEndian.Uint32(b[23:]),
 	}
 }
 

@@ -10,7 +10,7 @@ const (
 	// lateAllowance starts a crash's gap early, because a request that failed late in the last moment
 	// is dated by its arrival.
 	lateAllowance = time.Minute
-	// silence is how long a replica must have written nothing before it can be taken for dead. It
+	// silence is how old a replica's last complete write must be before it can be taken for dead. It
 	// spares one that has only just started, or whose sign of life is a little late.
 	silence = 3 * summaryEvery
 )

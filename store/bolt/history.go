@@ -123,12 +123,11 @@ func (t *historyTx) Scan(span blocks.Span, visit func(key, value []byte) bool) {
 		}
 		return
 	}
-	key, value := cursor.Seek(span.To)
-	if key == nil || span.To == nil {
-		key, value = cursor.Last()
-	} else {
-		key, value = cursor.Prev()
+	begin := cursor.Prev
+	if after, _ := cursor.Seek(span.To); after == nil || span.To == nil {
+		begin = cursor.Last
 	}
+	key, value := begin()
 	for key != nil && bytes.Compare(key, span.From) >= 0 && visit(key, mustUnseal(value)) {
 		key, value = cursor.Prev()
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/store/bolt"
+	"github.com/falaj-gateway/falaj/store/storetest"
 )
 
 // The rules of history are tested with its Recorder, on this engine. These tests concern the file.
@@ -127,3 +128,5 @@ func TestHistoryRegroupsMoreRowsThanItHoldsAtOnce(t *testing.T) {
 		t.Errorf("%d rows in %d runs, %d out of order, error %v", rows, runs, backwards, err)
 	}
 }
+
+func TestHistoryConforms(t *testing.T) { storetest.History(t, storetest.HistoryFile) }

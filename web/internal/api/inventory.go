@@ -27,7 +27,7 @@ type inventoryView struct {
 	Items []inventoryOperationView `json:"items" nullable:"false"`
 	Next  *string                  `json:"next" doc:"The cursor of the next page; null on the last."`
 	Total int                      `json:"total" doc:"The operations on all pages."`
-	Since time.Time                `json:"since" doc:"When the figures begin: a day ago at most, or at the last start."`
+	Since time.Time                `json:"since" doc:"When the figures begin: the first hour of the last day that had a request."`
 }
 
 type inventoryOperationView struct {

@@ -27,7 +27,7 @@ func TestInventoryFromADocumentToItsTraffic(t *testing.T) {
 		r.read(acmeKey).want(status)
 	}
 	r.send(r.Node.GatewayURL, "GET /orders?limit=51", "", "X-API-Key", acmeKey).want(200)
-	first := r.call("GET /policy/inventory?order=traffic&limit=1", "").want(200, "total", "4", "since", "2027-01-04T11:05:00Z",
+	first := r.call("GET /policy/inventory?order=traffic&limit=1", "").want(200, "total", "4", "since", "2027-01-04T11:00:00Z",
 		"items.0.route", "GET /items", "items.0.admitted", "2", "items.0.refused", "1", "items.0.refused_at", "headers")
 	r.call("GET /policy/inventory?order=traffic&limit=1&cursor="+first.get("next"), "").want(200,
 		"items.0.class", "lists-50", "items.0.note", "Returns a page of up to 50.", "items.0.refused_at", "never", "items.0.exception", "shared")

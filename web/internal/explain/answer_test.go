@@ -165,9 +165,9 @@ func (r *rig) crash(downtime time.Duration, lost func()) {
 	r.check(r.Close())
 	lost()
 	store := must(bolt.OpenHistory(filepath.Join(r.data, "history.db")))
-	var state history.State
-	r.check(store.View(r.t.Context(), func(reader history.Reader) (err error) { state, err = reader.State(); return err }))
-	r.check(store.Write(r.t.Context(), &history.Batch{Mark: history.Mark{Batch: state.Mark.Batch + 1, Running: true, Complete: r.Clock.Now()}}))
+	mark := history.Mark{Running: true, Complete: r.Clock.Now()}
+	mark.Run, mark.Batch = must(store.Join(r.t.Context(), mark)), 1
+	r.check(store.Write(r.t.Context(), &history.Batch{Mark: mark}))
 	r.check(store.Close())
 	r.pass(downtime)
 	r.Restart()
