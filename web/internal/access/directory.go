@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 
 	"github.com/jonboulle/clockwork"
 
@@ -21,10 +22,12 @@ const (
 	Admin Role = "admin"
 	// Support reads, and sees no secret.
 	Support Role = "support"
+	// Application is for tokens only. It makes the calls of the team's own backend, and no others.
+	Application Role = "application"
 )
 
 // Covers reports whether r may do all that needed may.
-func (r Role) Covers(needed Role) bool { return r == Admin || r == Support && needed == Support }
+func (r Role) Covers(needed Role) bool { return r == Admin || r == needed }
 
 func (r Role) validate() error {
 	if r != Admin && r != Support {
@@ -55,6 +58,8 @@ type Directory struct {
 	hasher     *hasher
 	throttle   *throttle
 	unsaved    *unsaved
+	// guessesSeed is nil until the first guess.
+	guessesSeed atomic.Pointer[[]byte]
 }
 
 // safeAdminTokenLength is where a random token stops being guessable.

@@ -11,4 +11,5 @@
 //   - A failed sign-in looks and costs the same whether or not the user exists.
 //   - Every change is audited in its own transaction. While the store refuses writes, people can
 //     still sign in and out; that is kept in memory and logged instead.
+//   - Replicas on one store share all else: sessions, links and the count of wrong guesses.
 package access

@@ -198,6 +198,6 @@ func (d *Directory) redeem(ctx context.Context, kind LinkKind, secret, action st
 	if err != nil {
 		return Session{}, err
 	}
-	d.throttle.forgive(a.Name)
+	d.forgive(ctx, a.Name)
 	return session, nil
 }

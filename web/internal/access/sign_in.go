@@ -34,7 +34,7 @@ func (d *Directory) SignIn(ctx context.Context, name, password string, from neti
 
 // checkPassword spends one of the throttle's guesses on a wrong password, and only on that.
 func (d *Directory) checkPassword(ctx context.Context, name, password string, from netip.Addr) (account, error) {
-	refund, err := d.throttle.take(d.clock.Now(), canonicalName(name), from)
+	refund, err := d.takeGuess(ctx, canonicalName(name), from)
 	if err != nil {
 		return account{}, err
 	}

@@ -163,8 +163,8 @@ func TestSecondFactor(t *testing.T) {
 	f.clock.Advance(time.Minute)
 	f.want(errorOf(f.SubmitCode(f.ctx, waiting.Secret, f.code(secret), office)), "signed_out")
 
-	// A right password between wrong codes wins no guesses back.
-	for range accountGuesses - 1 {
+	// A right password between wrong codes wins no guesses back. Three are spent, restart or not.
+	for range accountGuesses - 3 {
 		f.want(errorOf(f.signInWithCode("admin", "wrong")), "code_wrong")
 	}
 	var throttled *ThrottledError
@@ -209,4 +209,58 @@ func TestSignOnOptionsAreChecked(t *testing.T) {
 			t.Errorf("%+v gave %v", options, err)
 		}
 	}
+}
+
+// replica returns another instance on the same store.
+func (f *fixture) replica() *fixture {
+	other := *f
+	other.restart()
+	return &other
+}
+
+func TestReplicasShareTheGuesses(t *testing.T) {
+	a := newFixture(t)
+	a.join("admin", Admin)
+	replicas := []*fixture{a, a.replica()}
+	allowed := func(name string) (guesses int) {
+		for i := range 3 * accountGuesses {
+			if _, err := replicas[i%2].takeGuess(a.ctx, name, netip.AddrFrom4([4]byte{192, 0, 2, byte(i)})); err == nil {
+				guesses++
+			}
+		}
+		return guesses
+	}
+	if guesses := allowed("admin"); guesses != accountGuesses {
+		t.Errorf("two replicas allowed %d guesses", guesses)
+	}
+	must(a.Join(a.ctx, secretOf(must(a.Reset(a.ctx, operator, "admin"))), password))
+	must(replicas[1].SignIn(a.ctx, "admin", password, office))
+
+	a.disk.full.Store(true)
+	if guesses := allowed("admin"); guesses != 2*accountGuesses {
+		t.Errorf("with the store refusing writes, two replicas allowed %d guesses", guesses)
+	}
+	a.disk.full.Store(false)
+	a.clock.Advance(time.Hour)
+	for range 2 {
+		must(a.takeGuess(a.ctx, "admin", office))()
+	}
+	if left := a.stored(guessesPrefix); len(left) != 0 {
+		t.Errorf("slots that have refilled are still stored: %v", left)
+	}
+}
+
+func TestASignOutDuringAnOutageReachesTheOtherReplica(t *testing.T) {
+	a := newFixture(t)
+	session, b := a.join("admin", Admin), a.replica()
+	a.disk.full.Store(true)
+	a.want(a.SignOut(a.ctx, session.Secret), "")
+	if a.Flush(a.ctx) == nil {
+		t.Error("Flush hid a failed write")
+	}
+	a.disk.full.Store(false)
+	b.wantSignedIn(session, true)
+	a.want(a.Flush(a.ctx), "")
+	a.wantSignedIn(session, false)
+	b.wantSignedIn(session, false)
 }

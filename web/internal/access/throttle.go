@@ -20,6 +20,7 @@ func (e *ThrottledError) Error() string {
 const (
 	accountGuesses, accountInterval = 10, 5 * time.Minute
 	addressGuesses, addressInterval = 30, time.Minute
+	accountCost, addressCost        = int64(accountInterval / time.Second), int64(addressInterval / time.Second)
 
 	throttleSlots = 1 << 15
 )
@@ -41,30 +42,44 @@ func (t *throttle) accountSlot(name string) *int64 {
 	return &t.accounts[maphash.String(t.seed, name)%throttleSlots]
 }
 
-// addressSlot treats an IPv6 /64 as one address, since one customer holds all of it.
 func (t *throttle) addressSlot(from netip.Addr) *int64 {
+	return &t.addresses[maphash.Comparable(t.seed, network(from))%throttleSlots]
+}
+
+// network treats an IPv6 /64 as one address, since one customer holds all of it.
+func network(from netip.Addr) netip.Addr {
 	if from = from.Unmap(); from.Is6() {
-		from = netip.PrefixFrom(from, 64).Masked().Addr()
+		return netip.PrefixFrom(from, 64).Masked().Addr()
 	}
-	return &t.addresses[maphash.Comparable(t.seed, from)%throttleSlots]
+	return from
+}
+
+func spendGuess(now time.Time, account, address *int64) error {
+	opens := max(*account-(accountGuesses-1)*accountCost, *address-(addressGuesses-1)*addressCost)
+	if now.Unix() < opens {
+		return &ThrottledError{Until: time.Unix(opens, 0)}
+	}
+	*account, *address = max(*account, now.Unix())+accountCost, max(*address, now.Unix())+addressCost
+	return nil
+}
+
+func refundGuess(account, address *int64) {
+	*account, *address = *account-accountCost, *address-addressCost
 }
 
 // take spends a guess from both the account and the address, or from neither. It is spent before
 // the check, so that parallel guesses count; refund gives it back.
 func (t *throttle) take(now time.Time, name string, from netip.Addr) (refund func(), err error) {
-	const accountCost, addressCost = int64(accountInterval / time.Second), int64(addressInterval / time.Second)
 	account, address := t.accountSlot(name), t.addressSlot(from)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	opens := max(*account-(accountGuesses-1)*accountCost, *address-(addressGuesses-1)*addressCost)
-	if now.Unix() < opens {
-		return nil, &ThrottledError{Until: time.Unix(opens, 0)}
+	if err := spendGuess(now, account, address); err != nil {
+		return nil, err
 	}
-	*account, *address = max(*account, now.Unix())+accountCost, max(*address, now.Unix())+addressCost
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		*account, *address = *account-accountCost, *address-addressCost
+		refundGuess(account, address)
 	}, nil
 }
 

@@ -50,7 +50,7 @@ func (d *Directory) IssueToken(ctx context.Context, actor records.Actor, name st
 	if name == "" || !utf8.ValidString(name) || utf8.RuneCountInString(name) > maxTokenNameLength || strings.ContainsFunc(name, unicode.IsControl) {
 		return Token{}, "", records.Invalid("token_name_invalid", records.Args{"Max": maxTokenNameLength})
 	}
-	if err := role.validate(); err != nil {
+	if err := role.validate(); err != nil && role != Application {
 		return Token{}, "", err
 	}
 	id, secret := "tok_"+strings.ToLower(rand.Text()[:12]), tokenMark+rand.Text()

@@ -104,7 +104,7 @@ func (d *Directory) SubmitCode(ctx context.Context, waiting, code string, from n
 	if err != nil {
 		return Session{}, err
 	}
-	refund, err := d.throttle.take(d.clock.Now(), a.Name, from)
+	refund, err := d.takeGuess(ctx, a.Name, from)
 	if err != nil {
 		return Session{}, err
 	}

@@ -1,9 +1,12 @@
 package access
 
 import (
+	"context"
 	"maps"
 	"sync"
 	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
 // maxUnsavedSessions bounds an outage's sign-ins and sign-outs. Further ones fail with the
@@ -51,6 +54,31 @@ func (u *unsaved) forget(key string) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	delete(u.sessions, key)
+}
+
+// Flush stores the sign-outs that the store did not take, so that they hold on every replica and
+// after a restart. It does nothing if there are none.
+func (d *Directory) Flush(ctx context.Context) error {
+	d.unsaved.mu.Lock()
+	ended := maps.Clone(d.unsaved.sessions)
+	d.unsaved.mu.Unlock()
+	if maps.DeleteFunc(ended, func(_ string, s storedSession) bool { return s.Stamp != "" }); len(ended) == 0 {
+		return nil
+	}
+	err := d.update(ctx, records.Actor{}, func(c *records.Change) error {
+		for key := range ended {
+			if err := c.Delete(sessionPrefix + key); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		for key := range ended {
+			d.unsaved.forget(key)
+		}
+	}
+	return err
 }
 
 // spendStep reports whether step is later than any that the account has spent, and spends it.

@@ -19,14 +19,14 @@ type importScreen struct {
 }
 
 func (c *console) importRoutes() []route {
-	s := &importScreen{console: c, waiting: waitingImports{clock: c.Clock}}
+	s := &importScreen{console: c, waiting: waitingImports{c.Records, c.Clock}}
 	upload := post(page.ImportURL, admin, s.upload)
 	upload.maxBodyBytes += tenant.MaxImportBytes
 	return []route{
 		get(page.ImportURL, admin, func(v *visit) error { return showImportForm(v, http.StatusOK, page.ImportData{}) }),
 		upload,
-		get(page.ImportURL+"/:file", admin, s.ofWaiting(showImportPreview)),
-		post(page.ImportURL+"/:file", admin, s.ofWaiting(s.confirm)),
+		get(page.ImportURL+"/:file", admin, s.showPreview),
+		post(page.ImportURL+"/:file", admin, s.confirm),
 	}
 }
 
@@ -68,23 +68,29 @@ func (s *importScreen) upload(v *visit) error {
 	if err != nil {
 		return refuseImport(v, err)
 	}
-	id := s.waiting.add(waitingImport{user: v.user.Name, name: header.Filename, file: file, preview: preview})
+	id, err := s.waiting.add(v.ctx, waitingImport{User: v.user.Name, Name: header.Filename, Preview: preview}, file)
+	if err != nil {
+		return err
+	}
 	return v.redirect(page.ImportURL+"/"+id, "")
 }
 
-func (s *importScreen) ofWaiting(handle func(*visit, *waitingImport) error) func(*visit) error {
-	return func(v *visit) error {
-		if waiting := s.waiting.find(v.param("file"), v.user.Name); waiting != nil {
-			return handle(v, waiting)
-		}
-		return showImportForm(v, http.StatusGone, page.ImportData{Form: ui.Form{Problem: v.text("import.expired", nil)}})
+// showImportGone answers for a file that was not found, unless an error is the cause.
+func showImportGone(v *visit, err error) error {
+	if err != nil {
+		return err
 	}
+	return showImportForm(v, http.StatusGone, page.ImportData{Form: ui.Form{Problem: v.text("import.expired", nil)}})
 }
 
-func showImportPreview(v *visit, waiting *waitingImport) error {
-	r := waiting.preview
+func (s *importScreen) showPreview(v *visit) error {
+	waiting, err := s.waiting.find(v.ctx, v.param("file"), v.user.Name, nil)
+	if err != nil || waiting == nil {
+		return showImportGone(v, err)
+	}
+	r := waiting.Preview
 	data := page.ImportPreviewData{
-		URL: page.ImportURL + "/" + waiting.id, File: waiting.name, IgnoredColumns: r.IgnoredColumns,
+		URL: page.ImportURL + "/" + waiting.ID, File: waiting.Name, IgnoredColumns: r.IgnoredColumns,
 		Rows: int64(r.Rows), Created: int64(r.Created), Changed: int64(r.Changed), Unchanged: int64(r.Unchanged),
 		KeysAdded: int64(r.KeysAdded), Downgrades: int64(r.Downgrades), Cancelled: int64(r.Cancelled),
 	}
@@ -105,12 +111,17 @@ func showImportPreview(v *visit, waiting *waitingImport) error {
 }
 
 // confirm checks the file again, since the tenants and the policy may have changed after its preview.
-func (s *importScreen) confirm(v *visit, waiting *waitingImport) error {
-	r, err := s.Tenants.Import(v.ctx, v.actor(), waiting.file)
+func (s *importScreen) confirm(v *visit) error {
+	var file tenant.ImportFile
+	waiting, err := s.waiting.find(v.ctx, v.param("file"), v.user.Name, &file)
+	if err != nil || waiting == nil {
+		return showImportGone(v, err)
+	}
+	r, err := s.Tenants.Import(v.ctx, v.actor(), &file)
 	if err != nil {
 		return refuseImport(v, err)
 	}
-	s.waiting.remove(waiting.id)
+	_ = s.waiting.remove(v.ctx, waiting.ID) // The import is done; a file that stays expires, and does no harm twice.
 	return v.redirect("/tenants", v.text("import.done", locales.Args{
 		"Created": int64(r.Created), "Changed": int64(r.Changed), "Keys": int64(r.KeysAdded), "Downgrades": int64(r.Downgrades),
 	}))
