@@ -72,7 +72,7 @@ func judgeFindings(request *Request, matches []Match, ticket *Ticket, d *Decisio
 			continue
 		}
 		if bound := finding.Breach.Bound; bound != "" {
-			cause.Limit = request.Version.standIn(standInKey{match.class.Name + ".bounds." + string(bound), match.class, bound, finding.Breach.Max})
+			cause.Limit = request.Version.standIn(standInKey{name: match.class.Name + ".bounds." + string(bound), class: match.class, bound: bound, most: finding.Breach.Max})
 		}
 		if !enforced {
 			d.Observed, ticket.breach = reason, cause
@@ -91,6 +91,8 @@ type standInKey struct {
 	class *class
 	bound policyrecord.Bound
 	most  int64
+	// budget is the level of the budget that the limit stands for, if it does.
+	budget policyrecord.Level
 }
 
 // standIn returns a limit with no counter, by which history can name a cause that is not a limit.
@@ -103,6 +105,11 @@ func (v *Version) standIn(key standInKey) *Limit {
 		if key.class != nil {
 			made.Level, made.Class, made.Burst = policyrecord.LevelClass, key.class.Name, key.most
 			made.Observed = key.class.Mode == policyrecord.Observe
+		}
+		if key.budget != "" {
+			if made.Level, made.Scope, made.Burst = key.budget, policyrecord.ScopeDeployment, key.most; key.budget == policyrecord.LevelPlan {
+				made.Scope = policyrecord.ScopeTenant
+			}
 		}
 		return made, false
 	})

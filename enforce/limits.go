@@ -30,6 +30,7 @@ type Limit struct {
 	rule *limit.Rule
 	// shared is set if all callers have the same counters.
 	shared bool
+	place  limit.Place
 }
 
 // The names of the checks that stand for the identity source, which have no numbers.
@@ -43,7 +44,17 @@ const (
 func newLimit(name string, effective policyrecord.Effective, zone *time.Location) *Limit {
 	id := tenant.Hash(name)
 	return &Limit{Effective: effective, Name: name, id: id, rule: limit.NewRule(id, effective, zone),
-		shared: effective.Scope == policyrecord.ScopeDeployment}
+		shared: effective.Scope == policyrecord.ScopeDeployment, place: placeOf(effective.Counted)}
+}
+
+func placeOf(counted policyrecord.Counted) limit.Place {
+	switch counted {
+	case policyrecord.PerInstance:
+		return limit.InInstance
+	case policyrecord.Global:
+		return limit.InGlobal
+	}
+	return limit.InDeployment
 }
 
 func limitName(effective policyrecord.Effective) string {

@@ -122,7 +122,7 @@ func (t *Ticket) add(met *Limit, request *Request, cost int64) {
 	t.checks, t.claim.Checks = slices.Grow(t.checks, 1)[:last+1], slices.Grow(t.claim.Checks, 1)[:last+1]
 	t.checks[last].Limit = met
 	check := &t.claim.Checks[last]
-	check.Item, check.Observed = met.id^subject, met.Observed
+	check.Item, check.Place, check.Observed = met.id^subject, met.place, met.Observed
 	check.Shared, check.ByValue = met.shared, met.shared && subject != 0
 	check.Rule, check.Cost, check.HasSlots, check.Slots = met.rule, cost, met.HasConcurrency, met.Concurrency
 }

@@ -50,6 +50,21 @@ const (
 	BillNone      Billing = "none"
 )
 
+// Counts says whether a request that was handed on is a unit. status is the upstream's, or zero if
+// it gave none, and done says that nothing cut the work short or left it open.
+func (b Billing) Counts(status int, done bool) bool {
+	const redirects, errors = 300, 400
+	switch b {
+	case BillAttempted:
+		return true
+	case BillAccepted:
+		return 0 < status && status < errors
+	case BillCompleted:
+		return 0 < status && status < redirects && done
+	}
+	return false
+}
+
 // Idempotency says what a class makes of an Idempotency-Key.
 type Idempotency string
 
@@ -85,6 +100,11 @@ type Spend struct {
 	// StatusURL is where to ask what became of an uncertain operation; empty if nowhere. It holds
 	// "{operation}", and may hold "{tenant}".
 	StatusURL string
+}
+
+// ReadsAnswers says whether anything is taken from the body of the upstream's answer.
+func (s *Spend) ReadsAnswers() bool {
+	return s.CostPath != "" || s.ReferencePath != "" || len(s.Models) > 0
 }
 
 // StatusRange is the HTTP statuses from First to Last.

@@ -44,7 +44,7 @@ type Reader struct {
 // NewReader returns nil if the class reads nothing from bodies. model and asksUsage are from the
 // request's finding, and header is the answer's.
 func NewReader(spend *policyrecord.Spend, model string, asksUsage bool, header http.Header) *Reader {
-	if spend == nil || !readsCost(spend) && spend.ReferencePath == "" {
+	if spend == nil || !spend.ReadsAnswers() {
 		return nil
 	}
 	r := &Reader{spend: spend, model: model, asksUsage: asksUsage}

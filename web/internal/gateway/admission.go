@@ -52,6 +52,10 @@ func (x *exchange) admit() {
 
 func (x *exchange) decide() {
 	x.decision = x.gateway.gate.Admit(x.request.Context(), x.arrived, &x.asked, &x.ticket)
+	if x.decision.Reason == enforce.QuotaExhausted && x.key != "" && !x.asked.Unbilled && x.isRetry() {
+		x.asked.Unbilled = true
+		x.decide()
+	}
 }
 
 // locate begins the request's description with where it comes from and what it is for.

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"net/http"
 	"slices"
 
 	"github.com/falaj-gateway/falaj/enforce"
@@ -90,24 +89,4 @@ func (x *exchange) accept(proof *identity.Proof, defaultPlan string) {
 	default: // Too many new tenants at once is no fault of this caller's.
 		asked.IdentityDown = true
 	}
-}
-
-// forCaller serves one of the gateway's own routes to a verified caller, spending nothing. Anyone
-// else is refused as usual, whatever the policy lets through to the upstream.
-func (g *Gateway) forCaller(serve func(*exchange)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		x, live := g.begin(w, r), g.gate.Live()
-		defer x.finish()
-		x.locate(live)
-		x.arrived = g.clock.Now()
-		x.identify(live)
-		if x.decision = g.gate.Verify(r.Context(), x.arrived, &x.asked, &x.ticket); x.decision.Reason != enforce.Admitted {
-			x.id = g.history.Record(x.arrived, &x.decision)
-			g.metrics.decided(&x.decision)
-			x.refuse()
-			return
-		}
-		x.answered = true
-		serve(x)
-	})
 }

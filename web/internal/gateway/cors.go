@@ -10,7 +10,8 @@ const (
 	exposeHeader      = "Access-Control-Expose-Headers"
 
 	exposed = "Retry-After, RateLimit, RateLimit-Policy, X-RateLimit-Limit, X-RateLimit-Remaining, " +
-		"X-RateLimit-Reset, Falaj-Request-Id, Falaj-Reason"
+		"X-RateLimit-Reset, Falaj-Request-Id, Falaj-Reason, Falaj-Operation-Id, Falaj-Cost, Falaj-Budget-Remaining, " +
+		"Idempotent-Replayed, X-Should-Retry"
 )
 
 // isPreflight recognises what a browser sends before a cross-origin request. A request with a

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/identity"
 )
@@ -22,6 +23,13 @@ type exchange struct {
 	origin  identity.Origin
 	arrived time.Time
 	id      string
+	// key is the id of the operation that the caller names, if its class makes something of one.
+	// badKey is set if it could not be read.
+	key    string
+	badKey bool
+	// status is that of the next handler's answer, and unsent is set if it sent nothing on.
+	status int
+	unsent bool
 	// answered is set once the final status has been chosen.
 	answered bool
 	// sentBytes is the length of the answer's body so far, and replaced is set if a refusal took
@@ -35,7 +43,7 @@ type exchange struct {
 	// releaseBody frees the body that inspection holds, if any.
 	releaseBody func()
 	// values backs the header values that we set, which would otherwise be an allocation each.
-	values     [12]string
+	values     [16]string
 	valuesUsed int
 }
 
@@ -64,17 +72,34 @@ func (x *exchange) finish() {
 	if x.releaseBody != nil {
 		x.releaseBody()
 	}
-	if !x.answered { // net/http will send a 200 for a handler that wrote nothing.
-		x.answer(http.StatusOK)
+	if !x.answered { // The handler panicked.
+		x.timeAnswer()
 	}
 	x.proof = identity.Proof{}
 	x.gateway.scratch.Put(x.scratch)
 	x.scratch = nil
 }
 
+// pass hands on a request that is no operation, and counts it if its class bills it.
+func (x *exchange) pass(next http.Handler) {
+	defer func() {
+		if x.ticket.Billing == policyrecord.BillNone {
+			return
+		}
+		if !x.unsent && x.ticket.Billing.Counts(x.status, x.decision.Reason == enforce.Admitted) {
+			x.gateway.usage.Count(x.arrived, x.asked.Caller.Tenant, x.ticket.BilledClass)
+		} else {
+			x.ticket.ReturnQuota(x.gateway.clock.Now())
+		}
+	}()
+	if x.handOn(next); !x.answered { // net/http will send a 200 for a handler that wrote nothing.
+		x.answer(http.StatusOK)
+	}
+}
+
 // answer adds our headers to the final answer of the next handler, and records what it was.
 func (x *exchange) answer(status int) {
-	x.answered = true
+	x.answered, x.status = true, status
 	header := x.Header()
 	delete(header, reasonHeader) // It marks our refusals alone.
 	x.set(header, requestIDHeader, x.id)
@@ -102,7 +127,7 @@ func (x *exchange) timeAnswer() {
 // endedIn records that an admitted request did not get its answer after all.
 func (x *exchange) endedIn(reason enforce.Reason) {
 	d := &x.decision
-	d.Reason, d.Cause, d.Wait = reason, nil, 0
+	d.Reason, d.Cause, d.Wait, d.ResetsAt = reason, nil, 0, time.Time{}
 	x.gateway.history.RecordLate(x.arrived, d)
 	x.gateway.metrics.failed(d)
 }
@@ -162,6 +187,7 @@ func (x *exchange) Once() bool                  { return false }
 
 // Fail answers for an upstream that did not.
 func (x *exchange) Fail(failure *forward.Failure) {
+	x.unsent = !failure.Sent
 	switch kind := failure.Kind; {
 	case x.outOfTime():
 		x.endedIn(enforce.UpstreamTimeout)

@@ -4,6 +4,7 @@
 // Invariants:
 //   - A request's slots are held until the next handler returns or panics, and no longer.
 //   - Every answer but those under /.falaj/ carries Falaj-Request-Id, and every refusal is in history under that id.
+//   - An operation is handed on only with the ledger's grant, and is concluded however its handler ends.
 //   - The language changes a refusal's title and detail, and nothing else.
 //   - Callers are told of their own enforced limits only, never of the deployment's capacity.
 //   - No metric has a label that a caller chooses.
@@ -21,8 +22,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/identity"
@@ -39,6 +43,9 @@ type Options struct {
 	Verifier  *identity.Verifier
 	Inspector *inspect.Inspector
 	History   *history.Recorder
+	Ledger    *ledger.Ledger
+	Usage     *usage.Books
+	Webhooks  *delivery.Queue
 	Catalogue *locales.Catalogue
 	Clock     clockwork.Clock
 	Log       *slog.Logger
@@ -55,6 +62,8 @@ type Gateway struct {
 	verifier  *identity.Verifier
 	inspector *inspect.Inspector
 	history   *history.Recorder
+	ledger    *ledger.Ledger
+	usage     *usage.Books
 	clock     clockwork.Clock
 	log       *slog.Logger
 	wording   *wording
@@ -74,13 +83,16 @@ func New(options Options) *Gateway {
 		Proxies: identity.NewUntrustedProxies(options.Log),
 		gate:    options.Gate, history: options.History, clock: options.Clock, log: options.Log,
 		tenants: options.Tenants, verifier: options.Verifier, inspector: options.Inspector,
+		ledger: options.Ledger, usage: options.Usage,
 		wording: newWording(options.Catalogue),
 		metrics: newMetrics(options.Metrics, options.Gate, options.Clock),
 		own:     echo.New(), mark: newMark(),
 	}
 	g.scratch.New = func() any { return new(scratch) }
 	g.own.Match([]string{http.MethodGet, http.MethodHead}, OwnPrefix+"ready", echo.WrapHandler(http.HandlerFunc(g.Ready)))
-	g.routeLimits()
+	g.routeQuestion(OwnPrefix+"limits", (*exchange).tellLimits)
+	g.routeQuestion(operationsPath+"*", (*exchange).tellOperation)
+	g.routeWebhooks(options.Webhooks)
 	return g
 }
 
@@ -111,18 +123,29 @@ func (g *Gateway) Wrap(next http.Handler) http.Handler {
 		x := g.begin(w, r)
 		defer x.finish()
 		x.admit()
-		stayed := x.keepPace()
+		stayed, looped := x.keepPace(), g.passedBefore(r)
+		var granted *operation
+		if x.decision.Reason == enforce.Admitted && stayed && !looped {
+			granted = x.reserve()
+		}
 		x.record()
 		switch {
 		case x.decision.Reason != enforce.Admitted:
 			x.refuse()
 		case !stayed:
+			x.ticket.ReturnQuota(g.clock.Now())
 			x.WriteHeader(http.StatusRequestTimeout) // A caller that only half closed must not read a 200.
-		case g.passedBefore(r):
+		case looped:
+			x.ticket.ReturnQuota(g.clock.Now())
 			x.Fail(&forward.Failure{Kind: forward.Unreachable, Err: errLoop})
+		case granted == nil:
+			x.introduce()
+			x.pass(next)
+		case granted.reservation.Verdict == ledger.Replay:
+			granted.replay()
 		default:
 			x.introduce()
-			x.handOn(next)
+			granted.dispatch(next)
 		}
 	})
 }

@@ -18,6 +18,13 @@ const (
 	testHeader      = "Falaj-Test"
 	reasonHeader    = "Falaj-Reason"
 
+	operationHeader   = "Falaj-Operation-Id"
+	costHeader        = "Falaj-Cost"
+	referenceHeader   = "Falaj-Reference"
+	budgetHeader      = "Falaj-Budget-Remaining"
+	replayedHeader    = "Idempotent-Replayed"
+	shouldRetryHeader = "X-Should-Retry"
+
 	policyHeader    = "Ratelimit-Policy"
 	standingHeader  = "Ratelimit"
 	limitHeader     = "X-Ratelimit-Limit"
@@ -36,9 +43,13 @@ func told(check *enforce.Check) bool { return check.Limit.Own() && !check.Limit.
 // wholeSeconds rounds up, so that a caller who waits that long is never early.
 func wholeSeconds(d time.Duration) int64 { return int64((d + time.Second - 1) / time.Second) }
 
+func usedUp(reason enforce.Reason) bool {
+	return reason == enforce.RateLimited || reason == enforce.QuotaExhausted
+}
+
 // tightest is the rate that refused the request or, failing that, the one with least left.
 func tightest(d *enforce.Decision) (found *enforce.Check) {
-	if d.Reason == enforce.RateLimited && d.Cause.Limit.HasRate {
+	if usedUp(d.Reason) && d.Cause.Limit.HasRate {
 		return d.Cause
 	}
 	for i := range d.Checks {
@@ -65,7 +76,7 @@ func (x *exchange) setRateHeaders(header http.Header) {
 	fields := 2
 	if check := tightest(d); check != nil {
 		more := check.Reset
-		if d.Reason == enforce.RateLimited { // Some clients retry by this header and no other.
+		if usedUp(d.Reason) { // Some clients retry by this header and no other.
 			more = max(more, d.Wait)
 		}
 		reset := x.arrived.Add(more + time.Second - 1).Unix()

@@ -22,6 +22,7 @@ func (x *exchange) inspect(live *enforce.Version) (undecided bool) {
 			asked.Findings, classes, needsBody = append(asked.Findings, finding), append(classes, class), needsBody || needs
 		}
 	}
+	x.readKey(classes)
 	if !needsBody {
 		return true
 	}

@@ -1,11 +1,7 @@
 package gateway
 
 import (
-	"encoding/json"
-	"net/http"
 	"time"
-
-	"github.com/labstack/echo/v4"
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -73,19 +69,6 @@ type (
 	}
 )
 
-func (g *Gateway) routeLimits() {
-	const path = OwnPrefix + "limits"
-	g.own.Match([]string{http.MethodGet, http.MethodHead}, path, echo.WrapHandler(g.forCaller((*exchange).tellLimits)))
-	// A page must ask before it sends a credential, and here there is no upstream to answer it.
-	g.own.OPTIONS(path, func(c echo.Context) error {
-		header := c.Response().Header()
-		shareRefusal(header, first(c.Request().Header, "Origin"), g.gate.Live().Policy.Deployment.CORSOrigins)
-		header.Set("Access-Control-Allow-Headers", "Authorization, X-API-Key, Falaj-Tenant, Content-Type")
-		header.Set("Cache-Control", "no-store")
-		return c.NoContent(http.StatusNoContent)
-	})
-}
-
 func (x *exchange) tellLimits() {
 	version, caller := x.asked.Version, &x.asked.Caller
 	policy := version.Policy
@@ -100,18 +83,12 @@ func (x *exchange) tellLimits() {
 		class := describeClass(policy.Classes[name])
 		var err error
 		if class.Limits, err = x.standingIn(policy.Classes[name]); err != nil {
-			x.decision.Reason = enforce.AdmissionUnavailable
-			x.id = x.gateway.history.Record(x.arrived, &x.decision)
-			x.refuse()
+			x.unavailable()
 			return
 		}
 		answer.Classes = append(answer.Classes, class)
 	}
-	header := x.Header()
-	header.Set("Content-Type", "application/json")
-	header.Set("Cache-Control", "no-store")
-	shareRefusal(header, first(x.request.Header, "Origin"), policy.Deployment.CORSOrigins)
-	_ = json.NewEncoder(x.ResponseWriter).Encode(answer) // A caller who has left needs no answer.
+	x.tell(answer)
 }
 
 // standingIn lists the caller's own enforced limits in a class.

@@ -8,11 +8,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/ledger"
+	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 // metrics has only labels that the policy or this code chooses: classes and codes.
 type metrics struct {
 	admitted, refused, observed, fallback, failures *prometheus.CounterVec
+	operations, spent, overruns                     *prometheus.CounterVec
 	upstreamSeconds                                 *prometheus.HistogramVec
 }
 
@@ -36,6 +39,9 @@ func newMetrics(registry prometheus.Registerer, gate *enforce.Gate, clock clockw
 		fallback: counter("falaj_requests_fallback_total", "Requests admitted on a fallback.", "class"),
 		failures: counter("falaj_requests_failed_total",
 			"Admitted requests that ended in a failure, or in the upstream's own 429.", "class", "code"),
+		operations: counter("falaj_operations_total", "Operations that were handed on, by the state that the gateway left them in.", "class", "state"),
+		spent:      counter("falaj_spent_total", "Money that the gateway settled, in the deployment's currency. Invoices come from the ledger.", "class"),
+		overruns:   counter("falaj_overruns_total", "Operations that cost more than was reserved.", "class"),
 		upstreamSeconds: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "falaj_upstream_seconds", Help: "Time from admission to the upstream's response headers.",
 			Buckets: []float64{.001, .005, .025, .1, .25, .5, 1, 2.5, 10, 60},
@@ -59,6 +65,15 @@ func (m *metrics) decided(d *enforce.Decision) {
 
 func (m *metrics) failed(d *enforce.Decision) {
 	m.failures.WithLabelValues(d.Class, string(d.Reason)).Inc()
+}
+
+func (m *metrics) concluded(class string, outcome *ledger.Outcome, estimate policyrecord.Money) {
+	const microsPerUnit = 1e6
+	m.operations.WithLabelValues(class, string(outcome.State)).Inc()
+	m.spent.WithLabelValues(class).Add(float64(outcome.Cost) / microsPerUnit)
+	if outcome.Cost > estimate {
+		m.overruns.WithLabelValues(class).Inc()
+	}
 }
 
 func (m *metrics) answered(class string, took time.Duration) {

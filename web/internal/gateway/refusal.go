@@ -3,6 +3,7 @@ package gateway
 import (
 	"bytes"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,17 +20,21 @@ const discardTimeout = time.Second
 // Status is the HTTP status of a refusal.
 func Status(reason enforce.Reason) int {
 	switch reason {
-	case enforce.RateLimited, enforce.ConcurrencyLimited, enforce.UpstreamLimited:
+	case enforce.RateLimited, enforce.ConcurrencyLimited, enforce.UpstreamLimited, enforce.QuotaExhausted, enforce.BudgetExhausted:
 		return http.StatusTooManyRequests
 	case enforce.Unauthenticated:
 		return http.StatusUnauthorized
-	case enforce.TenantMismatch, enforce.TenantSuspended:
+	case enforce.TenantMismatch, enforce.TenantSuspended, enforce.TestKeyRefused:
 		return http.StatusForbidden
-	case enforce.BadRequest:
+	case enforce.OperationInProgress, enforce.OperationUncertain, enforce.OperationCompleted:
+		return http.StatusConflict
+	case operationNotFound:
+		return http.StatusNotFound
+	case enforce.BadRequest, enforce.IdempotencyKeyRequired:
 		return http.StatusBadRequest
 	case enforce.BodyTooLarge:
 		return http.StatusRequestEntityTooLarge
-	case enforce.BoundsExceeded:
+	case enforce.BoundsExceeded, enforce.IdempotencyKeyReused, enforce.ModelNotPriced:
 		return http.StatusUnprocessableEntity
 	case enforce.UpstreamFailed, enforce.ResponseTooLarge:
 		return http.StatusBadGateway
@@ -46,20 +51,21 @@ func (x *exchange) refuse() {
 	if r.ContentLength != 0 {
 		x.limitReading(time.Now().Add(discardTimeout))
 	}
-	language := locales.English
-	if tenant := x.asked.Caller.Tenant; tenant != nil && tenant.Language != "" {
-		language = locales.Language(tenant.Language)
-	}
-	language = locales.Choose(first(r.Header, "Accept-Language"), language)
-	words := x.gateway.wording.of(language, d, x.asked.Findings)
+	language := x.language()
+	words := x.gateway.wording.of(language, d, x.faultOfRequest())
 
-	x.set(header, requestIDHeader, x.id)
+	if x.id != "" {
+		x.set(header, requestIDHeader, x.id)
+	}
 	x.set(header, reasonHeader, string(d.Reason))
 	x.set(header, "Cache-Control", "no-store")
 	x.set(header, "Content-Language", string(language))
 	x.setRateHeaders(header)
 	if d.Wait > 0 {
 		x.set(header, "Retry-After", strconv.FormatInt(wholeSeconds(d.Wait), 10))
+	}
+	if !d.ResetsAt.IsZero() || d.Reason == enforce.OperationUncertain || d.Reason == enforce.OperationCompleted {
+		x.set(header, shouldRetryHeader, "false")
 	}
 	if d.Reason == enforce.Unauthenticated {
 		x.set(header, "Www-Authenticate", "Bearer")
@@ -76,6 +82,26 @@ func (x *exchange) refuse() {
 	}
 	x.ResponseWriter.WriteHeader(Status(d.Reason))
 	_, _ = x.ResponseWriter.Write(x.buffer) // A caller who has left needs no answer.
+}
+
+// language is the one that the caller asks for, or else its tenant's.
+func (x *exchange) language() locales.Language {
+	language := locales.English
+	if tenant := x.asked.Caller.Tenant; tenant != nil && tenant.Language != "" {
+		language = locales.Language(tenant.Language)
+	}
+	return locales.Choose(first(x.request.Header, "Accept-Language"), language)
+}
+
+// faultOfRequest says what made a bad request of it, where that has words of its own.
+func (x *exchange) faultOfRequest() string {
+	switch {
+	case x.badKey:
+		return "key"
+	case slices.ContainsFunc(x.asked.Findings, func(f enforce.Finding) bool { return f.Unreadable }):
+		return "contents"
+	}
+	return ""
 }
 
 // isNavigation says whether a person will see the answer in a browser's window. Browsers send
@@ -119,7 +145,7 @@ func (x *exchange) appendProblem(buffer []byte, words *words) []byte {
 	case d.Cause.Limit.Bound != "":
 		buffer = appendMember(buffer, `,"bound":"`, string(d.Cause.Limit.Bound))
 		buffer = appendParameter(buffer, `,"limit":`, d.Cause.Limit.Burst)
-	case d.Reason == enforce.RateLimited && d.Cause.Limit.HasRate:
+	case usedUp(d.Reason) && d.Cause.Limit.HasRate:
 		buffer = appendParameter(buffer, `,"limit":`, d.Cause.Limit.Rate.Units)
 		buffer = appendParameter(buffer, `,"remaining":`, d.Cause.Remaining)
 	case d.Reason == enforce.ConcurrencyLimited:
@@ -129,8 +155,14 @@ func (x *exchange) appendProblem(buffer []byte, words *words) []byte {
 	if d.Wait > 0 {
 		buffer = appendParameter(buffer, `,"retry_after":`, wholeSeconds(d.Wait))
 	}
+	if d.Reason == enforce.QuotaExhausted || d.Reason == enforce.BudgetExhausted {
+		buffer = append(d.ResetsAt.UTC().AppendFormat(append(buffer, `,"resets_at":"`...), time.RFC3339), '"')
+	}
 	buffer = appendParameter(buffer, `,"policy_version":`, int64(d.Version))
-	return append(appendMember(buffer, `,"request_id":"`, x.id), "}\n"...)
+	if x.id != "" {
+		buffer = appendMember(buffer, `,"request_id":"`, x.id)
+	}
+	return append(buffer, "}\n"...)
 }
 
 func appendMember(buffer []byte, opening, value string) []byte {

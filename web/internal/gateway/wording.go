@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/puzpuzpuz/xsync/v4"
@@ -41,7 +40,7 @@ func newWording(catalogue *locales.Catalogue) *wording {
 	return &wording{catalogue, xsync.NewMap[wordsKey, *words](), xsync.NewMap[string, string]()}
 }
 
-func (w *wording) of(language locales.Language, d *enforce.Decision, findings []enforce.Finding) *words {
+func (w *wording) of(language locales.Language, d *enforce.Decision, fault string) *words {
 	key := wordsKey{language: language, reason: d.Reason}
 	if d.Reason == enforce.RateLimited || d.Reason == enforce.ConcurrencyLimited {
 		key.variant = string(d.Cause.Limit.Scope)
@@ -54,8 +53,10 @@ func (w *wording) of(language locales.Language, d *enforce.Decision, findings []
 		}
 	} else if d.Cause != nil && d.Cause.Limit.Bound != "" {
 		key.variant, key.most = string(d.Cause.Limit.Bound), d.Cause.Limit.Burst
-	} else if d.Reason == enforce.BadRequest && slices.ContainsFunc(findings, func(f enforce.Finding) bool { return f.Unreadable }) {
-		key.variant = "contents"
+	} else if d.Reason == enforce.BadRequest {
+		key.variant = fault
+	} else if d.Reason == enforce.CapacityExhausted && d.Cause != nil && d.Cause.Limit.IsBudget() {
+		key.variant = "budget"
 	}
 	key.waitUnit, key.wait = roundWait(d.Wait)
 	found, _ := w.refusals.LoadOrCompute(key, func() (*words, bool) { return w.compose(key), false })

@@ -21,11 +21,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/store"
@@ -52,6 +55,8 @@ type Options struct {
 	// AdminToken and SignOn are those of access.Options.
 	AdminToken string
 	SignOn     *access.SignOnOptions
+	// SMTP is the URL of the server that takes mail, if there is one.
+	SMTP string
 }
 
 // Node is the parts of a running instance.
@@ -67,9 +72,13 @@ type Node struct {
 	Tenants   *tenant.Directory
 	Access    *access.Directory
 	History   *history.Recorder
+	Ledger    *ledger.Ledger
+	Usage     *usage.Books
 	Gate      *enforce.Gate
 	Verifier  *identity.Verifier
 	Gateway   *gateway.Gateway
+	// Deliveries sends webhooks and mail.
+	Deliveries *delivery.Queue
 	// GatewayURL is where this machine reaches the gateway. Whoever serves it sets this before
 	// the first request; it may stay empty.
 	GatewayURL string
@@ -92,7 +101,7 @@ const (
 // Open starts a node. If it fails, it leaves nothing open.
 func Open(ctx context.Context, options Options) (*Node, error) {
 	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry()}
-	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openGate} {
+	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate} {
 		if err := step(ctx, options); err != nil {
 			_ = n.Close() // The first failure is the one to report.
 			return nil, err
@@ -180,6 +189,12 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	n.Verifier = identity.NewVerifier(withdrawn, n.Clock, n.Log)
 	n.Verifier.Configure(live.Policy.Identity)
 	n.Gate = enforce.NewGate(n.Stores.Counters, n.Tenants, n.Clock, version)
+	if err := n.openBooks(ctx, options); err != nil {
+		n.Gate.Close()
+		n.Verifier.Close()
+		return err
+	}
+	n.Gate.FollowBooks(ctx, n.Usage, n.Log)
 	n.closers = append(n.closers, func() error {
 		n.Gate.Close()
 		n.Verifier.Close()
@@ -187,7 +202,7 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	})
 	n.Publisher.OnChange(n.enforce)
 	n.Gateway = gateway.New(gateway.Options{
-		Tenants: n.Tenants, Verifier: n.Verifier, Inspector: inspector,
+		Tenants: n.Tenants, Verifier: n.Verifier, Inspector: inspector, Ledger: n.Ledger, Usage: n.Usage, Webhooks: n.Deliveries,
 		Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: n.Clock, Log: n.Log, Metrics: n.Metrics,
 	})
 	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_counters", Help: "Counters in memory."},
