@@ -95,7 +95,7 @@ type Spend struct {
 	CostPath, ReferencePath string
 	// ReleaseOn lists the statuses by which the upstream says that the work did not happen.
 	ReleaseOn []StatusRange
-	// Deadline is how long the gateway reads an answer for its cost, whether or not the caller stays.
+	// Deadline is how long the gateway reads on, for an answer's cost, after its caller has left.
 	Deadline time.Duration
 	// StatusURL is where to ask what became of an uncertain operation; empty if nowhere. It holds
 	// "{operation}", and may hold "{tenant}".

@@ -257,6 +257,9 @@ func (n *Node) startUpkeep(ctx context.Context) {
 				if err := n.Tenants.Flush(ctx); err != nil && ctx.Err() == nil {
 					n.Log.Warn("the keys' last use could not be stored, and is kept for the next try", "cause", err)
 				}
+				if err := n.Access.Flush(ctx); err != nil && ctx.Err() == nil {
+					n.Log.Warn("sign-outs could not be stored, and are kept for the next try", "cause", err)
+				}
 			}
 		}
 	})
