@@ -60,7 +60,9 @@ func (g *Gate) FollowBooks(ctx context.Context, books Books, log *slog.Logger) {
 		c.run(ctx, ticker.Chan())
 	})
 	g.catchUp.Store(c)
-	c.ask(slices.Collect(g.tenants.All()), 1)
+	all := slices.Collect(g.tenants.All()) // A file applied at the start may have changed any of them.
+	books.Follow(g.clock.Now(), all)
+	c.ask(all, 1)
 }
 
 // followTenants is for tenants whose plan, quota or billing period may have changed.

@@ -120,9 +120,7 @@ func (d *draft) apply(e *entry) {
 		d.moveEnd(r, e, place)
 		r.terms = e.terms
 	}
-	if latest {
-		r.termsAt = e.at
-	}
+	r.termsAt = max(r.termsAt, e.at)
 	r.add(e, latest)
 	d.changedRows[key] = true
 }

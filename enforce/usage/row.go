@@ -54,7 +54,7 @@ type row struct {
 	tenant string
 	span
 	terms
-	// termsAt is the moment that the terms are from.
+	// termsAt is the latest moment booked. An earlier entry does not change the terms.
 	termsAt int64
 	lines   []Line
 	days    []day

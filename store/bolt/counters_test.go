@@ -17,6 +17,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/store/bolt"
 )
 
@@ -177,6 +178,31 @@ func TestCountersCrashGivesNothingBack(t *testing.T) {
 				}
 				crashed.close()
 			}
+		}
+	})
+}
+
+func TestCountersCrashCostsAQuotaAtMost100(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		zone, _ := time.LoadLocation("Asia/Dubai")
+		f, rule := newCounterFile(t), limit.NewQuotaRule(1, policyrecord.Quota{Units: 50_000, Per: policyrecord.Monthly}, 31, zone)
+		for left := int64(50_000 - 67); left > 49_500; left -= 67 {
+			f.spend(7, rule, 67)
+			crashed := f.crash()
+			if got := crashed.peek(7, rule).Remaining; got > left || got < left-100 {
+				t.Errorf("%d were left, and %d after a crash", left, got)
+			}
+			crashed.close()
+		}
+		f.Amend(time.Now(), []limit.Amendment{{Key: limit.Key{Owner: 7, Item: 1}, Rule: rule, At: time.Now(), AtLeast: 9000}})
+		time.Sleep(time.Second)
+		crashed := f.crash()
+		if err := crashed.Reset(t.Context(), time.Now(), 7); err != nil {
+			t.Fatal(err)
+		}
+		_, end := limit.Month(time.Now(), zone, 31)
+		if got := crashed.peek(7, rule); got.Remaining != 40_900 || got.Reset != time.Until(end) {
+			t.Errorf("after an amendment, a crash and a reset: %+v, want 40900 until %v", got, end)
 		}
 	})
 }

@@ -1,0 +1,17 @@
+package usage
+
+import "context"
+
+// The steps of the background, for tests that choose their order.
+
+func (b *Books) Flush(ctx context.Context) error    { return b.flush(ctx) }
+func (b *Books) Sort(ctx context.Context) error     { return b.shorten(ctx) }
+func (b *Books) FoldOnly(ctx context.Context) error { return b.fold(ctx) }
+
+// Crash stops the books and stores nothing.
+func (b *Books) Crash() {
+	b.stop()
+	b.running.Wait()
+}
+
+const MaxCellsPerShard = maxCells / tallyShards
