@@ -27,7 +27,7 @@ func (c *PlanChange) equal(other *PlanChange) bool {
 // Downgrade is the one rule for changes of plan. It returns the change that must wait if the tenant
 // is moved to plan now, or nil if the move applies at once.
 //
-// A move waits if it lowers any of the tenant's limits, even if it raises others, and if it adds a
+// A move waits if it lowers any of the tenant's limits, its quota or its budget, even if it raises others, and if it adds a
 // limit and raises none. It never waits for a service, nor for a tenant on no plan or on one that
 // the policy is losing.
 func (t *Tenant) Downgrade(policy *policyrecord.Policy, plan string, now time.Time) *PlanChange {
@@ -41,6 +41,7 @@ func (t *Tenant) Downgrade(policy *policyrecord.Policy, plan string, now time.Ti
 		override := t.Override(name, change.At.Add(-time.Nanosecond))
 		moved.compare(policy.Applying(class, plan, override), policy.Applying(class, t.Plan, override))
 	}
+	moved.compareTerms(cmp.Or(policy.Plans[plan], new(policyrecord.Plan)), policy.Plans[t.Plan])
 	if moved.lowered || moved.added && !moved.raised {
 		return change
 	}
@@ -63,6 +64,30 @@ func (m *limitMoves) compare(next, current []policyrecord.Effective) {
 		m.note(is.HasRate, was.HasRate, cmp.Or(pace, cmp.Compare(is.Burst, was.Burst)))
 		m.note(is.HasConcurrency, was.HasConcurrency, cmp.Compare(is.Concurrency, was.Concurrency))
 	}
+}
+
+// compareTerms counts the hard one of two equal quotas as the lower.
+func (m *limitMoves) compareTerms(next, current *policyrecord.Plan) {
+	is, was := cmp.Or(next.Quota, new(policyrecord.Quota)), cmp.Or(current.Quota, new(policyrecord.Quota))
+	order := compareShares(is.Units, is.Per, was.Units, was.Per)
+	if order == 0 && was.Soft && !is.Soft {
+		order = -1
+	}
+	m.note(next.Quota != nil, current.Quota != nil, order)
+	has, had := cmp.Or(next.Budget, new(policyrecord.Budget)), cmp.Or(current.Budget, new(policyrecord.Budget))
+	m.note(next.Budget != nil, current.Budget != nil, compareShares(int64(has.Amount), has.Per, int64(had.Amount), had.Per))
+}
+
+// compareShares compares two amounts for a period, taking a month for 30 days.
+func compareShares(a int64, aPer policyrecord.Cycle, b int64, bPer policyrecord.Cycle) int {
+	const days = 30
+	switch {
+	case aPer == bPer:
+		return cmp.Compare(a, b)
+	case aPer == policyrecord.Daily: // Multiplying could overflow.
+		return cmp.Or(cmp.Compare(a, b/days), cmp.Compare(0, b%days))
+	}
+	return cmp.Or(cmp.Compare(a/days, b), cmp.Compare(a%days, 0))
 }
 
 func (m *limitMoves) note(has, had bool, order int) {

@@ -60,6 +60,32 @@ func (f *fixture) awaitChange(at time.Time) {
 	<-changed
 }
 
+func TestALowerQuotaOrBudgetIsADowngrade(t *testing.T) {
+	f := newFixture(t)
+	for _, c := range []struct {
+		from, to string
+		waits    bool
+	}{
+		{"quota: 100/month", "quota: 99/month", true},
+		{"quota: 100/month", "quota: 101/month", false},
+		{"quota: 100/month", "", false},
+		{"", "quota: 100/month", true},
+		{"quota: 301/month", "quota: 10/day", true},
+		{"quota: 300/month", "quota: 10/day", false},
+		{"quota: 10/day", "quota: 299/month", true},
+		{"quota: 100/month, quota_mode: soft", "quota: 100/month", true},
+		{"quota: 100/month, quota_mode: soft", "quota: 200/month", false},
+		{"quota: 100/month", "quota: 200/month, budget: 5.00/month", false},
+		{"quota: 100/month, budget: 5.00/month", "quota: 200/month, budget: 4.99/month", true},
+		{"budget: 5.00/month", "budget: 999999999999/day", false},
+	} {
+		policy := f.parse(fmt.Sprintf("deployment: {upstream: \"http://127.0.0.1:9000\", currency: SAR}\nplans: {a: {%s}, b: {%s}}", c.from, c.to))
+		if got := (&tenant.Tenant{Plan: "a"}).Downgrade(policy, "b", f.clock.Now()); (got != nil) != c.waits {
+			t.Errorf("%+v gives %v", c, got)
+		}
+	}
+}
+
 func TestWhatADowngradeIs(t *testing.T) {
 	f := newFixture(t)
 	for _, c := range []struct {
