@@ -54,11 +54,7 @@ type catchUp struct {
 func (g *Gate) FollowBooks(ctx context.Context, books Books, log *slog.Logger) {
 	c := &catchUp{gate: g, books: books, log: log, fresh: map[uint64]int{}, served: make(chan struct{}), wake: make(chan struct{}, 1)}
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
-	ticker := g.clock.NewTicker(catchUpEvery)
-	c.running.Go(func() {
-		defer ticker.Stop()
-		c.run(ctx, ticker.Chan())
-	})
+	c.running.Go(func() { c.run(ctx) })
 	g.catchUp.Store(c)
 	all := slices.Collect(g.tenants.All()) // A file applied at the start may have changed any of them.
 	books.Follow(g.clock.Now(), all)
@@ -117,23 +113,23 @@ func (c *catchUp) ask(tenants []*tenant.Tenant, rounds int) {
 	}
 }
 
-func (c *catchUp) run(ctx context.Context, ticks <-chan time.Time) {
+func (c *catchUp) run(ctx context.Context) {
 	again := map[uint64]int{}
+	var later <-chan time.Time // nil while again is empty
 	for failing := false; ; {
 		var due map[uint64]int
 		served := make(chan struct{})
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticks:
-			due, again = again, map[uint64]int{}
+		case <-later:
+			due, again, later = again, map[uint64]int{}, nil
 		case <-c.wake:
 			c.mu.Lock()
 			due, c.fresh, served, c.served = c.fresh, map[uint64]int{}, c.served, served
 			c.mu.Unlock()
 		}
 		err := c.round(ctx, due)
-		close(served)
 		if err != nil && !failing && ctx.Err() == nil {
 			c.log.Warn("usage cannot be read, so a new quota does not yet count what was used before it; it will once the ledger's store is back", "cause", err)
 		}
@@ -146,6 +142,10 @@ func (c *catchUp) run(ctx context.Context, ticks <-chan time.Time) {
 				again[owner] = rounds
 			}
 		}
+		if later == nil && len(again) > 0 {
+			later = c.gate.clock.After(catchUpEvery)
+		}
+		close(served)
 	}
 }
 

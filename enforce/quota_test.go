@@ -209,6 +209,21 @@ func TestParallelRequestsNeverOvershootAQuota(t *testing.T) {
 	}, "5/month", "500/month")
 }
 
+func TestTakingAQuotaAllocatesNothing(t *testing.T) {
+	timeline(t, func(r *rig) {
+		request, ticket := r.request("/items"), new(enforce.Ticket)
+		allocations := testing.AllocsPerRun(200, func() {
+			if r.Admit(t.Context(), r.clock.Now(), request, ticket); !ticket.HoldsQuota() {
+				t.Fatal("no unit was taken")
+			}
+			ticket.Finish()
+		})
+		if allocations != 0 {
+			t.Errorf("%v allocations", allocations)
+		}
+	}, "5/month", "500/month")
+}
+
 func TestWhatIsAUnitOfAQuota(t *testing.T) {
 	timeline(t, func(r *rig) {
 		for name, c := range map[string]struct {

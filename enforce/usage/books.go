@@ -86,14 +86,15 @@ func Open(ctx context.Context, options Options) (*Books, error) {
 
 // repeat runs work in the background, and logs the first of each run of failures.
 func (b *Books) repeat(ctx context.Context, every time.Duration, failure string, work func(context.Context) error) {
-	ticker := b.options.Clock.NewTicker(every)
+	timer := b.options.Clock.NewTimer(every)
 	b.running.Go(func() {
-		defer ticker.Stop()
+		defer timer.Stop()
 		for failing := false; ; {
 			select {
 			case <-ctx.Done():
 				return
-			case <-ticker.Chan():
+			case <-timer.Chan():
+				timer.Reset(every)
 			}
 			err := work(ctx)
 			if err != nil && !failing && ctx.Err() == nil {

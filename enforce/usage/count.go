@@ -20,8 +20,8 @@ const (
 	maxCells = 1 << 20
 	// keptFlushes is how long a quiet cell is kept, so that its next unit allocates nothing.
 	keptFlushes = 30
-	// entriesPerValue bounds a value of counts, since bbolt rewrites its neighbours along with it.
-	entriesPerValue = 2048
+	// entriesPerValue keeps a value of counts small, since bbolt rewrites its neighbours along with it.
+	entriesPerValue = 512
 )
 
 // tally is the counts that have not been sealed for the store.
@@ -105,8 +105,9 @@ func appendEntries(entries []entry, cells []cell, now time.Time) []entry {
 	return entries
 }
 
-// drain empties the tally into entries.
-func (t *tally) drain(now time.Time) (entries []entry) {
+// drain empties the tally into values for the journal.
+func (t *tally) drain(now time.Time) (values [][]byte) {
+	var entries []entry
 	for i := range t.shards {
 		s := &t.shards[i]
 		s.mu.Lock()
@@ -127,8 +128,11 @@ func (t *tally) drain(now time.Time) (entries []entry) {
 			s.byTenant = nil
 		}
 		s.mu.Unlock()
+		if len(entries) >= entriesPerValue || len(entries) > 0 && i == tallyShards-1 {
+			values, entries = append(values, encodeEntries(entries)), entries[:0]
+		}
 	}
-	return entries
+	return values
 }
 
 // peek returns the entries that draining would give for the selected tenants.
@@ -186,12 +190,8 @@ func (b *Books) flush(ctx context.Context) error {
 func (b *Books) seal() {
 	b.sealing.Lock()
 	defer b.sealing.Unlock()
-	entries := b.tally.drain(b.options.Clock.Now())
-	if len(entries) > 0 {
+	if b.sealed.values = b.tally.drain(b.options.Clock.Now()); b.sealed.values != nil {
 		b.sealed.number++
-	}
-	for some := range slices.Chunk(entries, entriesPerValue) {
-		b.sealed.values = append(b.sealed.values, encodeEntries(some))
 	}
 }
 
