@@ -47,6 +47,7 @@ var order = strings.Fields(`
 
 	enforce/limit
 	enforce/records
+	enforce/spreadsheet
 	enforce/tenant
 	enforce/usage
 	enforce/ledger
@@ -85,11 +86,14 @@ var order = strings.Fields(`
 	web/internal/send
 	web/internal/gateway
 	web/internal/access
+	web/internal/inquiry
 	web/internal/node
 	web/internal/nodetest
 	web/internal/failure
+	web/internal/backup
 	web/internal/explain
 	web/internal/rejections
+	web/internal/reconcile
 	web/internal/overview
 	web/internal/review
 	web/internal/operations

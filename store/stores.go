@@ -18,6 +18,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
+	"github.com/falaj-gateway/falaj/store/blocks"
 	"github.com/falaj-gateway/falaj/store/bolt"
 	"github.com/falaj-gateway/falaj/store/postgres"
 	"github.com/falaj-gateway/falaj/store/redis"
@@ -74,19 +75,28 @@ type Stores struct {
 	// Redis and GlobalRedis are within Counters, and nil unless set up. They are here for their Status.
 	Redis, GlobalRedis *redis.Counters
 
-	options  Options
-	local    *bolt.Counters
-	postgres *postgres.DB
-	report   atomic.Pointer[func() replica.Report]
+	options Options
+	local   *bolt.Counters
+	// balances are the deployment's counters, which a backup holds.
+	balances  limit.Balances
+	history   *blocks.History
+	postgres  *postgres.DB
+	joined    atomic.Pointer[replica.Roster]
+	report    atomic.Pointer[func() replica.Report]
+	backingUp atomic.Bool
 	// closers are in the order that their parts were opened.
 	closers []func() error
 }
 
-// Open opens the stores of a single binary or of a replica. If it fails, it leaves nothing open.
-func Open(ctx context.Context, options Options) (*Stores, error) {
+func newStores(options Options) *Stores {
 	host, _ := os.Hostname() // A replica can do without a name.
 	options.Run, options.Name = cmp.Or(options.Run, rand.Text()[:16]), cmp.Or(options.Name, host)
-	s := &Stores{Run: options.Run, options: options}
+	return &Stores{Run: options.Run, options: options}
+}
+
+// Open opens the stores of a single binary or of a replica. If it fails, it leaves nothing open.
+func Open(ctx context.Context, options Options) (*Stores, error) {
+	s := newStores(options)
 	if err := s.open(ctx); err != nil {
 		_ = s.Close() // The first failure is the one to report.
 		return nil, err
@@ -94,15 +104,32 @@ func Open(ctx context.Context, options Options) (*Stores, error) {
 	return s, nil
 }
 
-func (s *Stores) open(context.Context) error {
-	if o := &s.options; o.Redis != "" || o.Postgres != "" || o.GlobalRedis != "" {
-		return errors.ErrUnsupported
-	}
-	if err := s.openFiles(); err != nil {
+func (s *Stores) open(ctx context.Context) (err error) {
+	o := &s.options
+	if err := checkFlags(*o); err != nil {
 		return err
 	}
+	if err := finishRestore(o.Data); err != nil {
+		return err
+	}
+	if o.Postgres == "" {
+		if err = refuseReplicaFolder(o.Data); err == nil {
+			err = s.openFiles()
+		}
+	} else if err = s.openPostgres(ctx); err == nil {
+		err = s.refuseSingleFolder(ctx)
+	}
+	if err == nil {
+		err = s.openCounters(ctx)
+	}
+	switch {
+	case err != nil:
+		return err
+	case s.Shared():
+		return s.joinReplicas(ctx)
+	}
 	s.Replicas = replica.Alone(s.replicaOptions())
-	return s.openLocalCounters()
+	return nil
 }
 
 func (s *Stores) file(name string) string { return filepath.Join(s.options.Data, name+".db") }
@@ -130,20 +157,7 @@ func (s *Stores) openFiles() error {
 		return err
 	}
 	opened.SkipSync(s.options.Scratch)
-	s.History, s.closers = opened, append(s.closers, opened.Close)
-	return nil
-}
-
-func (s *Stores) openLocalCounters() (err error) {
-	o := &s.options
-	s.local, err = bolt.OpenCounters(s.file(countersName), bolt.CounterOptions{
-		Clock: o.Clock, Log: o.Log, Timeout: o.Timeout, Fault: o.Fault, OnOutage: o.OnOutage,
-	})
-	if err != nil {
-		return err
-	}
-	s.local.SkipSync(o.Scratch)
-	s.Counters, s.closers = s.local, append(s.closers, s.local.Close)
+	s.History, s.history, s.closers = opened, opened.History, append(s.closers, opened.Close)
 	return nil
 }
 
@@ -152,6 +166,9 @@ func (s *Stores) replicaOptions() replica.Options {
 	return replica.Options{Clock: o.Clock, Log: o.Log, Run: o.Run, Name: o.Name, Version: o.Version, Report: func() (report replica.Report) {
 		if ask := s.report.Load(); ask != nil {
 			report = (*ask)()
+		}
+		if s.Counters == nil { // A restore has none.
+			return report
 		}
 		if since, down := s.Counters.Outage(); down {
 			report.CountersDownSince = since.UTC()

@@ -30,6 +30,8 @@ type commands struct {
 	Export   exportCommand   `cmd:"" help:"Print a running server's policy as a policy file."`
 	Tenants  tenantsCommand  `cmd:"" help:"Manage a running server's tenants."`
 	Explain  explainCommand  `cmd:"" help:"Say why a request, or a tenant at some time, was refused."`
+	Backup   backupCommand   `cmd:"" help:"Write everything to one verified file, from a running server or from its stores."`
+	Restore  restoreCommand  `cmd:"" help:"Put a backup into a data folder, or into PostgreSQL and Redis."`
 	User     userCommand     `cmd:"" help:"Manage the console's users."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 }

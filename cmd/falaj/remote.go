@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -21,6 +22,8 @@ const (
 	// apiHeader is on every answer of the admin API.
 	apiHeader     = "Falaj-Api"
 	remoteTimeout = 2 * time.Minute
+	// downloadTimeout covers making a backup of many gigabytes, and sending it.
+	downloadTimeout = 6 * time.Hour
 	// maxAnswerBytes is far above the difference between any two policies.
 	maxAnswerBytes = 64 << 20
 )
@@ -62,6 +65,11 @@ func report[Answer any](ctx context.Context, r *remote, call remoteCall, show fu
 
 // send returns the body of a call that succeeded. It prints the problem of one that was refused.
 func (r *remote) send(ctx context.Context, call remoteCall) ([]byte, error) {
+	return r.exchange(ctx, call, nil)
+}
+
+// exchange is send, except that it copies the body of a success to download, if that is set.
+func (r *remote) exchange(ctx context.Context, call remoteCall, download io.Writer) ([]byte, error) {
 	request, err := r.request(ctx, call)
 	if err != nil {
 		return nil, err
@@ -69,8 +77,11 @@ func (r *remote) send(ctx context.Context, call remoteCall) ([]byte, error) {
 	if err := r.confirmAddress(ctx, request.URL); err != nil {
 		return nil, err
 	}
-	answer, err := roundTrip(request)
+	answer, err := roundTrip(request, download)
+	_, unwritten := errors.AsType[*fs.PathError](err)
 	switch {
+	case unwritten:
+		return nil, err
 	case err != nil:
 		return nil, fmt.Errorf("%s stopped answering (%w): see in its audit log whether anything changed, then try again", r.URL, rootCause(err))
 	case answer.header.Get(apiHeader) == "":
@@ -93,13 +104,20 @@ type answered struct {
 
 // roundTrip follows no redirect: that would turn a POST into a GET, whose success would pass for
 // the change's.
-func roundTrip(request *http.Request) (answered, error) {
+func roundTrip(request *http.Request, download io.Writer) (answered, error) {
 	client := http.Client{Timeout: remoteTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	if download != nil {
+		client.Timeout = downloadTimeout
+	}
 	response, err := client.Do(request)
 	if err != nil {
 		return answered{}, err
 	}
 	defer func() { _ = response.Body.Close() }()
+	if download != nil && response.StatusCode == http.StatusOK {
+		_, err := io.Copy(download, response.Body)
+		return answered{status: response.StatusCode, header: response.Header}, err
+	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 	return answered{response.StatusCode, response.Header, data}, err
 }
@@ -111,7 +129,7 @@ func (r *remote) confirmAddress(ctx context.Context, address *url.URL) error {
 	if err != nil {
 		return err
 	}
-	answer, err := roundTrip(request)
+	answer, err := roundTrip(request, nil)
 	untrusted, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case badCertificate:

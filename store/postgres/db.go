@@ -46,6 +46,8 @@ type DB struct {
 	options Options
 	config  *pgxpool.Config
 	schema  string
+	// prefix is that of the tables that a restore fills.
+	prefix string
 
 	mu     sync.Mutex
 	pools  map[string]*pgxpool.Pool
@@ -146,7 +148,7 @@ func (db *DB) define(ctx context.Context, pool *pgxpool.Pool, statements ...stri
 }
 
 // table returns a table's full name, quoted.
-func (db *DB) table(name string) string { return pgx.Identifier{db.schema, name}.Sanitize() }
+func (db *DB) table(name string) string { return pgx.Identifier{db.schema, db.prefix + name}.Sanitize() }
 
 // pool returns the connections of one store. They are made as needed, and closed with the DB.
 func (db *DB) pool(name string) *pgxpool.Pool {

@@ -55,7 +55,7 @@ func wordedOr(ctx context.Context, key string, stored templ.Component) templ.Com
 }
 
 func detailValue(ctx context.Context, name, value string) templ.Component {
-	if at, err := time.Parse(time.RFC3339, value); err == nil && (name == "expires" || name == "effective") {
+	if at, err := time.Parse(time.RFC3339, value); err == nil && (name == "expires" || name == "effective" || name == "taken") {
 		return ui.Time(at)
 	}
 	if strings.HasSuffix(name, "_limit") {

@@ -44,10 +44,13 @@ func (a *api) registerAll() {
 	a.keyCalls()
 	a.accessCalls()
 	a.auditCalls()
+	a.backupCalls()
 	a.reviewCalls()
 	a.rejectionCalls()
 	a.overviewCalls()
 	a.explainCalls()
+	a.destinationCalls()
+	a.deliveryCalls()
 }
 
 // New returns the handler for everything under /api/.

@@ -23,12 +23,16 @@ func (c *console) showAudit(v *visit) error {
 	if err != nil {
 		return err
 	}
-	data := page.AuditData{Filter: filter, Filtered: subject != "", Pages: v.pages(log.Next)}
-	for _, entry := range log.Items {
-		data.Entries = append(data.Entries, page.AuditEntry{
+	data := page.AuditData{Entries: auditEntries(log.Items), Filter: filter, Filtered: subject != "", Pages: v.pages(log.Next)}
+	return v.render(http.StatusOK, page.Audit(data))
+}
+
+func auditEntries(log []records.Entry) (entries []page.AuditEntry) {
+	for _, entry := range log {
+		entries = append(entries, page.AuditEntry{
 			Time: entry.Time, Actor: actorView(entry.Actor), ActionKey: entry.MessageKey(),
 			Subject: entry.Subject, Detail: entry.Detail,
 		})
 	}
-	return v.render(http.StatusOK, page.Audit(data))
+	return entries
 }

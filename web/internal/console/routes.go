@@ -15,6 +15,7 @@ func (c *console) routes() []route {
 		c.accountRoutes(),
 		c.accessRoutes(),
 		c.auditRoutes(),
+		c.backupRoutes(),
 		c.overviewRoutes(),
 		c.rejectionsRoutes(),
 		c.tenantRoutes(),
@@ -24,6 +25,7 @@ func (c *console) routes() []route {
 		c.inventoryRoutes(),
 		c.limitsPageRoutes(),
 		c.startRoutes(),
+		c.webhookRoutes(),
 	)
 }
 

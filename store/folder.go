@@ -1,0 +1,74 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Beside the stores' files, a data folder may hold these.
+const (
+	// replicaMark is written at a replica's start, and names the PostgreSQL that has its records.
+	replicaMark = "replica"
+	// A restore fills restoringFolder. Renaming that to restoredFolder commits it: from then on,
+	// whoever opens the data folder first moves its files into place.
+	restoringFolder = "restoring"
+	restoredFolder  = "restored"
+)
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// finishRestore puts the files of a committed restore in place. It can be repeated after a crash.
+func finishRestore(data string) error {
+	restored := filepath.Join(data, restoredFolder)
+	if !exists(restored) {
+		return nil
+	}
+	var errs []error
+	for _, name := range []string{historyName, ledgerName, deliveriesName, countersName, recordsName} {
+		errs = append(errs, unlessAbsent(os.Rename(filepath.Join(restored, name+".db"), filepath.Join(data, name+".db"))))
+	}
+	err := errors.Join(append(errs, unlessAbsent(os.Remove(filepath.Join(data, replicaMark))), syncFolder(data))...)
+	if err == nil {
+		err = errors.Join(unlessAbsent(os.Remove(restored)), syncFolder(data))
+	}
+	if err != nil {
+		return fmt.Errorf("the files in %s could not be moved up into %s, which finishes a restore: %w", restored, data, err)
+	}
+	return nil
+}
+
+func unlessAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // It cannot sync a folder, and journals new names itself.
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// refuseReplicaFolder keeps a replica that has lost its flags from starting as a deployment of its own.
+func refuseReplicaFolder(data string) error {
+	where, err := os.ReadFile(filepath.Join(data, replicaMark))
+	if err != nil {
+		return nil // If the folder cannot be read, opening its files says so.
+	}
+	return fmt.Errorf("%s has served as a replica, whose records are in %s: give --postgres and --redis again; "+
+		"or, for a single binary, run falaj restore --data on a backup, or choose another folder with --data", data, strings.TrimSpace(string(where)))
+}

@@ -1,0 +1,157 @@
+package store
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/replica"
+	"github.com/falaj-gateway/falaj/store/bolt"
+	"github.com/falaj-gateway/falaj/store/postgres"
+	"github.com/falaj-gateway/falaj/store/redis"
+)
+
+const (
+	// replicasName is the store of what belongs to one PostgreSQL's replicas and to no backup.
+	replicasName = "replicas"
+
+	// The keys of a replica's setup.
+	redisSetup   = "redis"
+	globalSetup  = "global_redis"
+	restoreSetup = "restore"
+
+	// globalNamespace is the same for all deployments, whatever their own.
+	globalNamespace = "global"
+	// leavePatience bounds the last word to the other replicas.
+	leavePatience = 2 * time.Second
+)
+
+func checkFlags(o Options) error {
+	switch {
+	case o.Redis != "" && o.Postgres == "":
+		return errors.New("with --redis alone, each replica would keep its own policy, keys and money: add --postgres, or leave out --redis for a single binary")
+	case o.Postgres != "" && o.Redis == "":
+		return errors.New("with --postgres alone, each replica would give out a whole allowance of its own: add --redis, or leave out --postgres for a single binary")
+	case o.Namespace == globalNamespace:
+		return errors.New("the namespace global is that of the counters that deployments share: choose another --namespace")
+	}
+	return nil
+}
+
+func (s *Stores) openPostgres(ctx context.Context) error {
+	o := &s.options
+	db, err := postgres.Open(ctx, o.Postgres, postgres.Options{Namespace: o.Namespace, Scratch: o.Scratch, Log: o.Log})
+	if err == nil {
+		s.usePostgres(db)
+		s.closers = append(s.closers, db.Close)
+	}
+	return err
+}
+
+func (s *Stores) usePostgres(db *postgres.DB) {
+	s.postgres, s.history = db, db.History()
+	s.Records, s.Ledger, s.Deliveries, s.History = db.Records(recordsName), db.Records(ledgerName), db.Records(deliveriesName), s.history
+}
+
+// refuseSingleFolder keeps a single binary's records from being left behind by two new flags.
+func (s *Stores) refuseSingleFolder(ctx context.Context) error {
+	data := s.options.Data
+	if exists(filepath.Join(data, replicaMark)) || !exists(s.file(recordsName)) {
+		return nil
+	}
+	local, err := bolt.OpenRecordsWith(s.file(recordsName), bolt.RecordsOptions{Large: true})
+	if err != nil {
+		return err
+	}
+	empty, err := isEmpty(ctx, local)
+	if err := errors.Join(err, local.Close()); err != nil || empty {
+		return err
+	}
+	if _, restored, err := LastRestore(ctx, s.Records); err != nil || restored {
+		return err
+	}
+	return fmt.Errorf("%s holds a single binary's records, which are not in %s: move them with falaj backup FILE --data %[1]s "+
+		"and falaj restore FILE --postgres URL --redis URL, or choose another folder with --data", data, s.postgres)
+}
+
+// joinReplicas makes this node a replica, if it counts where the running ones do.
+func (s *Stores) joinReplicas(ctx context.Context) error {
+	setup := map[string]string{}
+	for name, counters := range map[string]*redis.Counters{redisSetup: s.Redis, globalSetup: s.GlobalRedis} {
+		if counters != nil {
+			identity, err := counters.Identity(ctx)
+			if err != nil {
+				return err
+			}
+			setup[name] = identity
+		}
+	}
+	if err := s.join(ctx, setup); err != nil {
+		return err
+	}
+	if err := s.bindRedis(ctx); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(s.options.Data, replicaMark), []byte(s.postgres.String()+"\n"), 0o600)
+}
+
+func (s *Stores) join(ctx context.Context, setup map[string]string) (err error) {
+	options := s.replicaOptions()
+	options.Store, options.Setup = s.postgres.Records(replicasName), setup
+	s.Replicas, err = replica.Join(ctx, options)
+	if refused, ok := errors.AsType[*replica.SetupError](err); ok {
+		return s.explainSetup(setup, refused.Other)
+	}
+	if err != nil {
+		return err
+	}
+	s.joined.Store(s.Replicas)
+	s.closers = append(s.closers, func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), leavePatience)
+		defer cancel()
+		if err := s.Replicas.Leave(ctx); err != nil {
+			s.options.Log.Warn("the other replicas could not be told of this stop, and will find this one lost", "cause", err)
+		}
+		return nil
+	})
+	return nil
+}
+
+func (s *Stores) explainSetup(own map[string]string, other replica.Member) error {
+	switch {
+	case other.Setup[restoreSetup] != "":
+		return fmt.Errorf("a backup is being restored into %s: try again once falaj restore has finished", s.postgres)
+	case own[restoreSetup] != "":
+		return fmt.Errorf("the replica %s is running on %s: stop every replica first", other.Name, s.postgres)
+	case own[redisSetup] != other.Setup[redisSetup]:
+		return fmt.Errorf("the running replica %s counts in another Redis, so tenants would get two allowances: "+
+			"give the same --redis as it has; to move to a new Redis, stop every replica first", other.Name)
+	}
+	return fmt.Errorf("the running replica %s has another --global-redis, or only one of the two has any, so global limits would be split: "+
+		"give the same --global-redis as it has; to change it, stop every replica first", other.Name)
+}
+
+// mark names this PostgreSQL's schema. A copy restored elsewhere gets another.
+func (s *Stores) mark(ctx context.Context) (string, error) {
+	secret, err := records.Secret(ctx, s.postgres.Records(replicasName), "mark")
+	return hex.EncodeToString(secret), err
+}
+
+// bindRedis keeps a Redis to one set of records.
+func (s *Stores) bindRedis(ctx context.Context) error {
+	mark, err := s.mark(ctx)
+	if err != nil {
+		return err
+	}
+	bound, err := s.Redis.Bind(ctx, mark)
+	if err == nil && bound != mark {
+		err = fmt.Errorf("the counters in --redis belong to records other than those in %s: give the same --postgres as the other replicas, "+
+			"or a --namespace to keep two deployments apart; if those records are lost for good, run falaj restore --replace", s.postgres)
+	}
+	return err
+}
