@@ -29,6 +29,7 @@ type Directory struct {
 	keys     *table[liveKey]
 	expiring atomic.Pointer[[]*Tenant]
 	uses     uses
+	ending   endingKeys
 
 	// live is the policy as of the last change that the directory followed.
 	live atomic.Pointer[policyrecord.Policy]

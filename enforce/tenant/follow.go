@@ -28,11 +28,14 @@ func (d *Directory) follow(r records.Reader, notice records.Changed) (func(), er
 }
 
 func (d *Directory) load(r records.Reader, notice records.Changed) (tenants []*Tenant, err error) {
-	words := vocabulary{}
+	words, lacking := vocabulary{}, map[string]bool{}
 	load := func(key string, value []byte) (bool, error) {
 		stored, err := decodeRecord(key, value)
 		if err != nil {
 			return false, err
+		}
+		if d.ending.note(stored) {
+			lacking[stored.ID] = true
 		}
 		t := stored.live(words)
 		if old := d.find(t.ID, t.Hash); old != nil && old.equal(t) {
@@ -42,7 +45,9 @@ func (d *Directory) load(r records.Reader, notice records.Changed) (tenants []*T
 		return true, nil
 	}
 	if notice.All {
-		err = r.Scan(records.Span{Prefix: tenantPrefix}, load)
+		if err = r.Scan(records.Span{Prefix: tenantPrefix}, load); err == nil {
+			err = d.ending.noteAllOf(r, lacking)
+		}
 		return tenants, err
 	}
 	keys := slices.DeleteFunc(slices.Clone(notice.Keys), func(key string) bool { return !strings.HasPrefix(key, tenantPrefix) })
