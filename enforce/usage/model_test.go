@@ -71,7 +71,8 @@ func (m *model) step(number int) {
 	case 9:
 		m.hand.now = now.Add(some(9*24*time.Hour) - 36*time.Hour)
 	case 10:
-		m.hand.now = of.Period(now, m.policy.Load().Deployment.Zone).End.Add(some(25*time.Minute) - 10*time.Minute)
+		period := of.Period(now, m.policy.Load().Deployment.Zone)
+		m.hand.now = []time.Time{period.Start, period.End}[m.random.IntN(2)].Add(some(30*time.Minute) - 10*time.Minute)
 	case 11:
 		m.tenants[place] = customer(of.ID, []string{"monthly", "daily", ""}[m.random.IntN(3)], uint8(m.random.IntN(32)))
 	case 12:
@@ -134,7 +135,7 @@ func (m *model) checkExports() {
 	for _, b := range m.durable {
 		want.Units, want.Spent = want.Units+1, want.Spent+b.spent
 	}
-	for first := time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC); first.Before(m.clock.Now().AddDate(0, 2, 0)); first = first.AddDate(0, 1, 0) {
+	for first := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC); first.Year() < 2029; first = first.AddDate(0, 1, 0) {
 		periods, adjustments := m.export(usage.MonthOf(first))
 		if paged := m.month(usage.MonthOf(first), 2); !reflect.DeepEqual(paged, periods) {
 			m.t.Fatalf("the pages have %+v, and the export %+v", paged, periods)
