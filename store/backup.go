@@ -193,11 +193,8 @@ func BackUp(ctx context.Context, options Options, actor records.Actor, path stri
 
 func (s *Stores) openStoppedFolder() error {
 	data := s.options.Data
-	if err := errors.Join(finishRestore(data), refuseReplicaFolder(data)); err != nil {
+	if err := CheckFolder(data); err != nil {
 		return err
-	}
-	if !exists(s.file(recordsName)) {
-		return fmt.Errorf("%s holds no Falaj data: give --data the folder that falaj serve uses", data)
 	}
 	if err := s.openFiles(); err != nil {
 		return whenInUse(err, data+" is in use by a running server: leave out --data and set FALAJ_ADMIN_TOKEN, or stop it first")

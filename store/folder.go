@@ -72,3 +72,15 @@ func refuseReplicaFolder(data string) error {
 	return fmt.Errorf("%s has served as a replica, whose records are in %s: give --postgres and --redis again; "+
 		"or, for a single binary, run falaj restore --data on a backup, or choose another folder with --data", data, strings.TrimSpace(string(where)))
 }
+
+// CheckFolder says why a command should not work on the files of a data folder: it has none, or
+// they are what a replica has left behind. It first finishes any restore.
+func CheckFolder(data string) error {
+	if err := errors.Join(finishRestore(data), refuseReplicaFolder(data)); err != nil {
+		return err
+	}
+	if !exists(filepath.Join(data, recordsName+".db")) {
+		return fmt.Errorf("%s holds no Falaj data: give --data the folder that falaj serve uses", data)
+	}
+	return nil
+}

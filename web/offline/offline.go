@@ -10,14 +10,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 	"path/filepath"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/store"
 	"github.com/falaj-gateway/falaj/store/bolt"
 	"github.com/falaj-gateway/falaj/web/internal/access"
 )
@@ -25,19 +24,18 @@ import (
 // ResetUser removes a user's password and second factor, and returns the link at which they choose
 // a new password once the server runs again.
 func ResetUser(ctx context.Context, data string, clock clockwork.Clock, name string) (_ access.Link, err error) {
-	path := filepath.Join(data, "records.db")
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return access.Link{}, fmt.Errorf("%s holds no Falaj data: give --data the folder that falaj serve uses", data)
+	if err := store.CheckFolder(data); err != nil {
+		return access.Link{}, err
 	}
-	store, err := bolt.OpenRecords(path)
+	file, err := bolt.OpenRecords(filepath.Join(data, "records.db"))
 	if errors.Is(err, bolt.ErrLocked) {
 		return access.Link{}, fmt.Errorf("%s is in use by a running server: stop it first, or leave out --data and set FALAJ_ADMIN_TOKEN", data)
 	}
 	if err != nil {
 		return access.Link{}, err
 	}
-	defer func() { err = errors.Join(err, store.Close()) }()
-	users, err := access.New(access.Options{Store: store, Clock: clock, Logger: slog.New(slog.DiscardHandler)})
+	defer func() { err = errors.Join(err, file.Close()) }()
+	users, err := access.New(access.Options{Store: file, Clock: clock, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return access.Link{}, err
 	}
