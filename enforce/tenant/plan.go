@@ -81,10 +81,10 @@ func (m *limitMoves) compareTerms(next, current *policyrecord.Plan) {
 // compareShares compares two amounts for a period, taking a month for 30 days.
 func compareShares(a int64, aPer policyrecord.Cycle, b int64, bPer policyrecord.Cycle) int {
 	const days = 30
-	switch {
-	case aPer == bPer:
+	switch aPer {
+	case bPer:
 		return cmp.Compare(a, b)
-	case aPer == policyrecord.Daily: // Multiplying could overflow.
+	case policyrecord.Daily: // Multiplying could overflow.
 		return cmp.Or(cmp.Compare(a, b/days), cmp.Compare(0, b%days))
 	}
 	return cmp.Or(cmp.Compare(a/days, b), cmp.Compare(a%days, 0))
