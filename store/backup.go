@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/store/bolt"
 )
 
 const (
@@ -147,7 +148,7 @@ func Save(path string, write func(io.Writer) error) (About, error) {
 	if err != nil {
 		return About{}, err
 	}
-	return about, syncFolder(filepath.Dir(path))
+	return about, bolt.SyncFolder(filepath.Dir(path))
 }
 
 func refuseToOverwrite(path string) error {

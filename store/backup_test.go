@@ -13,8 +13,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/limit"
@@ -22,15 +20,6 @@ import (
 	"github.com/falaj-gateway/falaj/store"
 	"github.com/falaj-gateway/falaj/store/servertest"
 )
-
-func execute(t *testing.T, url, statements string) {
-	t.Helper()
-	conn, err := pgx.Connect(t.Context(), url)
-	succeed(t, err)
-	defer conn.Close(t.Context())
-	_, err = conn.Exec(t.Context(), statements)
-	succeed(t, err)
-}
 
 // backUp takes a hot backup, and returns its file.
 func backUp(t testing.TB, stores *store.Stores) string {

@@ -6,8 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
+
+	"github.com/falaj-gateway/falaj/store/bolt"
 )
 
 // Beside the stores' files, a data folder may hold these.
@@ -35,9 +36,9 @@ func finishRestore(data string) error {
 	for _, name := range []string{historyName, ledgerName, deliveriesName, countersName, recordsName} {
 		errs = append(errs, unlessAbsent(os.Rename(filepath.Join(restored, name+".db"), filepath.Join(data, name+".db"))))
 	}
-	err := errors.Join(append(errs, unlessAbsent(os.Remove(filepath.Join(data, replicaMark))), syncFolder(data))...)
+	err := errors.Join(append(errs, unlessAbsent(os.Remove(filepath.Join(data, replicaMark))), bolt.SyncFolder(data))...)
 	if err == nil {
-		err = errors.Join(unlessAbsent(os.Remove(restored)), syncFolder(data))
+		err = errors.Join(unlessAbsent(os.Remove(restored)), bolt.SyncFolder(data))
 	}
 	if err != nil {
 		return fmt.Errorf("the files in %s could not be moved up into %s, which finishes a restore: %w", restored, data, err)
@@ -50,17 +51,6 @@ func unlessAbsent(err error) error {
 		return nil
 	}
 	return err
-}
-
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // It cannot sync a folder, and journals new names itself.
-	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }
 
 // refuseReplicaFolder keeps a replica that has lost its flags from starting as a deployment of its own.

@@ -135,7 +135,7 @@ func (r *restoration) intoFolder(ctx context.Context, options Options) (err erro
 	if err := errors.Join(err, staged.Close(), ctx.Err()); err != nil {
 		return err
 	}
-	if err := errors.Join(os.Rename(options.Data, filepath.Join(data, restoredFolder)), syncFolder(data)); err != nil {
+	if err := errors.Join(os.Rename(options.Data, filepath.Join(data, restoredFolder)), bolt.SyncFolder(data)); err != nil {
 		return err
 	}
 	_ = target.Close() // Its files are done with.

@@ -39,7 +39,7 @@ func TestReplicasShareRecordsCountersAndChanges(t *testing.T) {
 		return nil
 	}))
 	eventually(t, "the other replica heard of a change", func() bool { return heard.Load() == 1 })
-	execute(t, options.Postgres, `INSERT INTO falaj.records VALUES ('feed/00000000000000000002', '{"keys":["a"]}');
+	servertest.RunSQL(t, options.Postgres, `INSERT INTO falaj.records VALUES ('feed/00000000000000000002', '{"keys":["a"]}');
 		UPDATE falaj.records SET value = '2' WHERE key = 'count/feed'`)
 	eventually(t, "it found a change that came with no notification", func() bool { return heard.Load() == 2 })
 

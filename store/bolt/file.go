@@ -168,7 +168,7 @@ func createFile(path string) error {
 			return err
 		}
 	}
-	return syncFolder(folder)
+	return SyncFolder(folder)
 }
 
 func writeFormat(path string) error {
@@ -186,7 +186,8 @@ func writeFormat(path string) error {
 	return errors.Join(err, db.Close())
 }
 
-func syncFolder(path string) error {
+// SyncFolder puts on the disk the names that a folder has gained or lost.
+func SyncFolder(path string) error {
 	if runtime.GOOS == "windows" {
 		return nil // It cannot sync a folder, and journals new names itself.
 	}

@@ -148,7 +148,9 @@ func (db *DB) define(ctx context.Context, pool *pgxpool.Pool, statements ...stri
 }
 
 // table returns a table's full name, quoted.
-func (db *DB) table(name string) string { return pgx.Identifier{db.schema, db.prefix + name}.Sanitize() }
+func (db *DB) table(name string) string {
+	return pgx.Identifier{db.schema, db.prefix + name}.Sanitize()
+}
 
 // pool returns the connections of one store. They are made as needed, and closed with the DB.
 func (db *DB) pool(name string) *pgxpool.Pool {

@@ -63,7 +63,8 @@ func (r *Records) View(ctx context.Context, read func(records.Reader) error) err
 }
 
 // Update implements records.Store. It takes one round trip for the locks, one for each read that
-// was not prefetched, and one for the writes and the commit.
+// was not prefetched, and one for the writes and the commit. Records that its locks do not
+// cover may change between two of its reads.
 func (r *Records) Update(ctx context.Context, locks []string, change func(records.Tx) error) error {
 	if err := r.define(ctx); err != nil {
 		return err

@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/store/postgres"
 	"github.com/falaj-gateway/falaj/store/servertest"
@@ -31,15 +29,6 @@ func succeed(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func runSQL(t testing.TB, url, statements string) {
-	t.Helper()
-	conn, err := pgx.Connect(t.Context(), url)
-	succeed(t, err)
-	defer conn.Close(t.Context())
-	_, err = conn.Exec(t.Context(), statements)
-	succeed(t, err)
 }
 
 // countUp adds one to a count under its lock.
@@ -77,7 +66,7 @@ func (s *inTurn) Update(ctx context.Context, locks []string, change func(records
 func TestRecordsConformAcrossReplicas(t *testing.T) {
 	url, tables := servertest.PostgresURL(t), 0
 	// A default that would let a read miss what the lock's last holder committed.
-	runSQL(t, url, `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', current_database()); END $$`)
+	servertest.RunSQL(t, url, `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', current_database()); END $$`)
 	dbs := []*postgres.DB{openDB(t, url, postgres.Options{}), openDB(t, url, postgres.Options{}), openDB(t, url, postgres.Options{})}
 	storetest.Records(t, func(*testing.T) records.Store {
 		tables++
@@ -111,7 +100,7 @@ func TestReplicasStartingTogetherMakeOneSchema(t *testing.T) {
 func TestOpenSaysWhatToMendAndNeverThePassword(t *testing.T) {
 	url := servertest.PostgresURL(t)
 	openDB(t, url, postgres.Options{Namespace: "newer"})
-	runSQL(t, url, `UPDATE falaj_newer.format SET version = 2; CREATE USER limited PASSWORD '`+servertest.PostgresPassword+`';
+	servertest.RunSQL(t, url, `UPDATE falaj_newer.format SET version = 2; CREATE USER limited PASSWORD '`+servertest.PostgresPassword+`';
 		CREATE SCHEMA falaj_given AUTHORIZATION limited`)
 	limited := strings.Replace(url, "falaj:", "limited:", 1)
 	expectCount(t, openDB(t, " "+limited+"\n", postgres.Options{Namespace: "given"}).Records("records"), 1)
@@ -139,7 +128,7 @@ func TestCommitsAreSynchronousWhateverTheDefault(t *testing.T) {
 	url := servertest.PostgresURL(t)
 	store := openDB(t, url+"&synchronous_commit=off", postgres.Options{}).Records("ledger")
 	expectCount(t, store, 1)
-	runSQL(t, url, `ALTER TABLE falaj.ledger ADD CHECK (current_setting('synchronous_commit') = 'on')`)
+	servertest.RunSQL(t, url, `ALTER TABLE falaj.ledger ADD CHECK (current_setting('synchronous_commit') = 'on')`)
 	expectCount(t, store, 2)
 
 	_, err := countUp(t.Context(), openDB(t, url, postgres.Options{Scratch: true}).Records("ledger"))

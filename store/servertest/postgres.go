@@ -45,7 +45,7 @@ func PostgresURL(t testing.TB) string {
 	server, err := sharedPostgres()
 	if err == nil {
 		name := fmt.Sprint("test", postgresCount.Add(1))
-		if err = server.exec("CREATE DATABASE " + name + " STRATEGY FILE_COPY"); err == nil {
+		if err = runSQL(server.URL(), "CREATE DATABASE "+name+" STRATEGY FILE_COPY"); err == nil {
 			return server.url(name)
 		}
 	}
@@ -168,7 +168,7 @@ func (p *Postgres) start() error {
 	}()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
 		// The folder's name tells this server from another that took its port.
-		if err = p.exec("SELECT 1 / (current_setting('data_directory') LIKE '%" + filepath.Base(p.install.root) + "%')::int"); err == nil {
+		if err = runSQL(p.URL(), "SELECT 1 / (current_setting('data_directory') LIKE '%"+filepath.Base(p.install.root)+"%')::int"); err == nil {
 			return nil
 		}
 		select {
@@ -182,10 +182,18 @@ func (p *Postgres) start() error {
 	return fmt.Errorf("PostgreSQL did not start: %w\n%s", err, said)
 }
 
-func (p *Postgres) exec(statement string) error {
+// RunSQL runs statements in a database, behind the product's back.
+func RunSQL(t testing.TB, url, statements string) {
+	t.Helper()
+	if err := runSQL(url, statements); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func runSQL(url, statement string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	connection, err := pgx.Connect(ctx, p.URL())
+	connection, err := pgx.Connect(ctx, url)
 	if err != nil {
 		return err
 	}
