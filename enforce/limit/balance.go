@@ -24,7 +24,8 @@ type Balance struct {
 
 // Mark is a number of units that count until a moment.
 type Mark struct {
-	Until, Units int64
+	Until int64 `json:"until"`
+	Units int64 `json:"units"`
 }
 
 func (b *Balance) marked() (units int64) {

@@ -50,8 +50,9 @@ type Claim struct {
 	Owner  uint64
 	Pool   Pool
 	Checks []Check
-	// Local decides from the last known balances without waiting for the store, which is
-	// charged when it can be.
+	// Local makes a claim that never fails. While the store is down it is decided from the last known
+	// balances, and the store is charged later. Take waits for a shared store that is up, and Peek
+	// for none.
 	Local bool
 	// Rehearsal makes a request that an observed check would refuse spend no rate at all, as if
 	// it had been refused. Without it, such a request still spends the enforced rates.
@@ -103,6 +104,7 @@ type Check struct {
 	Result
 
 	spent, holds bool
+	alone        bool    // spent from a replica's share, during an outage
 	slot         *slot   // valid only while the table's lock is held
 	balance      Balance // after Take, the receipt for a refund
 }

@@ -9,4 +9,6 @@
 //   - A counter is forgotten only when it is indistinguishable from a new one.
 //   - What a counter has admitted beyond the disk is at most its rule's slice, and only in an
 //     armed shard. Charging that slice after a crash therefore gives nobody allowance.
+//   - A replica that cannot reach a shared store admits no more than 1/N of what it last saw left,
+//     and of the refill.
 package limit

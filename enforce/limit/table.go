@@ -95,15 +95,27 @@ func (t *Table) Take(now time.Time, claim *Claim) (mustWait bool) {
 	if claim.Granted {
 		for i := range claim.Checks {
 			check := &claim.Checks[i]
-			check.spent = check.Rule != nil && (!observedOver || check.Rule.Quota || !check.Observed && !claim.Rehearsal)
-			check.holds = check.HasSlots && (!observedOver || !check.Observed)
-			if check.spent || check.holds {
+			if check.spent, check.holds = claim.takes(check, observedOver); check.spent || check.holds {
 				mustWait = t.grant(&h, claim, check) || mustWait
 			}
 		}
 	}
 	report(now, claim)
 	return mustWait
+}
+
+// takes says what a check of a granted claim takes.
+func (c *Claim) takes(check *Check, observedOver bool) (units, slot bool) {
+	return check.Rule != nil && (!observedOver || check.Rule.Quota || !check.Observed && !c.Rehearsal),
+		check.HasSlots && (!observedOver || !check.Observed)
+}
+
+// pace delays the claim until the queue ahead of it has drained, if a check about to be spent is
+// a leaky bucket.
+func (c *Claim) pace(check *Check) {
+	if check.Rule.Algorithm == LeakyBucket && !check.Observed {
+		c.Delay = max(c.Delay, micros(check.balance.microsToFree(check.Rule, check.balance.Used)))
+	}
 }
 
 // Peek fills in a claim's results and takes nothing.
@@ -195,9 +207,7 @@ func (t *Table) grant(h *held, claim *Claim, check *Check) (mustWait bool) {
 		return false
 	}
 	rule, balance := check.Rule, &check.balance
-	if rule.Algorithm == LeakyBucket && !check.Observed {
-		claim.Delay = max(claim.Delay, micros(balance.microsToFree(rule, balance.Used)))
-	}
+	claim.pace(check)
 	balance.spend(rule, check.Cost)
 	s.save(counter, balance)
 	t.rules.assign(counter, rule)

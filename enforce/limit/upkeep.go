@@ -25,13 +25,17 @@ func (s *shard) eachRated(visit func(*slot)) {
 	}
 }
 
+func shardsOf(owners []uint64) (set ShardSet) {
+	for _, owner := range owners {
+		set.add(shardOf(owner))
+	}
+	return set
+}
+
 // Retune is Counters.Retune. A counter whose limit was removed keeps its old rule until it is
 // idle, so removing and restoring a limit mints nothing.
 func (t *Table) Retune(now time.Time, owners []uint64, current CurrentRule) {
-	var chosen ShardSet
-	for _, owner := range owners {
-		chosen.add(shardOf(owner))
-	}
+	chosen := shardsOf(owners)
 	t.each(func(index int, s *shard) {
 		if len(owners) > 0 && !chosen.has(index) {
 			return
@@ -73,25 +77,29 @@ func (t *Table) Reset(now time.Time, owner uint64) {
 func (t *Table) Sweep(now time.Time) {
 	t.each(func(_ int, s *shard) {
 		s.tick(now.UnixMicro())
-		before := s.live
-		for i := range s.slots {
-			if counter := &s.slots[i]; counter.has(flagLive) && t.forgettable(s, counter) {
-				s.save(counter, &Balance{})
-				t.counts[counter.pool()].Add(-1)
-				*counter = slot{}
-				s.live--
-			}
-		}
-		if s.live < before || s.live == 0 {
-			s.rebuild(0)
-		}
-		if len(s.marks) == 0 {
-			s.marks = nil
-		}
-		if len(s.excess) == 0 {
-			s.excess = nil
-		}
+		t.sweep(s, func(counter *slot) bool { return t.forgettable(s, counter) })
 	})
+}
+
+func (t *Table) sweep(s *shard, forgettable func(*slot) bool) {
+	before := s.live
+	for i := range s.slots {
+		if counter := &s.slots[i]; counter.has(flagLive) && forgettable(counter) {
+			s.save(counter, &Balance{})
+			t.counts[counter.pool()].Add(-1)
+			*counter = slot{}
+			s.live--
+		}
+	}
+	if s.live < before || s.live == 0 {
+		s.rebuild(0)
+	}
+	if len(s.marks) == 0 {
+		s.marks = nil
+	}
+	if len(s.excess) == 0 {
+		s.excess = nil
+	}
 }
 
 func (t *Table) forgettable(s *shard, counter *slot) bool {
