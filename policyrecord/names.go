@@ -13,12 +13,15 @@ const (
 	MaxIDBytes   = 128
 )
 
+// NoTenant stands in a path or a filter for the callers who proved no tenant.
+const NoTenant = "-"
+
 var nameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 
 // ValidID reports whether id can name a tenant or a user: printable ASCII without spaces, slash
-// or braces, at most MaxIDBytes long. It does not allocate.
+// or braces, at most MaxIDBytes long, and not NoTenant. It does not allocate.
 func ValidID(id string) bool {
-	return id != "" && len(id) <= MaxIDBytes && !strings.ContainsFunc(id, func(r rune) bool {
+	return id != "" && id != NoTenant && len(id) <= MaxIDBytes && !strings.ContainsFunc(id, func(r rune) bool {
 		return r <= ' ' || r > '~' || r == '/' || r == '{' || r == '}'
 	})
 }

@@ -44,7 +44,7 @@ func (p *Policy) warnOfSpending(found *findings) {
 	billed := false
 	for _, name := range p.ClassNames() {
 		class := p.Classes[name]
-		if billed = billed || class.Billing != BillNone && (name == DefaultClass || class.Routes != nil); class.Spend != nil {
+		if billed = billed || class.CountsInQuota() && (name == DefaultClass || class.Routes != nil); class.Spend != nil {
 			p.warnOfBudgets(found, class)
 		}
 	}

@@ -174,7 +174,7 @@ func (c caller) approximations() (statements []Statement) {
 			statements = append(statements, about(e, "instance", Args{}))
 		}
 	}
-	if quota := c.quota(); quota != nil && !quota.Soft {
+	if c.quotaRefuses() {
 		statements = append(statements, say("crash_quota", nil))
 	}
 	if len(c.rated()) > 0 {

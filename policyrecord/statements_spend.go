@@ -118,11 +118,19 @@ func (c caller) idempotency() []Statement {
 
 // quota is the one that the class's requests count against; nil if there is none.
 func (c caller) quota() *Quota {
-	if c.class.Billing == BillNone {
+	if !c.class.CountsInQuota() {
 		return nil
 	}
 	return c.plan.Quota
 }
+
+// quotaRefuses reports whether a quota is hard, and enforced. It follows the deployment's mode.
+func (c caller) quotaRefuses() bool {
+	return c.quota() != nil && !c.quota().Soft && c.policy.Deployment.Mode == Enforce
+}
+
+// CountsInQuota reports whether the class's billed requests are units of a plan's quota.
+func (c *Class) CountsInQuota() bool { return c.Billing != BillNone && !c.IsExempt(ExemptPlan) }
 
 func (c caller) billing() []Statement {
 	if c.class.Billing == BillNone {
@@ -132,7 +140,7 @@ func (c caller) billing() []Statement {
 	switch quota := c.quota(); {
 	case quota == nil:
 		return append(statements, say("no_quota", nil))
-	case quota.Soft:
+	case !c.quotaRefuses():
 		return append(statements, say("soft", Args{"Quota": *quota}))
 	default:
 		return append(statements, say("hard", Args{"Quota": *quota}))
@@ -141,10 +149,10 @@ func (c caller) billing() []Statement {
 
 // spendResponses lists the refusals that come of quotas, budgets and idempotency.
 func (c caller) spendResponses() []response {
-	spend, quota := c.class.Spend, c.quota()
+	spend := c.class.Spend
 	paid, keyed := spend != nil, c.class.KeepsOperations()
 	return []response{
-		{"quota_exhausted", quota != nil && !quota.Soft},
+		{"quota_exhausted", c.quotaRefuses()},
 		{"budget_exhausted", paid && c.plan.Budget != nil},
 		{"shared_budget", paid && (spend.Budget != nil || c.policy.Deployment.Budget != nil)},
 		{"ledger_down", keyed},

@@ -59,7 +59,7 @@ limits.credential.cookie: ملف تعريف ارتباط الجلسة
 limits.class.default: "سائر العمليات ({{.Name}})"
 limits.class.unlimited: ليس لهذه الفئة حد معدل خاص بها.
 limits.class.public: لا تلزم بيانات اعتماد.
-limits.class.exempt: لا تستهلك هذه العمليات شيئًا من الحدود التي تشترك فيها عمليات الباقة.
+limits.class.exempt: "لا تستهلك هذه العمليات شيئًا من حصة الباقة، ولا من الحدود التي تشترك فيها عملياتها."
 limits.class.retry: "مجموع محاولات الطلب الواحد: {{.Attempts}} على الأكثر، خلال {{.Deadline}}."
 limits.weigh.all_records: يُضرب الوزن في عدد السجلات.
 limits.weigh.all_complexity: يُضرب الوزن في تعقيد الاستعلام.

@@ -59,7 +59,7 @@ limits.credential.cookie: a session cookie
 limits.class.default: "All other operations ({{.Name}})"
 limits.class.unlimited: This group has no rate limit of its own.
 limits.class.public: No credential is needed.
-limits.class.exempt: These operations spend nothing from the limits that a plan's operations share.
+limits.class.exempt: "These operations spend nothing from a plan's quota, or from the limits that its operations share."
 limits.class.retry: "Attempts at one request: at most {{.Attempts}} in all, within {{.Deadline}}."
 limits.weigh.all_records: The weight is multiplied by the number of records.
 limits.weigh.all_complexity: The weight is multiplied by the query's complexity.

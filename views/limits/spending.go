@@ -50,7 +50,7 @@ func (o *outline) quota(plan *policyrecord.Plan) line {
 	switch {
 	case plan.Quota == nil:
 		return o.say("usage.unlimited", nil)
-	case plan.Quota.Soft:
+	case plan.Quota.Soft || o.policy.Deployment.Mode == policyrecord.Observe:
 		return o.say("usage.soft", locales.Args{"Quota": phrase.Quota(o.printer, *plan.Quota)})
 	}
 	return words(phrase.Quota(o.printer, *plan.Quota))

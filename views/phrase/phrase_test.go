@@ -182,11 +182,19 @@ func TestWording(t *testing.T) {
 		return Value(p, field, policy.Settings[path])
 	}
 	spending := parse(t, read(t, "policyrecord/testdata/spending.yaml"))
+	billing := func(quotaMode, mode, exempt string) string {
+		p := parse(t, minimal+"  mode: "+mode+"\nplans: {a: {quota: 5/day, quota_mode: "+quotaMode+"}}\nclasses: {default: {exempt: "+exempt+"}}")
+		lines := Record(en, p.Record(p.Classes["default"]))[11].Lines
+		return strings.TrimPrefix(lines[len(lines)-1], "(Plan a) ")
+	}
 	sms := Record(en, spending.Record(spending.Classes["sms"]))[8].Lines
 	for _, c := range [][2]string{
 		{sms[0], "Each request reserves SAR 0.25 before it is sent on."},
 		{sms[2], "(Plan free) Each tenant may hold and spend SAR 20.00 a month, in all paid classes together."},
 		{Budget(ar, policyrecord.Budget{Amount: 1_500_000, Per: policyrecord.Daily}, "KWD"), "1.500 د.ك في اليوم"},
+		{billing("hard", "enforce", "[]"), "Each tenant's quota is 5 a day, in all billed classes together. Requests beyond it are refused."},
+		{billing("hard", "observe", "[]"), billing("soft", "enforce", "[]")},
+		{billing("hard", "enforce", "[plan]"), "No quota applies."},
 		{MoneyRounded(en, 1_500_000, "JPY"), "JPY 2"},
 		{Effective(en, reads), "600 a minute, up to 50 at once, for each tenant, in this deployment"},
 		{Effective(ar, reads), "600 في الدقيقة، حتى 50 في المرة الواحدة، لكل جهة، في بيئة التشغيل هذه"},

@@ -163,17 +163,25 @@ func TestEveryFieldCanBeEdited(t *testing.T) {
 		"trusted_proxies": "10.0.0.0/8\n192.168.0.0/16", "cors_origins": "https://app.example.com", "routes": "GET /a weight=2\nGET /b",
 		"algorithm": "leaky_bucket", "action": "fallback", "jwks_url": provider + "/keys/", "url": provider + "/me?a=b",
 		"algorithms": "ES384\nEdDSA", "cookies": "session\n__Host-id", "default_plan": "pro", "exempt": "ip\nplan", "from": "body.user.phone", "region": "EG",
-		"path": "data.items", "param": "page[size]", "graphql": "true",
+		"path": "data.items", "param": "page[size]", "graphql": "true", "status_url": provider + "/status/{operation}",
 	}
 	byType := map[policyrecord.Type]string{
 		policyrecord.TypeText: "نص & <more>", policyrecord.TypeCount: "7", policyrecord.TypeRate: "30/10min", policyrecord.TypeDuration: "1500ms",
-		policyrecord.TypeSize: "1500kB",
+		policyrecord.TypeSize: "1500kB", policyrecord.TypeMoney: "0.125", policyrecord.TypeBudget: "1000.50/day", policyrecord.TypeQuota: "9/day",
+		policyrecord.TypePrices: "a/b* input=1.00 output=2.00 max_output=9", policyrecord.TypeStatuses: "4xx\n503", policyrecord.TypeBodyPath: "a.b",
 	}
+	// A paid class cannot observe or fall back, so spending has a class of its own.
+	const paid = "classes.reports"
+	s.Set(paid+".mode", "enforce")
 	for record, path := range map[page.PolicyRecord]string{
 		"": "/policy/deployment/edit", page.PolicyIdentity: "/policy/identity/edit", "plans.pro": "/policy/plans/pro/edit", "classes.reads": readsForm,
+		paid: "/policy/classes/reports/edit",
 	} {
 		var fields, want []string
 		for _, field := range page.PolicyFields(record, []string{"free", "pro"}) {
+			if strings.Contains(field.Path, ".spend.") != (record == paid) {
+				continue
+			}
 			value := cmp.Or(typed[field.Name()], byType[field.Type])
 			if value == "" {
 				value = field.Allowed[len(field.Allowed)-1]
@@ -189,7 +197,7 @@ func TestEveryFieldCanBeEdited(t *testing.T) {
 		c.submit(form).is(http.StatusOK, "nothing to change")
 	}
 	for _, field := range policyrecord.Fields() {
-		path := strings.NewReplacer("classes.*", "classes.reads", "plans.*", "plans.pro").Replace(field.Path)
+		path := strings.NewReplacer("classes.*.spend", paid+".spend", "classes.*", "classes.reads", "plans.*", "plans.pro").Replace(field.Path)
 		if _, stated := s.Publisher.Live().Settings[path]; field.Built && !stated && !strings.HasPrefix(path, "tenants.") {
 			t.Errorf("no form sets %s", field.Path)
 		}
