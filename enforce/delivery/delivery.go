@@ -91,7 +91,8 @@ func DestinationOf(id string) string {
 	return destinationMark + tags[:destinationTagLength]
 }
 
-func errNoDelivery() error { return records.NotFound("delivery_not_found", nil) }
+// ErrNoDelivery is the error for a delivery that is not kept, or is not the caller's.
+func ErrNoDelivery() error { return records.NotFound("delivery_not_found", nil) }
 
 func listOf(destination string, state State) string {
 	return listPrefix + destination + "/" + string(state) + "/"

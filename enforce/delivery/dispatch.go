@@ -50,10 +50,10 @@ type dispatcher struct {
 
 	lanes  map[string]*lane
 	alarms alarms
-	// Attempts to a slow destination take the slots of slow, and all others those of prompt.
-	prompt, slow *pool
-	toRead       []*lane
-	readers      int
+	// An attempt takes a slot of the pool that its destination has earned.
+	prompt, untried, slow *pool
+	toRead                []*lane
+	readers               int
 
 	// lastCallSeen is the key under callPrefix that was read last.
 	lastCallSeen string
@@ -68,7 +68,7 @@ func (q *Queue) dispatch(spell context.Context, leads func() bool, poll <-chan t
 	clock, slots := q.options.Clock, q.options.Bounds.InFlight
 	d := &dispatcher{
 		Queue: q, ctx: ctx, results: make(chan func(time.Time), 2*slots), lanes: map[string]*lane{},
-		prompt: newPool(slots), slow: newPool(slots), noticeAt: clock.Now(), tidyAt: clock.Now(),
+		prompt: newPool(slots), untried: newPool(slots), slow: newPool(slots), noticeAt: clock.Now(), tidyAt: clock.Now(),
 	}
 	defer d.end(cancel)
 	timer := clock.NewTimer(time.Hour)
@@ -126,11 +126,11 @@ func (d *dispatcher) advance(now time.Time) time.Time {
 	for reached(d.alarms.next(), now) {
 		d.consider(d.alarms[0], now)
 	}
-	for d.fill(d.prompt, now)+d.fill(d.slow, now) > 0 { // A lane may pass from one line to the other.
+	for d.fill(d.prompt, now)+d.fill(d.untried, now)+d.fill(d.slow, now) > 0 { // A lane may pass from one line to another.
 		continue
 	}
 	d.startReads(now)
-	next := sooner(sooner(d.alarms.next(), d.noticeAt), d.prompt.makeRoom(now))
+	next := sooner(sooner(d.alarms.next(), d.noticeAt), sooner(d.prompt.makeRoom(now), d.untried.makeRoom(now)))
 	if !d.tidying && reached(d.tidyAt, now) {
 		d.startTidying(now)
 	}
@@ -206,8 +206,11 @@ func (d *dispatcher) consider(l *lane, now time.Time) {
 }
 
 func (d *dispatcher) poolOf(l *lane, now time.Time) *pool {
-	if l.slow(now) {
+	switch {
+	case l.slow(now):
 		return d.slow
+	case l.last.At.IsZero():
+		return d.untried
 	}
 	return d.prompt
 }

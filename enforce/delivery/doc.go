@@ -9,7 +9,7 @@
 //   - A delivery leaves the queue only once an attempt's outcome is committed, so it is sent at
 //     least once, and may be sent again after a crash.
 //   - Memory grows with the destinations and the attempts in flight, never with the backlog.
-//   - Attempts known to be slow have slots of their own, and tenants take turns for a slot.
+//   - Slow and untried destinations take no slot from prompt ones, and tenants take turns for a slot.
 //   - A queue that does not share its store reads and writes nothing until something is due.
 //   - No audit entry, error or log line holds a secret, or more of a URL than its origin.
 package delivery

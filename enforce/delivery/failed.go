@@ -39,7 +39,7 @@ func (q *Queue) Mend(ctx context.Context, actor records.Actor, remedy Remedy, id
 	case err != nil:
 		return err
 	case !found:
-		return errNoDelivery()
+		return ErrNoDelivery()
 	case !failed:
 		return records.Conflict("delivery_not_failed", nil)
 	}

@@ -22,7 +22,7 @@ type Bounds struct {
 	// among the newest KeptDelivered.
 	KeepFailed, KeepDelivered time.Duration
 	KeptDelivered             int64
-	// InFlight bounds the attempts to prompt destinations, and again those to slow ones.
+	// InFlight bounds the attempts to each kind of destination: prompt, slow and not yet tried.
 	InFlight int
 }
 

@@ -123,7 +123,7 @@ type Addressed struct {
 func (q *Queue) destinationOf(ctx context.Context, id string) (*Destination, error) {
 	to, err := q.Destination(ctx, DestinationOf(id))
 	if errors.Is(err, records.ErrNotFound) {
-		err = errNoDelivery()
+		err = ErrNoDelivery()
 	}
 	return to, err
 }
@@ -136,7 +136,7 @@ func (q *Queue) Delivery(ctx context.Context, id string) (found Addressed, paylo
 	payload, err = records.Read(ctx, q.options.Store, func(r records.Reader) ([]byte, error) {
 		d, exists, err := records.Get[Delivery](r, deliveryPrefix+id)
 		if found.Delivery = d; err == nil && !exists {
-			err = errNoDelivery()
+			err = ErrNoDelivery()
 		}
 		if err != nil {
 			return nil, err

@@ -32,7 +32,7 @@ api.fault.not_json: The body is not JSON ({{.Value}}). Check its quotes, commas 
 api.fault.bad_value: This value cannot be used ({{.Value}}).
 
 error.unauthenticated: "The token is missing, wrong or revoked. Make one in the console under Access, and send it in the header Authorization: Bearer."
-error.forbidden: This token has the support role, which cannot do that. Use a token with the admin role.
+error.forbidden: This token’s role cannot do that. Use a token with the admin role.
 error.call_not_found: The API has no such call. They are all listed at {{.Document}}.
 error.method_not_allowed: "That path does not take this method. Use one of these: {{.Methods}}"
 error.query_invalid: The query cannot be read. Percent-encode its values, including any % or semicolon.

@@ -40,6 +40,8 @@ const (
 	IconAdd      Icon = "plus"
 	IconDownload Icon = "download"
 	IconClock    Icon = "clock"
+	IconWebhook  Icon = "webhook"
+	IconSpending Icon = "wallet"
 	IconEmpty    Icon = "inbox"
 )
 

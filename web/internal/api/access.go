@@ -81,7 +81,7 @@ type tokenView struct {
 	ID        string        `json:"id"`
 	Secret    string        `json:"secret,omitempty" doc:"Only in the answer that issues the token. It is not stored."`
 	Name      string        `json:"name"`
-	Role      access.Role   `json:"role" enum:"admin,support"`
+	Role      access.Role   `json:"role" enum:"admin,support,application"`
 	Created   time.Time     `json:"created"`
 	CreatedBy records.Actor `json:"created_by"`
 }
@@ -95,7 +95,12 @@ func (a *api) listTokens(c *call, _ *struct{}) (list[tokenView], error) {
 	return listOf(tokens, "", func(t access.Token) tokenView { return viewToken(t, "") }), err
 }
 
-func (a *api) issueToken(c *call, in *struct{ Body nameAndRole }) (tokenView, error) {
+type newToken struct {
+	Name string      `json:"name"`
+	Role access.Role `json:"role" enum:"admin,support,application"`
+}
+
+func (a *api) issueToken(c *call, in *struct{ Body newToken }) (tokenView, error) {
 	token, secret, err := a.Access.IssueToken(c, c.actor(), in.Body.Name, in.Body.Role)
 	return viewToken(token, secret), err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,6 +56,12 @@ func operation(route string, who access.Role, id, summary string) huma.Operation
 	}
 }
 
+// forApplications opens a call to tokens of the application role as well.
+func forApplications(op huma.Operation) huma.Operation {
+	op.Security = append(op.Security, map[string][]string{securityScheme: {string(access.Application)}})
+	return op
+}
+
 // creating makes a call answer 201.
 func creating(op huma.Operation) huma.Operation {
 	op.DefaultStatus = http.StatusCreated
@@ -77,10 +84,9 @@ func perform[In any](a *api, op huma.Operation, handle func(*call, *In) error) {
 
 // register adds a call whose Out has huma's header, Status and Body fields.
 func register[In, Out any](a *api, op huma.Operation, handle func(*call, *In) (*Out, error)) {
-	who := access.Role(op.Security[0][securityScheme][0])
 	op.Middlewares = append(op.Middlewares, func(ctx huma.Context, next func(huma.Context)) {
 		c := callOf(ctx.Context())
-		if c.token.Role.Covers(who) {
+		if slices.ContainsFunc(op.Security, func(way map[string][]string) bool { return c.token.Role.Covers(access.Role(way[securityScheme][0])) }) {
 			next(ctx)
 			return
 		}

@@ -28,11 +28,11 @@ func unmarshalStrictly(data []byte, into any) error {
 	if err := json.Unmarshal(data, into); err != nil {
 		return err
 	}
-	return checkMembers(json.NewDecoder(bytes.NewReader(data)))
+	return checkMembers(json.NewDecoder(bytes.NewReader(data)), true)
 }
 
 // checkMembers reads one value that is known to be valid JSON.
-func checkMembers(decoder *json.Decoder) error {
+func checkMembers(decoder *json.Decoder, outermost bool) error {
 	opening, err := decoder.Token()
 	if opening != json.Delim('{') && opening != json.Delim('[') {
 		return err
@@ -45,9 +45,12 @@ func checkMembers(decoder *json.Decoder) error {
 			if seen[name] {
 				return fmt.Errorf("repeated member %.80s", name)
 			}
-			seen[name] = true
+			if seen[name] = true; outermost && name == payloadMember {
+				_ = decoder.Decode(new(json.RawMessage))
+				continue
+			}
 		}
-		if err := checkMembers(decoder); err != nil {
+		if err := checkMembers(decoder, false); err != nil {
 			return err
 		}
 	}
