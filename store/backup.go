@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/store/bolt"
 )
@@ -217,5 +218,8 @@ func (s *Stores) openSharedForBackup(ctx context.Context) error {
 	if err := s.openRedis(ctx); err != nil {
 		return err
 	}
-	return s.bindRedis(ctx)
+	if err := s.bindRedis(ctx); !errors.Is(err, limit.ErrUnavailable) {
+		return err
+	}
+	return nil // The backup will say that it lacks the counters.
 }

@@ -229,13 +229,13 @@ func TestALostPostgresIsRestoredBesideItsRedis(t *testing.T) {
 		t.Fatalf("backing up running replicas gave %+v, %v", about, err)
 	}
 	spend(t, stores, limit.InDeployment, 3)
-	succeed(t, stores.Close())
 
 	options.Postgres = servertest.PostgresURL(t)
+	refused(t, restore(t, options, path, true), "--namespace")
+	succeed(t, stores.Close())
 	_, err = store.BackUp(t.Context(), options, operator, path)
 	refused(t, err, "holds no Falaj data")
-	refused(t, restore(t, options, path, false), "--replace")
-	succeed(t, restore(t, options, path, true))
+	succeed(t, restore(t, options, path, false))
 	if left := spend(t, open(t, options), limit.InDeployment, 1); left != 4 {
 		t.Fatalf("%d units are left, want 4: the older balance must not replace the newer", left)
 	}

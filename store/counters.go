@@ -50,7 +50,7 @@ func (s *Stores) openLocalCounters() (err error) {
 
 func (s *Stores) openRedis(ctx context.Context) (err error) {
 	if s.Redis, err = s.dialRedis(ctx, "--redis", s.options.Redis, s.options.Namespace); err == nil {
-		s.balances, _ = any(s.Redis).(limit.Balances)
+		s.balances = s.Redis
 	}
 	return err
 }
@@ -97,5 +97,3 @@ func (s *Stores) keepCounters(ctx context.Context, from limit.Balances) error {
 		return nil
 	})
 }
-
-func (s *Stores) claimRedis(ctx context.Context, _ bool) error { return s.bindRedis(ctx) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/store/bolt"
 	"github.com/falaj-gateway/falaj/store/postgres"
 )
@@ -178,7 +179,7 @@ func (r *restoration) intoShared(ctx context.Context, options Options) (err erro
 		return err
 	}
 	// As a replica whose setup is like no other's, it joins only if none runs, and none joins it.
-	if err := s.join(ctx, map[string]string{restoreSetup: s.Run}); err != nil {
+	if err := s.join(ctx, func() replica.Setup { return replica.Setup{restoreSetup: s.Run} }); err != nil {
 		return err
 	}
 	for _, store := range s.recordStores() {
@@ -191,7 +192,7 @@ func (r *restoration) intoShared(ctx context.Context, options Options) (err erro
 	if err := s.openRedis(ctx); err != nil {
 		return err
 	}
-	if err := s.claimRedis(ctx, r.Replace); err != nil {
+	if err := s.bindRedis(ctx); err != nil {
 		return err
 	}
 	return s.postgres.Replace(ctx, func(db *postgres.DB) error {

@@ -65,8 +65,11 @@ func TestSplitSetupsAreRefused(t *testing.T) {
 	}
 	refused(t, with(func(o *store.Options) { o.Postgres = "" }), "add --postgres")
 	refused(t, with(func(o *store.Options) { o.Redis = "" }), "add --redis")
-	refused(t, with(func(o *store.Options) { o.Redis = otherRedis.URL }), "replica first counts in another Redis")
-	refused(t, with(func(o *store.Options) { o.GlobalRedis = otherRedis.URL }), "the same --global-redis")
+	global := make(chan error)
+	go func() { global <- with(func(o *store.Options) { o.GlobalRedis = otherRedis.URL }) }()
+	errRedis, errGlobal := with(func(o *store.Options) { o.Redis = otherRedis.URL }), <-global
+	refused(t, errRedis, "replica first counts in another Redis")
+	refused(t, errGlobal, "the same --global-redis")
 	refused(t, with(func(o *store.Options) { o.Postgres = servertest.PostgresURL(t) }), "--namespace")
 	succeed(t, with(func(o *store.Options) { o.Namespace = "staging" }))
 
@@ -79,6 +82,28 @@ func TestSplitSetupsAreRefused(t *testing.T) {
 
 	options.Postgres, options.Redis = "", ""
 	refused(t, tryOpen(t, options), "give --postgres and --redis again")
+}
+
+func TestAReplicaStartsAndBacksUpWhileRedisIsDown(t *testing.T) {
+	t.Parallel()
+	redis, options := servertest.StartRedis(t), single(t)
+	options.Postgres, options.Redis = servertest.PostgresURL(t), redis.URL
+	first := open(t, options)
+	redis.Kill()
+	second := open(t, another(t, options))
+	backup, err := second.Backup(t.Context(), operator)
+	succeed(t, err)
+	if backup.Close(); !backup.CountersMissing {
+		t.Error("a backup claims counters that it could not read")
+	}
+	succeed(t, first.Close())
+	redis.Start()
+	other := another(t, options)
+	other.Postgres = servertest.PostgresURL(t)
+	eventually(t, "the replica has marked the Redis as its own", func() bool {
+		time.Sleep(200 * time.Millisecond) // While the other runs, it keeps this one from doing so.
+		return tryOpen(t, other) != nil
+	})
 }
 
 func TestASingleBinarysFolderBecomesAReplicasOnlyAfterARestore(t *testing.T) {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/store/bolt"
@@ -79,33 +81,36 @@ func (s *Stores) refuseSingleFolder(ctx context.Context) error {
 		"and falaj restore FILE --postgres URL --redis URL, or choose another folder with --data", data, s.postgres)
 }
 
-// joinReplicas makes this node a replica, if it counts where the running ones do.
+// joinReplicas makes this node a replica, if it counts where the running ones do. One whose Redis
+// is down starts all the same, in an outage, and is checked once Redis answers.
 func (s *Stores) joinReplicas(ctx context.Context) error {
-	setup := map[string]string{}
-	for name, counters := range map[string]*redis.Counters{redisSetup: s.Redis, globalSetup: s.GlobalRedis} {
-		if counters != nil {
-			identity, err := counters.Identity(ctx)
-			if err != nil {
-				return err
-			}
-			setup[name] = identity
-		}
-	}
-	if err := s.join(ctx, setup); err != nil {
+	if err := s.join(ctx, s.setup); err != nil {
 		return err
 	}
-	if err := s.bindRedis(ctx); err != nil {
+	if err := s.bindRedis(ctx); errors.Is(err, limit.ErrUnavailable) {
+		s.bindLater()
+	} else if err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(s.options.Data, replicaMark), []byte(s.postgres.String()+"\n"), 0o600)
 }
 
-func (s *Stores) join(ctx context.Context, setup map[string]string) (err error) {
+func (s *Stores) setup() replica.Setup {
+	setup := replica.Setup{}
+	for name, counters := range map[string]*redis.Counters{redisSetup: s.Redis, globalSetup: s.GlobalRedis} {
+		if counters != nil {
+			setup[name], _ = counters.Identity(context.Background()) // It is empty until Redis has answered.
+		}
+	}
+	return setup
+}
+
+func (s *Stores) join(ctx context.Context, setup func() replica.Setup) (err error) {
 	options := s.replicaOptions()
 	options.Store, options.Setup = s.postgres.Records(replicasName), setup
 	s.Replicas, err = replica.Join(ctx, options)
 	if refused, ok := errors.AsType[*replica.SetupError](err); ok {
-		return s.explainSetup(setup, refused.Other)
+		return s.explainSetup(setup(), refused.Other)
 	}
 	if err != nil {
 		return err
@@ -122,13 +127,13 @@ func (s *Stores) join(ctx context.Context, setup map[string]string) (err error) 
 	return nil
 }
 
-func (s *Stores) explainSetup(own map[string]string, other replica.Member) error {
+func (s *Stores) explainSetup(own replica.Setup, other replica.Member) error {
 	switch {
 	case other.Setup[restoreSetup] != "":
 		return fmt.Errorf("a backup is being restored into %s: try again once falaj restore has finished", s.postgres)
 	case own[restoreSetup] != "":
 		return fmt.Errorf("the replica %s is running on %s: stop every replica first", other.Name, s.postgres)
-	case own[redisSetup] != other.Setup[redisSetup]:
+	case !replica.Setup{redisSetup: own[redisSetup]}.Agrees(replica.Setup{redisSetup: other.Setup[redisSetup]}):
 		return fmt.Errorf("the running replica %s counts in another Redis, so tenants would get two allowances: "+
 			"give the same --redis as it has; to move to a new Redis, stop every replica first", other.Name)
 	}
@@ -136,22 +141,48 @@ func (s *Stores) explainSetup(own map[string]string, other replica.Member) error
 		"give the same --global-redis as it has; to change it, stop every replica first", other.Name)
 }
 
-// mark names this PostgreSQL's schema. A copy restored elsewhere gets another.
-func (s *Stores) mark(ctx context.Context) (string, error) {
-	secret, err := records.Secret(ctx, s.postgres.Records(replicasName), "mark")
-	return hex.EncodeToString(secret), err
-}
+var errOtherRecords = errors.New("a running replica counts in this --redis, but keeps its records in another PostgreSQL")
 
-// bindRedis keeps a Redis to one set of records.
+// bindRedis keeps a Redis to one set of records. Their mark is in no backup, so a copy has another.
 func (s *Stores) bindRedis(ctx context.Context) error {
-	mark, err := s.mark(ctx)
+	secret, err := records.Secret(ctx, s.postgres.Records(replicasName), "mark")
 	if err != nil {
 		return err
 	}
+	mark := hex.EncodeToString(secret[:8])
 	bound, err := s.Redis.Bind(ctx, mark)
-	if err == nil && bound != mark {
-		err = fmt.Errorf("the counters in --redis belong to records other than those in %s: give the same --postgres as the other replicas, "+
-			"or a --namespace to keep two deployments apart; if those records are lost for good, run falaj restore --replace", s.postgres)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: check that the Redis at %s runs, and --redis", err, s.Redis.Status().Address)
+	case bound != mark:
+		return fmt.Errorf("%w: give the same --postgres as it has, or a --namespace to keep two deployments apart", errOtherRecords)
 	}
-	return err
+	return nil
+}
+
+func (s *Stores) bindLater() {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		for refused := false; ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(time.Second):
+			}
+			err := s.bindRedis(ctx)
+			if err == nil {
+				return
+			}
+			if errors.Is(err, errOtherRecords) && !refused {
+				refused = true
+				s.options.Log.Error("two deployments spend the same counters: stop one of them", "cause", err)
+			}
+		}
+	})
+	s.closers = append(s.closers, func() error {
+		cancel()
+		running.Wait()
+		return nil
+	})
 }

@@ -57,7 +57,7 @@ func (r *Roster) round(ctx context.Context) error {
 	if err := r.watch.bury(ctx, r.options.Store, members); err != nil {
 		return err
 	}
-	// A replica that was lost can come back beside one that joined meanwhile.
+	// A setup may have been unknown at the start, or a lost replica back beside one that joined meanwhile.
 	other := slices.IndexFunc(members, r.differs)
 	if other >= 0 && !r.parted {
 		r.options.Log.Error("another replica counts in a different Redis, so limits are not shared: stop one of the two", "replica", members[other].Name)

@@ -7,7 +7,7 @@
 // Invariants:
 //   - At most one replica leads. A leader stops believing that it leads before anyone can declare it lost.
 //   - A replica's record is stored before Join returns, and so before anything else bears its run.
-//   - A replica joins only if every live one has the same setup.
+//   - A replica joins only if no live one is known to have another setup.
 //   - Count, Alive and Leads answer from memory, and keep their last answers while the store is
 //     down, except that a leader's lease runs out.
 //   - A single binary writes nothing.

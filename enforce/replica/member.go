@@ -2,6 +2,7 @@ package replica
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -30,6 +31,15 @@ type Report struct {
 	Draining          bool      `json:"draining,omitempty"`
 }
 
+// Setup names what all replicas must share, such as their Redis. It holds no secret. An empty value
+// is one that is not known yet.
+type Setup map[string]string
+
+// Agrees says whether both have the same keys, and no two known values differ.
+func (s Setup) Agrees(other Setup) bool {
+	return maps.EqualFunc(s, other, func(a, b string) bool { return a == b || a == "" || b == "" })
+}
+
 // Member is one run of one replica. Its times are by its own clock, and only for people to read.
 type Member struct {
 	Run     string    `json:"run"`
@@ -39,10 +49,10 @@ type Member struct {
 	Heard   time.Time `json:"heard"`
 	Report
 
-	State State             `json:"state"`
-	Leads bool              `json:"leads,omitempty"`
-	Beat  uint64            `json:"beat"`
-	Setup map[string]string `json:"setup,omitempty"`
+	State State  `json:"state"`
+	Leads bool   `json:"leads,omitempty"`
+	Beat  uint64 `json:"beat"`
+	Setup Setup  `json:"setup,omitempty"`
 	// Self is set by List, on the replica that answers.
 	Self bool `json:"-"`
 }

@@ -67,7 +67,7 @@ func newDeployment(t *testing.T) *deployment {
 func (d *deployment) options(name, redis string) Options {
 	return Options{
 		Store: &link{Store: d.store}, Clock: clockwork.NewFakeClockAt(time.Date(2020+len(d.peers)*7%10, 1, 1, 0, 0, 0, 0, time.UTC)),
-		Log: slog.New(slog.DiscardHandler), Run: fmt.Sprint(name, "-run"), Name: name, Setup: map[string]string{"redis": redis},
+		Log: slog.New(slog.DiscardHandler), Run: fmt.Sprint(name, "-run"), Name: name, Setup: func() Setup { return Setup{"redis": redis} },
 		Report: func() Report { return Report{PolicyVersion: 7} },
 	}
 }

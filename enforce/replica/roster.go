@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,9 +25,8 @@ type Options struct {
 	Log   *slog.Logger
 	// Run is unique to this start of this process. Name is for people, and may repeat.
 	Run, Name, Version string
-	// Setup is what must be the same in all replicas. It holds no secret.
-	Setup map[string]string
-	// Report, if set, is called at each beat and by List, on any goroutine.
+	// Setup, which Join needs, and Report, if set, are called at each beat and by List, on any goroutine.
+	Setup  func() Setup
 	Report func() Report
 }
 
@@ -101,7 +99,7 @@ func Join(ctx context.Context, options Options) (*Roster, error) {
 var errDiffers = errors.New("a replica with another setup may be running")
 
 func (r *Roster) differs(m Member) bool {
-	return m.State == Live && !maps.Equal(m.Setup, r.options.Setup)
+	return m.State == Live && !m.Setup.Agrees(r.options.Setup())
 }
 
 func (r *Roster) enter(ctx context.Context) error {
@@ -120,7 +118,10 @@ func (r *Roster) enter(ctx context.Context) error {
 
 func (r *Roster) self() Member {
 	o := &r.options
-	m := Member{Run: o.Run, Name: o.Name, Version: o.Version, Started: r.started, Heard: o.Clock.Now().UTC(), State: Live, Setup: o.Setup, Self: true}
+	m := Member{Run: o.Run, Name: o.Name, Version: o.Version, Started: r.started, Heard: o.Clock.Now().UTC(), State: Live, Self: true}
+	if o.Setup != nil {
+		m.Setup = o.Setup()
+	}
 	if o.Report != nil {
 		m.Report = o.Report()
 	}

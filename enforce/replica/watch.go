@@ -16,6 +16,8 @@ const (
 	// another saw that beat, which is later, and is longer by more than clocks differ in pace.
 	leaseFor  = 6 * time.Second
 	lostAfter = 9 * time.Second
+	// settlingBeats is how long a replica is heard before another is refused because of it.
+	settlingBeats = 3
 )
 
 // A watch times the silence of members.
@@ -69,10 +71,12 @@ func (w *watch) bury(ctx context.Context, store records.Store, members []Member)
 	return nil
 }
 
-// awaitRunning returns a replica that matches and runs, or nil if there is none. It waits until one is
-// heard, or until all that match are lost, which takes up to ten seconds after a crash.
+// awaitRunning returns a replica that matches and runs, or nil if there is none. It waits until one
+// has matched for some beats, since setups can differ for a moment after a flush of Redis; or until
+// all that match are lost, which takes up to ten seconds after a crash.
 func awaitRunning(ctx context.Context, store records.Store, clock clockwork.Clock, matches func(Member) bool) (*Member, error) {
 	var w watch
+	firstBeat := map[string]uint64{}
 	for {
 		members, err := records.Read(ctx, store, readMembers)
 		if err != nil {
@@ -83,7 +87,9 @@ func awaitRunning(ctx context.Context, store records.Store, clock clockwork.Cloc
 			return nil, nil
 		}
 		for _, m := range members {
-			if before, known := w.silence[m.Run]; known && before.beat != m.Beat {
+			if first, known := firstBeat[m.Run]; !known {
+				firstBeat[m.Run] = m.Beat
+			} else if m.Beat >= first+settlingBeats {
 				return &m, nil
 			}
 		}
