@@ -96,7 +96,7 @@ func reportAlone(at int64, claim *Claim, alone Alone) {
 
 // Refund returns the units that a claim spent. Those that the store has, or has been told of, are
 // given to owed, with the balance that spending them left.
-func (m *Mirror) Refund(at int64, claim *Claim, owed func(receipt *Entry, units int64)) {
+func (m *Mirror) Refund(at int64, claim *Claim, owed func(receipt Entry, units int64)) {
 	for i := range claim.Checks {
 		check := &claim.Checks[i]
 		if !check.spent {
@@ -113,7 +113,7 @@ func (m *Mirror) Refund(at int64, claim *Claim, owed func(receipt *Entry, units 
 			continue
 		}
 		m.distrust(key)
-		owed(&Entry{Key: key, Pool: pool, Rule: check.Rule, Balance: check.balance}, check.Cost)
+		owed(Entry{Key: key, Pool: pool, Rule: check.Rule, Balance: check.balance}, check.Cost)
 	}
 }
 

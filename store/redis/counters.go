@@ -1,33 +1,322 @@
-// Package redis keeps the counters of a deployment in Redis or Valkey.
 package redis
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/rueidis"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
 )
 
-// Counters is limit.Counters on Redis.
-type Counters struct{ limit.Counters }
+// Counters is limit.Counters and limit.Balances on Redis.
+type Counters struct {
+	options Options
+	scripts scripts
+	// id names this process in Redis, and turnField is the field of its standing.
+	id        int64
+	turnField string
+	// patience is how long a call that no request waits for may take.
+	patience time.Duration
+	opened   time.Time
+	waiters  sync.Pool
 
-// Open connects to Redis.
-func Open(_ context.Context, options Options) (*Counters, error) {
-	_, err := parseURL(options.URL)
-	return nil, errors.Join(err, errors.ErrUnsupported)
+	// apart is set unless all counters are known to be in one hash. split then takes a claim's
+	// shared checks apart from its owner's.
+	apart atomic.Bool
+	split limit.Split
+	// outage is when the first of the lanes that are down went down.
+	outage atomic.Pointer[time.Time]
+	// told is what Options.Replicas last said.
+	told atomic.Int64
+
+	closing chan struct{}
+	close   sync.Once
+	running sync.WaitGroup
+	unsaved atomic.Bool
+	// news wakes Open, and then the goroutine that announces outages.
+	news chan struct{}
+	// bindings carries calls of Bind to the first lane.
+	bindings chan *binding
+
+	// The mirror's lock guards the rest, and much of each lane.
+	mirror *limit.Mirror
+	// client is set once, before any lane runs.
+	client rueidis.Client
+	// lanes has first the deployment's own, which on a single server is the only one.
+	lanes     []*lane
+	status    Status
+	peerCount int
+	identity  string
+	mark      string
+	// changes is what has not been announced yet, and dropped the corrections not yet logged.
+	changes []change
+	// announced is whether the last change was to down.
+	announced bool
+	dropped   int
+	// failure is the cause of the latest outage.
+	failure error
 }
 
-// Close frees this replica's slots and disconnects.
-func (c *Counters) Close() error { return errors.ErrUnsupported }
-
-// Status describes the store.
-func (c *Counters) Status() Status { return Status{} }
-
-// Bind marks the counters as belonging to one set of records, unless they have a mark already. It
-// returns the mark that they now have.
-func (c *Counters) Bind(context.Context, string) (existing string, err error) {
-	return "", errors.ErrUnsupported
+// laneOf never changes its answer for a cluster, since stored counters depend on it.
+func (c *Counters) laneOf(owner uint64) *lane {
+	if owner == 0 || len(c.lanes) == 1 {
+		return c.lanes[0]
+	}
+	const golden = 0x9e3779b97f4a7c15
+	return c.lanes[1+(owner*golden>>32)%uint64(len(c.lanes)-1)]
 }
 
-// Identity names this data set. It is the same for all who share it, and outlives a flush.
-func (c *Counters) Identity(context.Context) (string, error) { return "", errors.ErrUnsupported }
+// Take implements limit.Counters.
+func (c *Counters) Take(ctx context.Context, now time.Time, claim *limit.Claim) error {
+	if c.apart.Load() {
+		return c.split.Take(ctx, now, claim)
+	}
+	return c.decide(now, claim, false)
+}
+
+// Peek implements limit.Counters. It answers from this replica's share during an outage.
+func (c *Counters) Peek(ctx context.Context, now time.Time, claim *limit.Claim) error {
+	if c.apart.Load() {
+		return c.split.Peek(ctx, now, claim)
+	}
+	return c.decide(now, claim, true)
+}
+
+// oneLane decides claims whose checks are all in one hash.
+type oneLane struct {
+	*Counters
+	shared bool
+}
+
+func (o oneLane) Take(_ context.Context, now time.Time, claim *limit.Claim) error {
+	return o.decide(now, claim, false)
+}
+
+func (o oneLane) Peek(_ context.Context, now time.Time, claim *limit.Claim) error {
+	return o.decide(now, claim, true)
+}
+
+// Outage is that of the deployment's own hash, for the part that is known to be in it.
+func (o oneLane) Outage() (since time.Time, down bool) {
+	if o.shared && o.outage.Load() != nil {
+		o.mirror.Lock()
+		defer o.mirror.Unlock()
+		return timeOf(o.lanes[0].downSince.Load())
+	}
+	return time.Time{}, false
+}
+
+func timeOf(moment *time.Time) (time.Time, bool) {
+	if moment == nil {
+		return time.Time{}, false
+	}
+	return *moment, true
+}
+
+func (c *Counters) decide(now time.Time, claim *limit.Claim, peek bool) error {
+	real, callers, owner := time.Now(), now.UnixMicro(), claim.Owner
+	if len(claim.Checks) > 0 && claim.Checks[0].Shared {
+		owner = 0
+	}
+	c.mirror.Lock()
+	l := c.laneOf(owner)
+	if len(l.queue) >= maxQueue {
+		l.failLocked(errBehind)
+	}
+	for l.up() {
+		at := l.nowLocked(callers, real)
+		if len(claim.Checks) == 0 || peek && claim.Local {
+			c.mirror.Recall(at, claim)
+			c.mirror.Unlock()
+			return nil
+		}
+		if c.mirror.Refuses(at, claim) {
+			c.mirror.Unlock()
+			return nil
+		}
+		err := l.awaitLocked(&op{kind: opTake, at: callers, claim: claim, peek: peek}, real)
+		if err == nil || !peek && !claim.Local {
+			return err
+		}
+		real = time.Now()
+		c.mirror.Lock()
+	}
+	defer c.mirror.Unlock()
+	alone := limit.Alone{Replicas: int64(c.replicasLocked()), Blind: !l.warm, BlindMicros: real.Sub(c.opened).Microseconds()}
+	switch at := l.nowLocked(callers, real); {
+	case peek:
+		c.mirror.PeekAlone(at, claim, alone)
+	case claim.Local:
+		c.mirror.TakeAlone(at, claim, alone)
+	default:
+		return limit.ErrUnavailable
+	}
+	return nil
+}
+
+func (c *Counters) replicasLocked() int { return max(c.peerCount+1, int(c.told.Load())) }
+
+// Release implements limit.Counters. It does not wait.
+func (c *Counters) Release(claim *limit.Claim) {
+	for i := range claim.Checks {
+		if claim.Checks[i].HasSlots {
+			c.mirror.Lock()
+			c.releaseLocked(claim)
+			c.mirror.Unlock()
+			return
+		}
+	}
+}
+
+func (c *Counters) releaseLocked(claim *limit.Claim) {
+	c.mirror.Release(claim, func(key limit.Key) {
+		if l := c.laneOf(key.Owner); l.up() { // Otherwise its slots are written afresh when it is.
+			l.enqueueLocked(&op{kind: opHold, field: fieldOf(slotsKind, key), numbers: [4]int64{-1}})
+		}
+	})
+}
+
+// Refund implements limit.Counters. It does not wait.
+func (c *Counters) Refund(now time.Time, claim *limit.Claim) {
+	c.mirror.Lock()
+	defer c.mirror.Unlock()
+	c.refundLocked(now.UnixMicro(), claim)
+}
+
+func (c *Counters) refundLocked(callers int64, claim *limit.Claim) {
+	c.mirror.Refund(c.laneOf(claim.Owner).nowLocked(callers, time.Now()), claim, func(receipt limit.Entry, units int64) {
+		balance := &receipt.Balance
+		c.laneOf(receipt.Key.Owner).postLocked(&op{
+			kind: opRefund, at: callers, field: fieldOf(receipt.Pool, receipt.Key), rule: receipt.Rule,
+			numbers: [4]int64{units, balance.At, balance.Used, balance.Part},
+		})
+	})
+}
+
+// Retune implements limit.Counters. It does not wait, and reads nothing from Redis: each replica
+// moves the counters that it has seen, and the next claim moves any other.
+func (c *Counters) Retune(now time.Time, owners []uint64, current limit.CurrentRule) {
+	c.mirror.Retune(owners, current, func(key limit.Key, pool limit.Pool, rule *limit.Rule) {
+		c.laneOf(key.Owner).postLocked(&op{kind: opTune, at: now.UnixMicro(), field: fieldOf(pool, key), rule: rule})
+	})
+}
+
+// Amend implements limit.Counters.
+func (c *Counters) Amend(now time.Time, amendments []limit.Amendment) {
+	for _, amendment := range amendments {
+		c.mirror.Lock()
+		l := c.laneOf(amendment.Key.Owner)
+		if rest := c.mirror.Amend(l.nowLocked(now.UnixMicro(), time.Now()), amendment); rest.Returned != 0 || rest.AtLeast != 0 {
+			l.postLocked(&op{
+				kind: opAmend, at: now.UnixMicro(), field: fieldOf(limit.Verified, rest.Key), rule: rest.Rule,
+				numbers: [4]int64{rest.Rule.WindowEnd(rest.At.UnixMicro()), rest.Returned, rest.AtLeast},
+			})
+		}
+		c.mirror.Unlock()
+	}
+}
+
+func (c *Counters) lockedLaneOf(owner uint64) *lane {
+	c.mirror.Lock()
+	defer c.mirror.Unlock()
+	return c.laneOf(owner)
+}
+
+// do runs ops after all that is queued, and waits for them.
+func (l *lane) do(now time.Time, ops []op) error {
+	for {
+		chunk := ops[:min(len(ops), maxBatch/2)]
+		l.mirror.Lock()
+		if !l.up() {
+			l.mirror.Unlock()
+			return limit.ErrUnavailable
+		}
+		for i := range chunk {
+			l.enqueueLocked(&chunk[i])
+		}
+		err := l.awaitLocked(&op{kind: opWait, at: now.UnixMicro()}, time.Now())
+		if ops = ops[len(chunk):]; err != nil || len(ops) == 0 {
+			return err
+		}
+	}
+}
+
+// Reset implements limit.Counters. It scans the owner's hash, a page at a time.
+func (c *Counters) Reset(ctx context.Context, now time.Time, owner uint64) error {
+	l := c.lockedLaneOf(owner)
+	if err := l.do(now, nil); err != nil {
+		return err
+	}
+	f, pattern := fieldOf(0, limit.Key{Owner: owner}), []byte{'?'}
+	for _, each := range f[1:9] {
+		pattern = append(pattern, '\\', each)
+	}
+	var ops []op
+	err := l.scan(ctx, string(pattern)+strings.Repeat("?", 8), func(entry *limit.Entry) error {
+		ops = append(ops, op{kind: opClear, at: now.UnixMicro(), field: fieldOf(entry.Pool, entry.Key)})
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return l.do(now, ops)
+}
+
+// Dump implements limit.Balances.
+func (c *Counters) Dump(ctx context.Context, now time.Time, visit func(*limit.Entry) error) error {
+	c.mirror.Lock()
+	lanes := c.lanes
+	c.mirror.Unlock()
+	for _, l := range lanes {
+		if err := l.do(now, nil); err != nil {
+			return err
+		}
+		c.mirror.Lock()
+		at := l.nowLocked(now.UnixMicro(), time.Now())
+		c.mirror.Unlock()
+		err := l.scan(ctx, anyCounter, func(entry *limit.Entry) error {
+			if entry.IdleAt(at) {
+				return nil
+			}
+			return visit(entry)
+		})
+		if err == nil { // A loss during the scan would have left it short.
+			err = l.do(now, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Load implements limit.Balances.
+func (c *Counters) Load(ctx context.Context, now time.Time, entries []limit.Entry) error {
+	ops := map[*lane][]op{}
+	for i := range entries {
+		l := c.lockedLaneOf(entries[i].Key.Owner)
+		ops[l] = append(ops[l], raiseOp(now.UnixMicro(), &entries[i]))
+	}
+	for l, each := range ops {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := l.do(now, each); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Outage implements limit.Counters. In a cluster it is that of any part.
+func (c *Counters) Outage() (since time.Time, down bool) { return timeOf(c.outage.Load()) }
+
+// Len is the number of counters that this replica remembers.
+func (c *Counters) Len() int64 { return c.mirror.Len() }
+
+func unavailable(cause error) error { return fmt.Errorf("%w: %w", limit.ErrUnavailable, cause) }

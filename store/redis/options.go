@@ -27,7 +27,7 @@ type Options struct {
 	Replicas func() int
 	// OnOutage, if set, is told when the store goes down and when it is back.
 	OnOutage func(at time.Time, down bool)
-	// TestClock counts by the times that callers pass, and by Clock, instead of by Redis's clock.
+	// TestClock counts by the times that callers pass, instead of by Redis's clock.
 	TestClock bool
 }
 
