@@ -92,6 +92,7 @@ func (c *serveCommand) options() (options serve.Options, err error) {
 	}
 	// Secrets come from the environment only, since any user of the machine can read a command line.
 	options.AdminToken = os.Getenv("FALAJ_ADMIN_TOKEN")
+	options.SMTP = os.Getenv("FALAJ_SMTP")
 	if c.OIDCIssuer != "" || c.OIDCClientID != "" {
 		options.SignOn = &serve.SignOn{
 			Issuer: c.OIDCIssuer, ClientID: c.OIDCClientID, ClientSecret: os.Getenv("FALAJ_OIDC_CLIENT_SECRET"), ConsoleURL: c.ConsoleURL,

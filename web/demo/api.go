@@ -48,6 +48,8 @@ func sampleAPI() http.Handler {
 	answer("/graphql", http.StatusOK, 0, items)
 	answer("GET /v1/invoices/{id}", http.StatusOK, 0, done) // in no class
 	answer("GET "+busyPath, http.StatusTooManyRequests, 0, func(*http.Request) any { return "the courier is busy" })
+	mux.HandleFunc("POST "+smsPath, sendMessage)
+	mux.HandleFunc("POST "+chatPath, streamChat)
 	mux.HandleFunc("GET /whoami", func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Cookie") != sessionCookie {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -55,5 +57,6 @@ func sampleAPI() http.Handler {
 		}
 		_ = json.NewEncoder(w).Encode(map[string]string{"tenant": "sample-bakery", "user": "user-1", "name": "مخبز العينات التجريبي"})
 	})
+	receiveWebhooks(mux)
 	return mux
 }

@@ -37,6 +37,8 @@ type Demo struct {
 	SignInURL string
 	// Key belongs to a tenant that has no other traffic, and may call TryURL five times in a row.
 	Key, TryURL string
+	// PaidURL takes a POST with an Idempotency-Key, which costs that tenant money.
+	PaidURL string
 
 	folder      string
 	api         *http.Server
@@ -81,8 +83,14 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 	n := d.Server.Node
 	ctx, d.stopTraffic = context.WithCancel(ctx)
 	d.traffic.Go(func() { playLive(ctx, n, cast) })
+	playWebhooks, err := startWebhooks(ctx, n, "http://"+apiPort.Addr().String())
+	if err != nil {
+		return err
+	}
+	d.traffic.Go(func() { playWebhooks(ctx) })
 	link, err := n.Access.SignInLink(ctx, setUpBy(), adminName, access.Admin)
 	d.SignInURL, d.TryURL, d.Key = d.Server.ConsoleURL+link.Path, n.GatewayURL+"/v1/items/1", cast.curlKey
+	d.PaidURL = n.GatewayURL + smsPath
 	return err
 }
 
