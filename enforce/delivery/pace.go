@@ -78,7 +78,7 @@ func (q *Queue) SetOwnPace(ctx context.Context, tenant, id, text string) (*Desti
 	// check returns when the allowance would be whole after the change, and zero if nothing changes.
 	check := func(r records.Reader, d *Destination) (time.Time, error) {
 		switch {
-		case d.Tenant != tenant:
+		case d.ID == "": // It was removed just now.
 			return time.Time{}, ErrNoDestination()
 		case d.Pace == pace:
 			return time.Time{}, nil
@@ -92,9 +92,9 @@ func (q *Queue) SetOwnPace(ctx context.Context, tenant, id, text string) (*Desti
 		}
 		return whole, err
 	}
-	d, err := q.Destination(ctx, id)
-	if err != nil {
-		return nil, err
+	d := q.known.find(id)
+	if d == nil || d.Tenant != tenant {
+		return nil, ErrNoDestination()
 	}
 	// A first look keeps a flood of refused changes away from the lock that all audited changes take.
 	whole, err := records.Read(ctx, q.options.Feed.Store(), func(r records.Reader) (_ time.Time, err error) {

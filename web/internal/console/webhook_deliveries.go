@@ -8,6 +8,9 @@ import (
 	"github.com/falaj-gateway/falaj/views/page"
 )
 
+// deliveriesAboveSettings keeps a destination's settings within reach on its page.
+const deliveriesAboveSettings = 10
+
 func (c *console) webhookDelivery(d delivery.Addressed) page.WebhookDelivery {
 	return page.WebhookDelivery{
 		ID: d.ID, Reference: d.Reference, Subject: d.Subject, To: c.webhookTarget(d.To), State: string(d.State),
@@ -16,7 +19,11 @@ func (c *console) webhookDelivery(d delivery.Addressed) page.WebhookDelivery {
 }
 
 func (c *console) webhookDeliveries(v *visit, destination string, state delivery.State) (page.WebhookDeliveries, error) {
-	found, err := c.Deliveries.Deliveries(v.ctx, destination, state, v.pageRequest())
+	request := v.pageRequest()
+	if destination != "" {
+		request.Limit = deliveriesAboveSettings
+	}
+	found, err := c.Deliveries.Deliveries(v.ctx, destination, state, request)
 	list := page.WebhookDeliveries{State: string(state), Pages: v.pages(found.Next), Here: v.here()}
 	for _, d := range found.Items {
 		list.Items = append(list.Items, c.webhookDelivery(d))

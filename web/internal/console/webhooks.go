@@ -80,7 +80,7 @@ func (c *console) webhooksData(v *visit, tenant string) (data page.WebhooksData,
 	for _, report := range found.Items {
 		data.Destinations = append(data.Destinations, c.webhookDestination(report))
 	}
-	body := fmt.Sprintf(`{"tenant": %q, "url": "https://example.com/webhooks", "payload": {"type": "order.paid"}}`, cmp.Or(tenant, "acme"))
+	body := fmt.Sprintf(`{"tenant": %q, "url": "https://customer.example/webhooks", "payload": {"type": "order.paid"}}`, cmp.Or(tenant, "acme"))
 	data.Example = "curl -H \"Authorization: Bearer $TOKEN\" " + shellWord(v.absolute("/api/v1/deliveries")) + " \\\n  -d " + shellWord(body)
 	totals, err := c.Deliveries.Totals(v.ctx)
 	data.Totals, data.Pages = page.WebhookCounts(totals.Counts), v.pages(found.Next)

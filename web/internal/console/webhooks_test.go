@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/delivery"
+	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/web/internal/browsertest"
 )
 
-// awaitDeliveries moves the clock on by steps until the totals are as wanted.
+// awaitDeliveries moves the clock on, by steps and to each retry, until the totals are as wanted.
 func (s *site) awaitDeliveries(step time.Duration, want delivery.Counts) {
 	s.t.Helper()
 	poll, deadline := time.NewTicker(time.Millisecond), time.After(time.Minute)
@@ -23,6 +24,11 @@ func (s *site) awaitDeliveries(step time.Duration, want delivery.Counts) {
 		select {
 		case <-poll.C:
 			s.clock.Advance(step)
+			for _, to := range must(s.Deliveries.Troubled(s.t.Context(), records.PageRequest{})).Items {
+				for _, next := range must(s.Deliveries.Deliveries(s.t.Context(), to.ID, delivery.Waiting, records.PageRequest{Limit: 1})).Items {
+					s.clock.Advance(max(0, s.clock.Until(next.At)))
+				}
+			}
 		case <-deadline:
 			s.t.Fatalf("the deliveries are %+v, want %+v", must(s.Deliveries.Totals(s.t.Context())), want)
 		}
@@ -49,7 +55,7 @@ func (s *site) fillWebhooks() (broken *delivery.Destination, working string) {
 			Destination: broken.ID, Reference: fmt.Sprint("order-104", i), Payload: []byte(`{"type": "order.paid", "note": "<b>private</b>"}`),
 		}))
 	}
-	s.awaitDeliveries(time.Hour, delivery.Counts{Failed: 3})
+	s.awaitDeliveries(time.Second, delivery.Counts{Failed: 3})
 	must(s.Deliveries.Hand(ctx, operator, delivery.Message{Tenant: "gulf-cargo", URL: server.URL, Payload: []byte("{}")}))
 	s.awaitDeliveries(0, delivery.Counts{Failed: 3, Delivered: 1})
 	return broken, server.URL

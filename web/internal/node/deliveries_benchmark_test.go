@@ -39,13 +39,13 @@ func (o *outbox) check(err error) {
 	}
 }
 
-func openOutbox(b *testing.B, pace string) *outbox {
+func openOutbox(b *testing.B, pace string, adjust ...func(*node.Options)) *outbox {
 	customers := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
 	b.Cleanup(customers.Close)
 	o := &outbox{b: b}
-	o.Rig = nodetest.Open(b, nodetest.Policy, func(options *node.Options) {
+	o.Rig = nodetest.Open(b, nodetest.Policy, append(adjust, func(options *node.Options) {
 		options.Clock, options.Log, o.data = clockwork.NewRealClock(), slog.New(slog.DiscardHandler), options.Data
-	})
+	})...)
 	_, err := o.Deliveries.Allow(b.Context(), nodetest.Actor(), "127.0.0.1", "")
 	o.check(err)
 	for i := range benchDestinations {
@@ -96,7 +96,14 @@ func heapMegabytes() float64 {
 
 // Each of b.N deliveries is accepted, signed, sent over HTTP and recorded.
 func BenchmarkDeliveries(b *testing.B) {
-	o := openOutbox(b, "10/s")
+	b.Run("bbolt", func(b *testing.B) { openOutbox(b, "10/s").deliver() })
+	b.Run("PostgreSQL", func(b *testing.B) {
+		openOutbox(b, "10/s", sharing(b, "fsync=on", "synchronous_commit=on", "full_page_writes=on")).deliver()
+	})
+}
+
+func (o *outbox) deliver() {
+	b := o.b
 	b.ResetTimer()
 	o.hand(int64(b.N))
 	o.await(int64(b.N))
