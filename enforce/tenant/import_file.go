@@ -2,6 +2,7 @@ package tenant
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"regexp"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/spreadsheet"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -48,9 +50,12 @@ type importRow struct {
 // ReadImport reads CSV as spreadsheets save it. Its error is an *ImportError, for a file that is
 // no table of tenants. Problems in single rows wait for Import, which reports them with its own.
 func ReadImport(data []byte) (*ImportFile, error) {
-	text, separators, err := csvText(data)
-	if err != nil {
-		return nil, err
+	if len(data) > MaxImportBytes {
+		return nil, refuseFile(0, "import_too_large", records.Args{"MiB": MaxImportBytes >> 20})
+	}
+	text, separators, err := spreadsheet.Text(data)
+	if unread, ok := errors.AsType[*records.Error](err); ok {
+		return nil, refuseFile(0, unread.Code, nil)
 	}
 	header, err := findHeader(text, separators)
 	if err != nil {
@@ -58,14 +63,14 @@ func ReadImport(data []byte) (*ImportFile, error) {
 	}
 	reader := rowReader{ImportFile: &ImportFile{ignored: header.ignored()}, header: header, rounded: map[importColumn]*rounding{}}
 	count := 0
-	for row := range csvRows(text, header.separator) {
+	for row := range spreadsheet.Rows(text, header.separator) {
 		switch {
-		case row.number <= header.row:
-		case row.fault == "import_code_page" || row.fault == "import_row_too_long":
-			return nil, refuseFile(row.number, row.fault, nil)
+		case row.Number <= header.row:
+		case row.Fault == "import_code_page" || row.Fault == "import_row_too_long":
+			return nil, refuseFile(row.Number, row.Fault, nil)
 		case count == MaxImportRows:
 			return nil, refuseFile(0, "import_too_many_rows", records.Args{"Max": int64(MaxImportRows)})
-		case !slices.Equal(row.cells[:filledCells(row.cells)], header.titles): // Files that were joined repeat it.
+		case !slices.Equal(row.Cells[:spreadsheet.Filled(row.Cells)], header.titles): // Files that were joined repeat it.
 			reader.read(row)
 			count++
 		}
@@ -87,25 +92,25 @@ type rowReader struct {
 	rounded map[importColumn]*rounding
 }
 
-func (r *rowReader) read(source csvRow) {
-	filled := filledCells(source.cells)
+func (r *rowReader) read(source spreadsheet.Row) {
+	filled := spreadsheet.Filled(source.Cells)
 	switch {
-	case source.fault != "":
-	case filled > len(r.header.columns) || r.header.keySlipped(source.cells):
-		source.fault = "import_extra_cells"
-	case len(source.cells) == 1 && len(r.header.columns) > 1:
-		source.fault = "import_one_cell"
+	case source.Fault != "":
+	case filled > len(r.header.columns) || r.header.keySlipped(source.Cells):
+		source.Fault = "import_extra_cells"
+	case len(source.Cells) == 1 && len(r.header.columns) > 1:
+		source.Fault = "import_one_cell"
 	}
-	if source.fault != "" {
-		r.problems.add(ImportProblem{Row: source.number, Code: source.fault})
+	if source.Fault != "" {
+		r.problems.add(ImportProblem{Row: source.Number, Code: source.Fault})
 		return
 	}
-	row, before := importRow{number: source.number}, r.problems.Total
+	row, before := importRow{number: source.Number}, r.problems.Total
 	var secret string
 	for i, column := range r.header.columns {
 		var cell string
 		if i < filled && column != "" {
-			cell = plainCell(source.cells[i])
+			cell = spreadsheet.Plain(source.Cells[i])
 		}
 		if cell == "" && column != columnID {
 			continue
@@ -127,7 +132,6 @@ func (r *rowReader) read(source csvRow) {
 
 var (
 	spreadsheetError = regexp.MustCompile(`^#(?:N/A|NAME\?|(?:REF|VALUE|NUM|NULL|DIV/0|SPILL|CALC)!|##+)$`)
-	scientific       = regexp.MustCompile(`^\d(?:[.,٫]\d+)?[Ee]\+\d+$`)
 
 	languageWords = byWord(map[string]string{
 		"en": "en, en-US, en-GB, English, الإنجليزية, إنجليزي, الإنكليزية",
@@ -165,7 +169,7 @@ func (r *rowReader) readCell(row *importRow, column importColumn, cell string) (
 
 // readIdentifier reads the cells in which every character counts.
 func (r *rowReader) readIdentifier(row *importRow, column importColumn, cell string) error {
-	if strings.Contains(cell, "+") && scientific.MatchString(cell) {
+	if spreadsheet.Scientific(cell) {
 		return records.Invalid("import_scientific", nil)
 	}
 	if len(cell) > exactDigits && strings.Trim(cell, "0123456789") == "" {
@@ -224,26 +228,6 @@ func (row *importRow) fault(secret string) (column importColumn, code string) {
 		return "", "import_totals"
 	}
 	return "", ""
-}
-
-// plainCell takes off what surrounds a value, including the ="007" by which exports keep Excel
-// from reading text as a number.
-func plainCell(cell string) string {
-	cell = trim(withoutMarks(cell))
-	if inner, ok := strings.CutPrefix(cell, `="`); ok && strings.HasSuffix(inner, `"`) {
-		return trim(strings.TrimSuffix(inner, `"`))
-	}
-	return cell
-}
-
-// withoutMarks drops direction marks, and keeps the joiners that spelling and emoji need.
-func withoutMarks(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return r
-	}, text)
 }
 
 func latinDigits(text string) string {

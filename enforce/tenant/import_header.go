@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/spreadsheet"
 )
 
 type importColumn string
@@ -81,11 +82,11 @@ type importHeader struct {
 
 // findHeader takes the row and separator that give the most known titles.
 func findHeader(text, separators string) (best importHeader, err error) {
-	var fault csvRow
+	var fault spreadsheet.Row
 	for _, separator := range separators {
 		above := 0
-		for row := range csvRows(text, separator) {
-			if row.fault != "" && row.fault != "import_quotes" && fault.fault == "" { // Quotes depend on the separator.
+		for row := range spreadsheet.Rows(text, separator) {
+			if row.Fault != "" && row.Fault != "import_quotes" && fault.Fault == "" { // Quotes depend on the separator.
 				fault = row
 			}
 			if header := readHeader(row, separator); header.known > best.known {
@@ -97,17 +98,17 @@ func findHeader(text, separators string) (best importHeader, err error) {
 		}
 	}
 	switch {
-	case fault.fault != "" && (best.known == 0 || fault.number == best.row):
-		return best, refuseFile(fault.number, fault.fault, nil)
+	case fault.Fault != "" && (best.known == 0 || fault.Number == best.row):
+		return best, refuseFile(fault.Number, fault.Fault, nil)
 	case best.known == 0:
 		return best, refuseFile(0, "import_no_header", nil)
 	}
 	return best, best.check()
 }
 
-func readHeader(row csvRow, separator rune) importHeader {
-	header := importHeader{row: row.number, separator: separator, width: len(row.cells)}
-	for _, cell := range row.cells[:filledCells(row.cells)] {
+func readHeader(row spreadsheet.Row, separator rune) importHeader {
+	header := importHeader{row: row.Number, separator: separator, width: len(row.Cells)}
+	for _, cell := range row.Cells[:spreadsheet.Filled(row.Cells)] {
 		title := strings.ToValidUTF8(cell[:min(len(cell), maxTitleBytes)], "")
 		column := columnTitles[plainWord(title)]
 		if column != "" && !header.has(column) {
@@ -134,12 +135,12 @@ func (h importHeader) check() error {
 	for i, column := range h.columns {
 		if column != "" {
 			if first := slices.Index(h.columns, column); first < i {
-				args := records.Args{"First": columnLetter(first), "Second": columnLetter(i)}
+				args := records.Args{"First": spreadsheet.ColumnLetter(first), "Second": spreadsheet.ColumnLetter(i)}
 				found.add(ImportProblem{Row: h.row, Column: string(column), Code: "import_column_twice", Args: args})
 			}
 		} else if meant := h.nearMiss(h.titles[i]); meant != "" {
 			needsID = needsID && meant != columnID
-			found.add(ImportProblem{Row: h.row, Code: "import_near_miss", Args: records.Args{"Letter": columnLetter(i), "Column": string(meant)}})
+			found.add(ImportProblem{Row: h.row, Code: "import_near_miss", Args: records.Args{"Letter": spreadsheet.ColumnLetter(i), "Column": string(meant)}})
 		}
 		if found.Total > maxImportProblems {
 			break
@@ -198,18 +199,9 @@ func isSlipFor(word, known string) bool {
 // ignored returns the titles of the columns that are not read.
 func (h importHeader) ignored() (titles []string) {
 	for i, column := range h.columns {
-		if title, _ := cleanName(withoutMarks(h.titles[i])); column == "" && title != "" && len(titles) < maxIgnored {
+		if title, _ := cleanName(spreadsheet.WithoutMarks(h.titles[i])); column == "" && title != "" && len(titles) < maxIgnored {
 			titles = append(titles, strings.Clone(title))
 		}
 	}
 	return titles
-}
-
-// columnLetter is what a spreadsheet calls the column at an index: A to Z, then AA.
-func columnLetter(index int) string {
-	letter := string(rune('A' + index%26))
-	if index < 26 {
-		return letter
-	}
-	return columnLetter(index/26-1) + letter
 }

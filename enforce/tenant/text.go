@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/spreadsheet"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -15,10 +16,7 @@ const (
 	MaxReasonLength = 1000
 )
 
-// trim removes the white space and invisible marks that pasting leaves around a value.
-func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-}
+func trim(text string) string { return spreadsheet.Trim(text) }
 
 // cleanText makes text one line with single spaces, or refuses it with code.
 func cleanText(text string, maxLength int, code string) (string, error) {

@@ -4,14 +4,12 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"regexp"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/spreadsheet"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
@@ -20,7 +18,7 @@ import (
 const MaxRows = 100_000
 
 // ContentType is an export's.
-const ContentType = "text/csv; charset=utf-8"
+const ContentType = spreadsheet.ContentType
 
 // Programs read the header, so it is the same in every language.
 const header = "first,last,tenant,tenant_name,class,route,kind,code,reason,count,scope,policy_version,limit"
@@ -61,8 +59,7 @@ func (e *Export) Disposition() string {
 func (e *Export) Stream(ctx context.Context, to io.Writer) {
 	w := bufio.NewWriter(to)
 	defer w.Flush()
-	// Without the byte order mark, Excel reads Arabic in a legacy code page.
-	_, _ = w.WriteString("\ufeff" + header + "\r\n")
+	spreadsheet.WriteHeader(w, header)
 	for _, gap := range e.first.Gaps {
 		e.note(w, kindGap, gap.Range, e.printer.Text("rejections.export.gap", nil))
 	}
@@ -95,13 +92,13 @@ func (e *Export) episode(w *bufio.Writer, row Row) {
 	if of := e.node.Tenants.Tenant(row.Tenant); of != nil {
 		name = of.Name
 	}
-	writeRow(w, e.time(row.First), e.time(row.Last), cell(row.Tenant), cell(name), cell(row.Class), cell(row.Route),
-		string(row.Kind), string(row.Code), cell(e.printer.Text("reason."+row.Label(), nil)),
-		strconv.FormatInt(row.Count, 10), string(row.Scope), strconv.FormatUint(row.Version, 10), cell(row.Limit))
+	spreadsheet.WriteRow(w, e.time(row.First), e.time(row.Last), spreadsheet.Cell(row.Tenant), spreadsheet.Cell(name), spreadsheet.Cell(row.Class), spreadsheet.Cell(row.Route),
+		string(row.Kind), string(row.Code), spreadsheet.Cell(e.printer.Text("reason."+row.Label(), nil)),
+		strconv.FormatInt(row.Count, 10), string(row.Scope), strconv.FormatUint(row.Version, 10), spreadsheet.Cell(row.Limit))
 }
 
 func (e *Export) note(w *bufio.Writer, kind string, span history.Range, text string) {
-	writeRow(w, e.time(span.From), e.time(span.To), "", "", "", "", kind, "", cell(text), "", "", "", "")
+	spreadsheet.WriteRow(w, e.time(span.From), e.time(span.To), "", "", "", "", kind, "", spreadsheet.Cell(text), "", "", "", "")
 }
 
 func (e *Export) time(t time.Time) string {
@@ -109,28 +106,4 @@ func (e *Export) time(t time.Time) string {
 		return ""
 	}
 	return t.In(e.now.Location()).Format(time.RFC3339)
-}
-
-// writeRow leaves a failure to the next Flush. It stands in for encoding/csv, which does not quote
-// a semicolon.
-func writeRow(w *bufio.Writer, cells ...string) {
-	_, _ = w.WriteString(strings.Join(cells, ",") + "\r\n")
-}
-
-// formula also looks after a semicolon, where a spreadsheet of some regions starts a new cell
-// whatever the quotes.
-var formula = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠\t\r\n])`)
-
-// cell quotes text that someone else wrote, so that it stays text.
-func cell(text string) string {
-	if text == "" {
-		return ""
-	}
-	text = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return r
-	}, text)
-	return `"` + strings.ReplaceAll(formula.ReplaceAllString(text, "$1'$2"), `"`, `""`) + `"`
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/spreadsheet"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/web/internal/nodetest"
 )
@@ -62,7 +63,7 @@ func TestCellsStayText(t *testing.T) {
 		"\u200f\u202e+1": `"'+1"`,
 		`a;=1; "@b`:      `"a;'=1;' ""@b"`,
 	} {
-		if got := cell(text); got != want {
+		if got := spreadsheet.Cell(text); got != want {
 			t.Errorf("%q is written %s, want %s", text, got, want)
 		}
 	}
