@@ -135,7 +135,7 @@ func TestBadInputGetsOneSentence(t *testing.T) {
 	refusedWith(t, d.launch("--tls-cert", d.config), "--tls-key")
 	refusedWith(t, d.launch("--listen", "8080"), ":8080")
 	refusedWith(t, d.launch("--admin", "nonsense"), "--admin", "HOST:PORT")
-	refusedWith(t, d.launch("--redis", "redis://127.0.0.1:9"), "--redis", "one process")
+	refusedWith(t, d.launch("--redis", "redis://127.0.0.1:9"), "--postgres")
 
 	d.serve()
 	refusedWith(t, d.launch("--listen", strings.TrimPrefix(d.gateway, "http://")), "address already in use", "--listen")
