@@ -84,6 +84,7 @@ var order = strings.Fields(`
 	web/internal/inspect
 	web/internal/forward
 	web/internal/send
+	web/internal/billing
 	web/internal/gateway
 	web/internal/access
 	web/internal/inquiry

@@ -282,6 +282,7 @@ func tenantShell(t TenantHeading, tab string) templ.Component {
 			}
 			templ_7745c5c3_Err = ui.Tabs(ui.T(ctx, "tenants.tabs"), base+tab,
 				ui.Link{Label: ui.T(ctx, "tenants.tab.limits"), URL: base},
+				ui.Link{Label: ui.T(ctx, "usage.title"), URL: base + "/usage"},
 				ui.Link{Label: ui.T(ctx, "tenants.tab.history"), URL: base + "/history"},
 				ui.Link{Label: ui.T(ctx, "tenants.tab.keys"), URL: base + "/keys"},
 				ui.Link{Label: ui.T(ctx, "tenants.tab.overrides"), URL: base + "/overrides"},
@@ -477,7 +478,7 @@ func TenantReason(t TenantHeading, tab, action string, form ui.Form) templ.Compo
 						var templ_7745c5c3_Var18 string
 						templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(TenantURL(t.ID) + tab).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/tenant.templ`, Line: 130, Col: 36}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/tenant.templ`, Line: 131, Col: 36}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 						if templ_7745c5c3_Err != nil {
@@ -490,7 +491,7 @@ func TenantReason(t TenantHeading, tab, action string, form ui.Form) templ.Compo
 						var templ_7745c5c3_Var19 string
 						templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "ui.cancel"))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/tenant.templ`, Line: 130, Col: 63}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/tenant.templ`, Line: 131, Col: 63}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 						if templ_7745c5c3_Err != nil {

@@ -42,6 +42,7 @@ const (
 	IconClock    Icon = "clock"
 	IconWebhook  Icon = "webhook"
 	IconSpending Icon = "wallet"
+	IconUsage    Icon = "chart-column"
 	IconEmpty    Icon = "inbox"
 )
 

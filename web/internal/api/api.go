@@ -49,6 +49,8 @@ func (a *api) registerAll() {
 	a.rejectionCalls()
 	a.overviewCalls()
 	a.explainCalls()
+	a.spendingCalls()
+	a.usageCalls()
 	a.destinationCalls()
 	a.deliveryCalls()
 }

@@ -19,12 +19,14 @@ func (c *console) routes() []route {
 		c.overviewRoutes(),
 		c.rejectionsRoutes(),
 		c.tenantRoutes(),
+		c.usageRoutes(),
 		c.importRoutes(),
 		c.explainRoutes(),
 		c.policyRoutes(),
 		c.inventoryRoutes(),
 		c.limitsPageRoutes(),
 		c.startRoutes(),
+		c.spendingRoutes(),
 		c.webhookRoutes(),
 	)
 }

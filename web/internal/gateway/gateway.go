@@ -91,6 +91,7 @@ func New(options Options) *Gateway {
 	g.scratch.New = func() any { return new(scratch) }
 	g.own.Match([]string{http.MethodGet, http.MethodHead}, OwnPrefix+"ready", echo.WrapHandler(http.HandlerFunc(g.Ready)))
 	g.routeQuestion(OwnPrefix+"limits", (*exchange).tellLimits)
+	g.routeQuestion(OwnPrefix+"usage", (*exchange).tellUsage)
 	g.routeQuestion(operationsPath+"*", (*exchange).tellOperation)
 	g.routeWebhooks(options.Webhooks)
 	return g

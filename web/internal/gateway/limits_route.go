@@ -6,6 +6,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/views/limits"
+	"github.com/falaj-gateway/falaj/web/internal/billing"
 )
 
 // The answer to GET /.falaj/limits. It has types of its own, so that nothing added to the policy
@@ -16,10 +17,22 @@ type (
 		User          string             `json:"user,omitempty"`
 		Plan          string             `json:"plan,omitempty"`
 		PlanChange    *callersPlanChange `json:"plan_change,omitempty"`
+		Quota         *callersQuota      `json:"quota,omitempty"`
+		Budget        *callersBudget     `json:"budget,omitempty"`
 		Test          bool               `json:"test"`
 		PolicyVersion uint64             `json:"policy_version"`
 		DocsURL       string             `json:"docs_url,omitempty"`
 		Classes       []callersClass     `json:"classes"`
+	}
+	callersQuota struct {
+		Limit int64              `json:"limit"`
+		Per   policyrecord.Cycle `json:"per"`
+		Soft  bool               `json:"soft"`
+	}
+	callersBudget struct {
+		Amount   string             `json:"amount"`
+		Currency string             `json:"currency,omitempty"`
+		Per      policyrecord.Cycle `json:"per"`
 	}
 	callersPlanChange struct {
 		Plan string    `json:"plan,omitempty"`
@@ -32,6 +45,9 @@ type (
 		Limits []callersLimit `json:"limits"`
 		Bounds map[string]any `json:"bounds"`
 		Retry  callersRetry   `json:"retry"`
+
+		Billing     policyrecord.Billing     `json:"billing"`
+		Idempotency policyrecord.Idempotency `json:"idempotency"`
 	}
 	callersRoute struct {
 		Match      string                  `json:"match"`
@@ -78,6 +94,14 @@ func (x *exchange) tellLimits() {
 	}
 	if pending := caller.Tenant.Pending; pending != nil {
 		answer.PlanChange = &callersPlanChange{pending.Plan, pending.At.UTC()}
+	}
+	// A test key uses neither the quota nor the budget.
+	quota, budget := billing.Terms(policy, caller.Tenant)
+	if quota != nil && !caller.Test {
+		answer.Quota = &callersQuota{quota.Units, quota.Per, quota.Soft}
+	}
+	if currency := policy.Deployment.Currency; budget != nil && !caller.Test {
+		answer.Budget = &callersBudget{billing.AmountText(budget.Amount, currency), currency, budget.Per}
 	}
 	for _, name := range policy.ClassNames() {
 		class := describeClass(policy.Classes[name])
@@ -142,7 +166,8 @@ func describeLimit(l *enforce.Limit) callersLimit {
 func describeClass(class *policyrecord.Class) callersClass {
 	described := callersClass{
 		Name: class.Name, Routes: []callersRoute{}, Bounds: describeBounds(limits.EnforcedBounds(class)),
-		Retry: callersRetry{class.Retry.Attempts, class.Retry.Deadline.Seconds()},
+		Retry:   callersRetry{class.Retry.Attempts, class.Retry.Deadline.Seconds()},
+		Billing: class.Billing, Idempotency: class.Idempotency,
 	}
 	for _, route := range class.Routes {
 		described.Routes = append(described.Routes, callersRoute{route.Match, route.Weight, route.Host, route.Credential})
