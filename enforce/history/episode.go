@@ -93,6 +93,7 @@ const (
 	LabelStoreDown         = "store_down"
 	LabelIdentityDown      = "identity_down"
 	LabelIdentityThrottled = "identity_throttled"
+	LabelSharedBudget      = "shared_budget"
 )
 
 // Label names the cause for a reader: its code, unless that says too little.
@@ -105,6 +106,8 @@ func (c Cause) Label() string {
 		return LabelIdentityThrottled
 	case c.Code == enforce.AdmissionUnavailable:
 		return LabelStoreDown
+	case c.Code == enforce.CapacityExhausted && (&enforce.Limit{Name: c.Limit}).IsBudget():
+		return LabelSharedBudget
 	}
 	return string(c.Code)
 }

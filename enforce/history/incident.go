@@ -25,7 +25,7 @@ type Incident struct {
 	First, Last time.Time
 	// Routes, Keys, Users and Addresses say where and who was refused, the most frequent first.
 	Routes, Keys, Users, Addresses []Tally
-	// Spenders is set if the limit is the whole tenant's, test keys apart. A user's or a key's is used up by them alone.
+	// Spenders is set if the limit is the whole tenant's rate or slots, test keys apart. A user's or a key's is used up by them alone.
 	Spenders *Spending
 	// Episodes are oldest first.
 	Episodes []*Episode
@@ -136,7 +136,7 @@ func (v *view) complete(incident *Incident) error {
 	gaps, err := v.gaps(span)
 	incident.Exact = incident.Exact && len(gaps) == 0
 	if err != nil || incident.Check == nil || incident.Scope != policyrecord.ScopeTenant || incident.Tenant == "" ||
-		incident.Check.Limit.Level == policyrecord.LevelTest {
+		incident.Check.Limit.Level == policyrecord.LevelTest || incident.Check.Limit.Quota || incident.Check.Limit.IsBudget() {
 		return err
 	}
 	limit := incident.Check.Limit

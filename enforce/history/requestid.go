@@ -40,7 +40,7 @@ var idEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadd
 // Ids outlive releases and hold positions in these lists, so they are only ever appended to.
 // A code that is not listed is found in the id's episode.
 var (
-	idKinds = [4]Kind{Admitted, Refused, Observed}
+	idKinds = [4]Kind{Admitted, Refused, Observed, wideRefusal: Refused}
 	idCodes = [64]enforce.Reason{
 		enforce.Admitted, enforce.RateLimited, enforce.ConcurrencyLimited, enforce.CapacityExhausted,
 		enforce.AdmissionUnavailable, enforce.Unauthenticated, enforce.TenantMismatch,
@@ -68,6 +68,10 @@ type stub struct {
 // longWait marks a wait that is too long for milliseconds, and is in seconds.
 const longWait = 1 << 31
 
+// wideRefusal stands in the place of a kind, for a refusal with no wait whose remainder, such as a
+// budget's in millionths, takes the wait's bytes too.
+const wideRefusal = 3
+
 func (s *stub) put(b []byte) {
 	kind, code := slices.Index(idKinds[:], s.kind), max(slices.Index(idCodes[:], s.code), 0)
 	wait := (max(s.wait, 0) + time.Millisecond - 1).Milliseconds()
@@ -80,6 +84,10 @@ func (s *stub) put(b []byte) {
 	binary.LittleEndian.PutUint32(b[15:], uint32(min(max(s.remaining, 0), math.MaxUint32)))
 	binary.LittleEndian.PutUint32(b[19:], uint32(wait))
 	binary.LittleEndian.PutUint32(b[23:], s.serial)
+	if s.kind == Refused && wait == 0 && s.remaining > math.MaxUint32 {
+		b[6] |= wideRefusal << 6
+		binary.LittleEndian.PutUint64(b[15:], uint64(s.remaining))
+	}
 }
 
 func readStub(b []byte) stub {
@@ -87,12 +95,16 @@ func readStub(b []byte) stub {
 	if wait >= longWait {
 		wait = (wait - longWait) * 1000
 	}
+	remaining := int64(binary.LittleEndian.Uint32(b[15:]))
+	if b[6]>>6 == wideRefusal {
+		remaining, wait = int64(binary.LittleEndian.Uint64(b[15:])), 0
+	}
 	return stub{
 		atMillis:  int64(binary.LittleEndian.Uint64(b) & (1<<48 - 1)),
 		kind:      idKinds[b[6]>>6],
 		code:      idCodes[b[6]&63],
 		locator:   binary.LittleEndian.Uint64(b[7:]),
-		remaining: int64(binary.LittleEndian.Uint32(b[15:])),
+		remaining: remaining,
 		wait:      wait * time.Millisecond,
 		serial:    binary.LittleEndian.Uint32(b[23:]),
 	}

@@ -2,7 +2,7 @@ reason.rate_limited: تجاوز حد المعدل
 reason.concurrency_limited: بلوغ حد العمليات المتزامنة
 reason.capacity_exhausted: نفاد سعة الخدمة
 reason.admission_unavailable: "تعطّل مخزن العدادات أو مصدر الهوية"
-reason.store_down: "تعطّل مخزن العدادات"
+reason.store_down: "تعطّل مخزن العدادات أو دفتر الحسابات"
 reason.identity_down: "تعطّل مصدر الهوية"
 reason.identity_throttled: "كثرة بيانات الاعتماد غير المعروفة"
 reason.unauthenticated: "لا بيانات اعتماد صالحة"
@@ -74,3 +74,13 @@ rejections.error.backwards: نهاية الفترة تسبق بدايتها. ي�
 rejections.error.no_tenant: لا توجد جهة بهذا المعرّف.
 error.rejections_cursor: هذا ليس مؤشرًا لصفحة. يُرجى البدء من الصفحة الأولى.
 error.rejections_filter: تعذّرت قراءة أحد عوامل التصفية، فلم يُعرض شيء.
+reason.quota_exhausted: "نفاد الحصة"
+reason.budget_exhausted: "نفاد الميزانية"
+reason.shared_budget: "نفاد الميزانية المشتركة"
+reason.test_key_refused: "مفتاح اختبار في عملية مدفوعة"
+reason.model_not_priced: "نموذج غير مسعّر"
+reason.idempotency_key_required: "غياب مفتاح منع التكرار"
+reason.idempotency_key_reused: "مفتاح منع تكرار لطلب آخر"
+reason.operation_in_progress: "العملية ما زالت قيد التنفيذ"
+reason.operation_uncertain: "عملية غير مؤكدة النتيجة"
+reason.operation_completed: "العملية منتهية من قبل"

@@ -2,7 +2,7 @@ reason.rate_limited: Rate limit reached
 reason.concurrency_limited: Too many at once
 reason.capacity_exhausted: Service at capacity
 reason.admission_unavailable: "Store or identity source down"
-reason.store_down: "Counter store down"
+reason.store_down: "Counter store or ledger down"
 reason.identity_down: "Identity source down"
 reason.identity_throttled: "Too many unknown credentials"
 reason.unauthenticated: "No valid credential"
@@ -70,3 +70,13 @@ rejections.error.backwards: The end is before the start. Choose a later end.
 rejections.error.no_tenant: No tenant has this id.
 error.rejections_cursor: That is not the cursor of a page. Start again from the first page.
 error.rejections_filter: A filter could not be read, so nothing was listed.
+reason.quota_exhausted: "Quota used up"
+reason.budget_exhausted: "Budget used up"
+reason.shared_budget: "Shared budget used up"
+reason.test_key_refused: "Test key on a paid operation"
+reason.model_not_priced: "Model has no price"
+reason.idempotency_key_required: "No idempotency key"
+reason.idempotency_key_reused: "Idempotency key reused"
+reason.operation_in_progress: "Operation still running"
+reason.operation_uncertain: "Operation uncertain"
+reason.operation_completed: "Operation already done"

@@ -6,6 +6,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/billing"
 	"github.com/falaj-gateway/falaj/web/internal/explain"
 )
 
@@ -66,6 +67,8 @@ type findingView struct {
 	Class         string              `json:"class"`
 	Limit         string              `json:"limit,omitempty" doc:"The name of the check that refused."`
 	Bound         *boundView          `json:"bound,omitempty" doc:"The bound that was broken or, for a timeout, that may have been."`
+	Budget        *shortfallView      `json:"budget,omitempty" doc:"The budget that refused, as the request of checked_at saw it."`
+	ResetsAt      time.Time           `json:"resets_at,omitzero" doc:"The end of the period of the quota or budget that refused."`
 	Fallback      bool                `json:"fallback"`
 	Count         int64               `json:"count"`
 	Exact         bool                `json:"exact"`
@@ -91,14 +94,45 @@ type findingTallyView struct {
 }
 
 type recordedCheckView struct {
-	Name        string           `json:"name"`
-	Scope       string           `json:"scope,omitempty" enum:"tenant,user,key,ip,field,deployment"`
-	Result      string           `json:"result" enum:"passed,over_rate,over_concurrency,over_bound,no_answer"`
-	Observed    bool             `json:"observed"`
-	Rate        *tenantRateView  `json:"rate,omitempty"`
-	Concurrency *tenantSlotsView `json:"concurrency,omitempty"`
-	Bound       *boundView       `json:"bound,omitempty"`
-	WaitMillis  int64            `json:"wait_ms,omitempty"`
+	Name        string             `json:"name"`
+	Scope       string             `json:"scope,omitempty" enum:"tenant,user,key,ip,field,deployment"`
+	Result      string             `json:"result" enum:"passed,over_rate,over_concurrency,over_bound,over_quota,over_budget,no_answer"`
+	Observed    bool               `json:"observed"`
+	Rate        *tenantRateView    `json:"rate,omitempty"`
+	Concurrency *tenantSlotsView   `json:"concurrency,omitempty"`
+	Bound       *boundView         `json:"bound,omitempty"`
+	Quota       *recordedQuotaView `json:"quota,omitempty"`
+	WaitMillis  int64              `json:"wait_ms,omitempty"`
+}
+
+type recordedQuotaView struct {
+	Limit     int64  `json:"limit"`
+	Per       string `json:"per" enum:"day,month"`
+	Remaining int64  `json:"remaining"`
+}
+
+type shortfallView struct {
+	Level         string `json:"level" enum:"plan,class,deployment"`
+	Amount        string `json:"amount"`
+	Remaining     string `json:"remaining"`
+	Estimate      string `json:"estimate"`
+	Currency      string `json:"currency,omitempty"`
+	HeldUncertain string `json:"held_uncertain,omitempty" doc:"What uncertain operations hold of it now, from the oldest 1,000."`
+}
+
+func viewShortfall(f *explain.Finding) *shortfallView {
+	short := f.Shortfall()
+	if short == nil {
+		return nil
+	}
+	view := &shortfallView{
+		Level: string(f.Check.Limit.Level), Currency: f.Currency, Amount: billing.AmountText(short.Budget, f.Currency),
+		Remaining: billing.AmountText(short.Left, f.Currency), Estimate: billing.AmountText(short.Estimate, f.Currency),
+	}
+	if holds := f.Uncertain; holds != nil {
+		view.HeldUncertain = billing.AmountText(holds.Held, holds.Currency)
+	}
+	return view
 }
 
 type boundView struct {
@@ -175,6 +209,7 @@ func viewFinding(f explain.Finding) findingView {
 		Kind: string(f.Kind), Code: string(f.Code), Party: string(f.Party), Tenant: f.Tenant, Class: f.Class, Limit: f.Limit,
 		Bound: viewBound(f.Bound), Fallback: f.Fallback, Count: f.Count, Exact: f.Exact, First: f.First.UTC(), Last: f.Last.UTC(), PolicyVersion: f.Version,
 		Override: (*auditEntryView)(f.Override), CheckedAt: f.Recorded.First.UTC(), Checks: each(f.Recorded.Checks, viewRecordedCheck),
+		Budget: viewShortfall(&f), ResetsAt: f.ResetsAt().UTC(),
 		Routes: each(f.Routes, tally), Keys: each(f.Keys, tally), Users: each(f.Users, tally), Addresses: each(f.Addresses, tally),
 	}
 	if f.Policy != nil {
@@ -190,6 +225,10 @@ func viewRecordedCheck(check enforce.Check) recordedCheckView {
 	limit := check.Limit
 	view := recordedCheckView{Name: limit.Name, Scope: string(limit.Scope), Result: "passed", Observed: limit.Observed, WaitMillis: check.Wait.Milliseconds()}
 	switch view.Bound = viewBound(explain.BreachIn(&check)); {
+	case limit.IsBudget():
+		view.Result = "over_budget"
+	case check.OverRate && limit.Quota:
+		view.Result = "over_quota"
 	case check.OverRate:
 		view.Result = "over_rate"
 	case check.OverSlots:
@@ -199,7 +238,9 @@ func viewRecordedCheck(check enforce.Check) recordedCheckView {
 	case limit.Name == enforce.IdentityDown:
 		view.Result = "no_answer"
 	}
-	if limit.HasRate {
+	if quota := explain.QuotaIn(&check); quota != nil {
+		view.Quota = &recordedQuotaView{quota.Units, string(quota.Per), check.Remaining}
+	} else if limit.HasRate {
 		view.Rate = &tenantRateView{
 			Limit: limit.Rate.String(), Source: string(limit.RateFrom), Algorithm: string(limit.Algorithm),
 			Burst: limit.Burst, BurstSource: string(limit.BurstFrom), Remaining: &check.Remaining,

@@ -15,6 +15,9 @@ func (v *visit) banners() (banners []ui.Banner) {
 			Link: ui.Link{Label: v.text("banner.outage_link", nil), URL: "/"},
 		})
 	}
+	if since, down := v.console.Ledger.Outage(); down {
+		banners = append(banners, ui.Banner{Tone: ui.Danger, Text: v.text("banner.ledger", locales.Args{"Since": since})})
+	}
 	for _, source := range v.console.Verifier.Status() {
 		if source.State == identity.StateDown {
 			banners = append(banners, v.identityBanner(source))

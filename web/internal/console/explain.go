@@ -10,6 +10,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/views/page"
@@ -172,7 +173,19 @@ func (v *visit) explainLinks(a *explain.Answer) (links []ui.Link) {
 	if a.Subject.Tenant != nil {
 		link("tenant", page.TenantURL(a.Subject.Tenant.ID))
 	}
+	if at := slices.IndexFunc(a.Findings, func(f explain.Finding) bool { return f.Uncertain != nil || f.Code == enforce.OperationUncertain }); at >= 0 {
+		link("uncertain", uncertainURL(&a.Findings[at]))
+	}
 	return links
+}
+
+// uncertainURL lists the uncertain operations behind a finding: the tenant's, unless the budget is shared.
+func uncertainURL(f *explain.Finding) string {
+	query := url.Values{"state": {"uncertain"}}
+	if f.Code != enforce.CapacityExhausted && f.Tenant != "" {
+		query.Set("tenant", f.Tenant)
+	}
+	return withQuery(page.SpendingOperationsURL, query)
 }
 
 func (v *visit) explainReplies(a *explain.Answer) (replies []page.ExplainReply) {

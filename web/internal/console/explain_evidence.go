@@ -8,6 +8,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/views/page"
+	"github.com/falaj-gateway/falaj/views/phrase"
 	"github.com/falaj-gateway/falaj/views/ui"
 	"github.com/falaj-gateway/falaj/web/internal/explain"
 )
@@ -23,7 +24,7 @@ func (v *visit) explainFinding(f explain.Finding, at string) page.ExplainFinding
 		Class: f.Class, Version: f.Version, Recorded: f.Recorded.First,
 	}
 	for _, check := range f.Recorded.Checks {
-		view.Checks = append(view.Checks, v.explainCheck(check))
+		view.Checks = append(view.Checks, v.explainCheck(check, f.Currency))
 	}
 	list := func(name string, tallies []history.Tally) {
 		items := make([]page.ExplainTally, len(tallies))
@@ -50,7 +51,7 @@ func (v *visit) explainFinding(f explain.Finding, at string) page.ExplainFinding
 	return view
 }
 
-func (v *visit) explainCheck(check enforce.Check) page.ExplainCheck {
+func (v *visit) explainCheck(check enforce.Check, currency string) page.ExplainCheck {
 	view := page.ExplainCheck{
 		Limit: check.Limit.Effective, Ceiling: check.Limit.Ceiling, Remaining: check.Remaining, Busy: check.Busy,
 		Result: page.ExplainBadge{Tone: ui.Danger, Key: "explain.checks.refused"},
@@ -61,6 +62,8 @@ func (v *visit) explainCheck(check enforce.Check) page.ExplainCheck {
 	if breach := explain.BreachIn(&check); breach != nil {
 		view.Title = v.text("explain.checks.bound", nil)
 		view.Text = explain.Paragraph{explain.BoundStated(v.printer, *breach), explain.BoundSeen(v.printer, *breach)}.Text(v.printer)
+	} else if short := explain.ShortfallIn(&check, currency); short != nil {
+		view.Title, view.Text = v.text("explain.checks.budget."+string(check.Limit.Level), nil), short.Stated(v.printer).Text(v.printer)
 	} else if check.Limit.Name == enforce.IdentityDown || check.Limit.Name == enforce.IdentityThrottled {
 		view.Title, view.Text = v.text("explain.party.identity_source", nil), v.text("reason."+history.Cause{Limit: check.Limit.Name}.Label(), nil)
 	}
@@ -68,6 +71,9 @@ func (v *visit) explainCheck(check enforce.Check) page.ExplainCheck {
 		view.Result = page.ExplainBadge{Tone: ui.Good, Key: "explain.checks.passed"}
 	} else if check.Limit.Observed {
 		view.Result = page.ExplainBadge{Tone: ui.Warning, Key: "explain.checks.observed"}
+	}
+	if quota := explain.QuotaIn(&check); quota != nil {
+		view.Title, view.Text = v.text("explain.checks.quota", nil), phrase.Quota(v.printer, *quota)
 	}
 	return view
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/views/page"
+	"github.com/falaj-gateway/falaj/views/phrase"
 	"github.com/falaj-gateway/falaj/views/ui"
 	"github.com/falaj-gateway/falaj/web/internal/explain"
 	"github.com/falaj-gateway/falaj/web/internal/rejections"
@@ -188,6 +189,10 @@ func (c *console) rejectionsRow(v *visit, row rejections.Row) page.RejectionsRow
 	check := row.Check()
 	if breach := explain.BreachIn(check); breach != nil {
 		shown.Bound = explain.BoundStated(v.printer, *breach).Text(v.printer)
+	} else if quota := explain.QuotaIn(check); quota != nil {
+		shown.Bound = phrase.Quota(v.printer, *quota)
+	} else if check != nil && check.Limit.IsBudget() {
+		shown.Bound = explain.ShortfallIn(check, explain.CurrencyUnder(v.ctx, c.Node, row.Version)).Stated(v.printer)[0].Text(v.printer)
 	} else if check != nil && (check.Limit.HasRate || check.Limit.HasConcurrency) {
 		shown.Limit = &check.Limit.Effective
 	}

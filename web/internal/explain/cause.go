@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce"
@@ -11,9 +12,9 @@ import (
 )
 
 // metered reports whether a rate or a concurrency limit refused, which a check that stands for a
-// bound or for the identity source is not.
+// bound, a quota, a budget or the identity source is not.
 func (f *Finding) metered() bool {
-	return f.Check != nil && (f.Check.Limit.HasRate || f.Check.Limit.HasConcurrency)
+	return f.Check != nil && !f.Check.Limit.Quota && (f.Check.Limit.HasRate || f.Check.Limit.HasConcurrency)
 }
 
 func (f *Finding) byTestLimit() bool {
@@ -25,6 +26,12 @@ func (f *Finding) causeName() string {
 	switch label := f.Label(); {
 	case label == history.LabelIdentityDown, label == history.LabelIdentityThrottled:
 		return label
+	case label == history.LabelSharedBudget && f.Check != nil:
+		return string(f.Check.Limit.Level) + "_budget"
+	case label == history.LabelStoreDown && f.needsLedger && len(f.Recorded.Checks) > 0: // The counters had answered.
+		return "ledger_down"
+	case label == history.LabelStoreDown && f.needsLedger:
+		return "either_store_down"
 	case f.Kind == history.Late && f.Code == enforce.BadRequest:
 		return "abandoned"
 	case f.Code == enforce.UpstreamTimeout && f.Bound != nil:
@@ -52,7 +59,7 @@ func (w writer) cause(f *Finding) Paragraph {
 	if f.metered() {
 		args["Limit"] = phrase.Effective(w.p, f.refusingHalf())
 	}
-	return append(Paragraph{say("cause."+f.causeName(), args)}, w.bound(f, true)...)
+	return slices.Concat(Paragraph{say("cause."+f.causeName(), args)}, w.bound(f, true), w.allowance(f, false))
 }
 
 // bound gives the bound that was broken, if one was, and perhaps by how much.

@@ -33,6 +33,13 @@ type Finding struct {
 	Bound *policyrecord.Breach
 	// KeyNames has the names of the tenant's keys, by id.
 	KeyNames map[string]string
+	// Currency is that of the policy that decided.
+	Currency string
+	// Uncertain is what uncertain operations hold now of the budget that refused; nil if nothing.
+	Uncertain *Holds
+
+	// disclosed says that callers were told all costs then, and needsLedger that the class kept operations.
+	disclosed, needsLedger bool
 }
 
 // findings joins the incidents of one cause, so that a day of them reads as one sentence. With
@@ -109,6 +116,7 @@ func (i *inquiry) complete(f *Finding) (err error) {
 		return err
 	}
 	f.Bound = BreachIn(f.Check)
+	i.addSpending(f)
 	if class := i.class(f.Policy, f.Class); class != nil {
 		f.Bound = cmp.Or(f.Bound, boundOnAnswer(class, f.Code))
 		f.addWeights(class)

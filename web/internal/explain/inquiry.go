@@ -53,8 +53,8 @@ func (i *inquiry) version(number uint64) (*publish.Version, error) {
 	})
 }
 
-// class returns a class as a version had it; nil if the version is lost, or this release cannot build it.
-func (i *inquiry) class(version *publish.Version, name string) *policyrecord.Class {
+// policy returns a version's policy; nil if the version is lost, or this release cannot build it.
+func (i *inquiry) policy(version *publish.Version) *policyrecord.Policy {
 	if version == nil {
 		return nil
 	}
@@ -63,10 +63,15 @@ func (i *inquiry) class(version *publish.Version, name string) *policyrecord.Cla
 		policy, _ = policyrecord.Build(version.Settings)
 		i.policies[version.Number] = policy
 	}
-	if policy == nil {
-		return nil
+	return policy
+}
+
+// class returns a class as a version had it, or nil.
+func (i *inquiry) class(version *publish.Version, name string) *policyrecord.Class {
+	if policy := i.policy(version); policy != nil {
+		return policy.Classes[name]
 	}
-	return policy.Classes[name]
+	return nil
 }
 
 // namesOfKeys gives the names of a tenant's keys, by id.

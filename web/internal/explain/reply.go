@@ -108,7 +108,10 @@ func (w writer) yourExtent(f *Finding) Sentence {
 
 // replyCause does not tell our own limits apart, since the customer is shown none of them.
 func (f *Finding) replyCause() string {
-	if !f.metered() {
+	switch label := f.Label(); {
+	case label == history.LabelSharedBudget:
+		return label
+	case label != history.LabelStoreDown && !f.metered():
 		return f.causeName()
 	}
 	return string(f.Code)
@@ -131,7 +134,7 @@ func (w writer) yourCause(f *Finding) Paragraph {
 		}
 		cause = Paragraph{say("reply.limit."+f.replyLimit(), args)}
 	}
-	cause = append(cause, w.bound(f, f.Tenant != "")...)
+	cause = slices.Concat(cause, w.bound(f, f.Tenant != ""), w.allowance(f, true))
 	// Callers with no tenant share their lists with strangers.
 	if f.Tenant != "" {
 		cause = slices.Concat(cause, f.usedBy(), naming("reply.routes", f.Routes, asID))
