@@ -30,8 +30,12 @@ Call the API. The sixth call in a row is refused with a 429:
   curl -i -H 'Authorization: Bearer %s' %s
 
 For the refusal in Arabic, add:  -H 'Accept-Language: ar'
+
+Send a paid message, twice. The second is answered from the ledger, and charged nothing:
+  curl -i -H 'Authorization: Bearer %[2]s' -H 'Idempotency-Key: order-1' -X POST %[4]s
+
 Press Ctrl+C to stop. Nothing is kept.
-`, running.SignInURL, running.Key, running.TryURL)
+`, running.SignInURL, running.Key, running.TryURL, running.PaidURL)
 	select {
 	case <-ctx.Done():
 	case err = <-running.Server.Failed:

@@ -28,6 +28,7 @@ const (
 	shipper    = "sample-logistics"
 	downgrader = "sample-airline"
 	overdue    = "sample-rentals"
+	overQuota  = "sample-coffee"
 	curlID     = "try-me"
 
 	// These parts are not tenants of their own.
@@ -36,16 +37,16 @@ const (
 	visitor  = "a cookie"
 )
 
-func profiles() []tenant.Profile {
+func profiles(billingDay int) []tenant.Profile {
 	return []tenant.Profile{
 		{ID: importer, Name: "مؤسسة التمور التجريبية", Plan: "pro", Language: "ar"},
 		{ID: reporter, Name: "مستشفى الواحة التجريبي", Plan: "pro", Language: "ar"},
 		{ID: shipper, Name: "Sample Gulf Logistics", Plan: "pro"},
-		{ID: "sample-coffee", Name: "شركة القهوة التجريبية", Plan: "pro", Language: "ar"},
+		{ID: overQuota, Name: "شركة القهوة التجريبية", Plan: "growth", Language: "ar", BillingDay: billingDay},
 		{ID: downgrader, Name: "Sample Air Cargo", Plan: "pro"},
-		{ID: outgrown, Name: "مكتبة الأمثلة التجريبية", Plan: "trial", Language: "ar"},
+		{ID: outgrown, Name: "مكتبة الأمثلة التجريبية", Plan: "trial", Language: "ar", BillingDay: billingDay},
 		{ID: "sample-school", Name: "أكاديمية النموذج التجريبية", Plan: "trial", Language: "ar"},
-		{ID: "sample-studio", Name: "Sample Design Studio", Plan: "trial"},
+		{ID: "sample-studio", Name: "Sample Design Studio", Plan: "starter"},
 		{ID: "sample-billing-worker", Name: "Sample Billing Worker", Plan: "internal", Service: true},
 		{ID: overdue, Name: "Sample Car Rentals", Plan: "trial"},
 	}
@@ -65,14 +66,14 @@ type cast struct {
 	curlKey string
 }
 
-func newCast(ctx context.Context, n *node.Node) (*cast, error) {
+func newCast(ctx context.Context, n *node.Node, billingDay int) (*cast, error) {
 	// The addresses are from the ranges reserved for documentation.
 	c := &cast{callers: map[string][]caller{
 		stranger: {{address: netip.MustParseAddr("198.51.100.66")}},
 		visitor:  {{"Cookie", sessionCookie, netip.MustParseAddr("198.51.100.7")}},
 	}}
 	keys := []tenant.KeySpec{{Name: "backend"}, {Name: "web", User: "user-1"}, {Name: "mobile", User: "user-2"}}
-	for i, profile := range profiles() {
+	for i, profile := range profiles(billingDay) {
 		if _, err := n.Tenants.Create(ctx, admin(), profile); err != nil {
 			return nil, err
 		}

@@ -12,7 +12,9 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/publish"
+	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/node"
@@ -64,12 +66,15 @@ func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, p.Close()) }()
-	if p.cast, err = newCast(ctx, p.Node); err != nil {
+	if p.cast, err = newCast(ctx, p.Node, billingDay(lastMinute, p.Publisher.Live().Policy.Deployment.Zone)); err != nil {
 		return nil, err
 	}
-	happenings := p.happenings()
+	happenings, once := p.happenings(), messages()
 	for ago := week; ago >= 0; ago -= time.Minute {
 		start := lastMinute.Add(-ago)
+		if err = p.closeDay(ctx, start); err != nil {
+			return nil, err
+		}
 		if happening := happenings[ago]; happening != nil || ago%(2*time.Hour) == 0 {
 			p.clock.advanceTo(start)
 			if err = p.History.Flush(ctx); err == nil && happening != nil {
@@ -79,11 +84,14 @@ func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
 				return nil, err
 			}
 		}
-		p.calls = slices.DeleteFunc(p.cast.minute(start), func(c call) bool { return c.at.After(end) })
+		for _, m := range once[ago] {
+			p.calls = append(p.calls, call{p.cast.callers[m.tenant][0], start, http.MethodPost, smsPath, messageTo(m.to)})
+		}
+		p.calls = slices.DeleteFunc(append(p.calls, p.cast.minute(start)...), func(c call) bool { return c.at.After(end) })
 		p.playUntil(ctx, end)
 	}
 	p.clock.advanceTo(end)
-	return p.cast, p.History.Tidy(ctx)
+	return p.cast, errors.Join(p.Usage.Fold(ctx), p.History.Tidy(ctx))
 }
 
 // playUntil sends the minute's calls that come before a moment. A report plays those that arrive
@@ -98,8 +106,12 @@ func (p *past) playUntil(ctx context.Context, end time.Time) {
 		}
 		request.RemoteAddr = "127.0.0.1:1"
 		p.clock.playedNanos.Store(next.at.UnixNano())
-		p.Gateway.Wrap(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		p.Gateway.Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			switch next.path {
+			case smsPath:
+				sendMessage(w, r)
+			case chatPath:
+				streamChat(w, r)
 			case busyPath:
 				w.WriteHeader(http.StatusTooManyRequests)
 			case "/v1/reports":
@@ -123,6 +135,12 @@ func (p *past) happenings() map[time.Duration]func(context.Context) error {
 				Class: "reports", Reason: "Year-end reporting.", Expires: p.clock.Now().Add(week),
 				Limits: policyrecord.Limits{policyrecord.ScopeTenant: {Concurrency: new(int64(4))}},
 			})
+		},
+		2*day + 4*time.Hour + 50*time.Minute: func(ctx context.Context) error {
+			return p.settleOpen(ctx, records.Actor{Kind: records.ActorToken, Name: "sample-ci"}, reporter, ledger.Reserved, 18_480_000, "")
+		},
+		day: func(ctx context.Context) error {
+			return p.settleOpen(ctx, admin(), overQuota, ledger.Uncertain, 220_000, "The provider's log shows that it was sent.")
 		},
 		20 * time.Hour: func(ctx context.Context) error {
 			return p.publish(ctx, searchRate, "30/min", "Observing a looser search limit.")
@@ -168,7 +186,8 @@ func (p *past) setDisk(fails bool) error {
 	p.diskFails.Store(fails)
 	p.Gate.Enforce(p.Gate.Live()) // makes the store write
 	for range 5000 {
-		if down := p.Gate.Outage(p.clock.Now()) != nil; down == fails {
+		_, ledgerDown := p.Ledger.Outage() // It finds out only if a paid call comes meanwhile.
+		if down := p.Gate.Outage(p.clock.Now()) != nil; down == fails && (fails || !ledgerDown) {
 			return nil
 		}
 		time.Sleep(2 * time.Millisecond)

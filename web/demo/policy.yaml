@@ -3,6 +3,7 @@ deployment:
   name: demo-riyadh
   timezone: Asia/Riyadh
   currency: SAR
+  budget: 2000.00/month
   upstream: http://127.0.0.1:9000
   trusted_proxies: [127.0.0.1] # The made-up callers all reach the gateway from here.
   limits:
@@ -16,9 +17,22 @@ identity:
 plans:
   trial:
     limits: {tenant: {rate: 1000/h}}
-  internal: {}
+    quota: 50000/month
+    budget: 5.00/month
+  starter:
+    limits: {tenant: {rate: 1000/h}}
+    quota: 600/day
+    budget: 2.00/day
+  growth:
+    limits: {tenant: {rate: 5000/h}}
+    quota: 5000/month
+    quota_mode: soft
+    budget: 50.00/month
+  internal: {budget: 100.00/month}
   pro:
     limits: {tenant: {rate: 10000/h}}
+    quota: 200000/month
+    budget: 200.00/month
 
 classes:
   reads:
@@ -31,6 +45,7 @@ classes:
       tenant: {rate: 5/min}
     plans:
       internal: {tenant: {rate: 6000/min}}
+      growth: {tenant: {rate: 30/min}}
       pro: {tenant: {rate: 60/min, burst: 20}}
     outage: {action: fallback, for: 15m, reason: Cached reads are cheap.}
   writes:
@@ -74,3 +89,18 @@ classes:
     limits:
       ip: {rate: 10/min, algorithm: sliding_window}
       field: {from: body.phone, rate: 3/10min}
+    spend: {reserve: 0.25, unit: message, budget: 20.00/day}
+  sms:
+    owner: messaging@example.com
+    routes: ["POST /{version}/sms"]
+    limits:
+      tenant: {rate: 60/min}
+    spend: {reserve: 0.25, unit: message, idempotency: required}
+  assistant:
+    owner: data@example.com
+    routes: ["POST /{version}/chat/completions"]
+    limits:
+      tenant: {rate: 30/min}
+    spend:
+      models:
+        sample-small: {input: 100.00, output: 400.00}

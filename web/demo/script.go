@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -30,6 +31,9 @@ func (c call) request(ctx context.Context, gateway string) (*http.Request, error
 	}
 	if c.body != "" {
 		request.Header["Content-Type"] = []string{"application/json"}
+	}
+	if c.path == smsPath {
+		request.Header["Idempotency-Key"] = []string{"order-" + strconv.FormatInt(max(0, c.at.UnixMilli()), 36)}
 	}
 	return request, nil
 }
@@ -57,6 +61,12 @@ func bursts() []burst {
 		{shipper, "POST", "/v1/items/import", batchOf(800), 1, 419, 2, 60},
 		{shipper, "POST", "/graphql", `{"query": "{items(first: 20) {name price}}"}`, 1, 13, 2, 60},
 		{shipper, "POST", "/graphql", `{"query": "{items(first: 500) {reviews(first: 500) {text}}}"}`, 1, 383, 2, 60},
+		{outgrown, "POST", smsPath, messageTo(toAnyone), 1, 149, 3, 60},
+		{reporter, "POST", smsPath, messageTo(toAnyone), 1, 113, 3, 60},
+		{overQuota, "POST", smsPath, messageTo(toAnyone), 1, 241, 2, 60},
+		{shipper, "POST", smsPath, messageTo(toAbroad), 1, 503, 2, 60},
+		{importer, "POST", chatPath, chatRequest, 1, 157, 2, 60},
+		{tester, "POST", smsPath, messageTo(toAnyone), 1, 1201, 2, 60},
 		{tester, "GET", "/v1/items/1", "", 1, 331, 24, 10},
 		{visitor, "GET", "/v1/items/2", "", 1, 61, 3, 60},
 		{stranger, "POST", "/login/otp", `{"phone": "050 000 0000"}`, 2, 359, 4, 60},

@@ -1,0 +1,50 @@
+package demo
+
+import (
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/billing"
+	"github.com/falaj-gateway/falaj/web/internal/node"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestSpendingLooksRightJustAfterAMonthsEnd(t *testing.T) {
+	ctx, now := t.Context(), time.Date(2027, 2, 28, 21, 1, 0, 0, time.UTC)
+	file, problems := policyrecord.Parse("policy.yaml", policyFile)
+	must(file, problems.Err())
+	options := node.Options{
+		Data: t.TempDir(), Clock: clockwork.NewFakeClockAt(now), Log: slog.New(slog.DiscardHandler),
+		Scratch: true, StoreTimeout: time.Minute, Policy: node.Source{File: file, Name: "policy.yaml"},
+	}
+	must(playPast(ctx, options))
+	n := must(node.Open(ctx, options))
+	defer func() { must(0, n.Close()) }()
+	account := func(id string) billing.Account {
+		return must(billing.AccountOf(ctx, n.Usage, n.Ledger, n.Gate.Live().Policy, n.Tenants.Tenant(id), now))
+	}
+	if money := account(outgrown).Money; money.Remaining() >= 250_000 || money.Held == 0 {
+		t.Errorf("%s can still send a message, or holds nothing: %+v", outgrown, money)
+	}
+	if account(overQuota).Overage == 0 {
+		t.Errorf("%s is within its quota", overQuota)
+	}
+	last := must(n.Usage.Periods(ctx, overQuota, records.PageRequest{})).Items[1]
+	if late := must(n.Usage.Adjustments(ctx, overQuota, last.Month, records.PageRequest{})).Items; !last.Closed || len(late) != 1 {
+		t.Errorf("the last period is %+v, with the adjustments %+v", last, late)
+	}
+	if backlog := must(n.Ledger.Backlog(ctx)); backlog.Uncertain.Count != 3 || backlog.Pending.Count != 1 {
+		t.Errorf("the backlog is %+v", backlog)
+	}
+}
