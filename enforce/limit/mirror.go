@@ -53,7 +53,8 @@ type Found struct {
 }
 
 // Settle fills in a claim that the store decided at a moment, and remembers the outcome. clock is
-// the store's time, which is earlier than at if it has stepped back.
+// the store's time, which is earlier than at if it has stepped back. found is left as the same claim
+// would find it next.
 func (m *Mirror) Settle(at, clock int64, claim *Claim, found []Found, granted bool) {
 	for i := range claim.Checks {
 		check, found := &claim.Checks[i], &found[i]
@@ -71,6 +72,9 @@ func (m *Mirror) Settle(at, clock int64, claim *Claim, found []Found, granted bo
 		if granted && !found[i].Full {
 			m.grant(claim, check, observedOver, 1)
 		}
+		if found[i].Busy = check.Busy; check.spent {
+			found[i].Rule, found[i].Balance = check.Rule, check.balance
+		}
 		m.remember(claim, check, &found[i], at)
 	}
 	report(time.UnixMicro(clock), claim)
@@ -86,12 +90,12 @@ func (m *Mirror) remember(claim *Claim, check *Check, found *Found, at int64) {
 	if check.Rule == nil {
 		return
 	}
-	rule, balance := check.Rule, &check.balance
-	if !check.spent && found.Rule != nil { // The store has not converted it.
-		rule, balance = found.Rule, &found.Balance
-		balance.advance(rule, at)
+	rule := check.Rule
+	if found.Rule != nil { // Unless it spent, the store has not converted it.
+		rule = found.Rule
 	}
-	switch counter := m.keep(key, pool, rule, balance, found.Rule != nil || check.spent || check.OverRate); {
+	found.Balance.bring(found.Rule, rule, at)
+	switch counter := m.keep(key, pool, rule, &found.Balance, found.Rule != nil || check.OverRate); {
 	case counter == nil:
 	case check.OverRate:
 		counter.ahead = min(counter.ahead+1, longestFlood)
@@ -241,7 +245,7 @@ func (c *Check) weigh(replicas int64) {
 		return
 	}
 	if c.Cost <= c.Rule.Burst {
-		c.Wait = micros(c.balance.waitFor(c.Rule, min(c.Cost*replicas, c.Rule.Burst)))
+		c.Wait = micros(c.balance.waitFor(c.Rule, min(c.Cost*replicas, c.Rule.Burst), c.Headroom))
 	}
 	c.OverRate = c.Wait > 0 || c.Cost > c.Rule.Burst
 }

@@ -1,6 +1,8 @@
 package redis
 
 import (
+	"bytes"
+	"encoding/binary"
 	"slices"
 	"time"
 
@@ -26,8 +28,10 @@ const (
 
 // op is one step of a batch.
 type op struct {
-	kind  opKind
-	peek  bool
+	kind opKind
+	peek bool
+	// again is set for a claim that is sent as one more of the claim before it.
+	again bool
 	field field
 	// at is the caller's time, which counts only under Options.TestClock.
 	at      int64
@@ -65,6 +69,8 @@ type batch struct {
 	ruleIndex  map[limit.Rule]int64
 	// checkRules has the index of each rate check's rule, in order.
 	checkRules []int64
+	// lastClaim is where in steps the last claim begins.
+	lastClaim int
 
 	program   []byte
 	arguments []string
@@ -83,6 +89,7 @@ func (b *batch) reset() {
 	clear(b.ops)
 	clear(b.fieldIndex)
 	clear(b.ruleIndex)
+	b.lastClaim = 0
 	b.ops, b.steps, b.fields, b.rules, b.checkRules = b.ops[:0], b.steps[:0], b.fields[:0], b.rules[:0], b.checkRules[:0]
 }
 
@@ -130,7 +137,7 @@ func (b *batch) add(o *op, texts map[limit.Rule]string) {
 	switch o.kind {
 	case opWait:
 	case opTake:
-		b.addClaim(o, texts)
+		b.addClaim(&b.ops[len(b.ops)-1], texts)
 	case opHold, opSetHeld:
 		b.steps = appendNumbers(b.steps, int64(o.kind), b.field(o.field), o.numbers[0])
 	case opRaise:
@@ -143,23 +150,37 @@ func (b *batch) add(o *op, texts map[limit.Rule]string) {
 }
 
 func (b *batch) addClaim(o *op, texts map[limit.Rule]string) {
-	claim, parts := o.claim, int64(0)
+	claim, parts, plain := o.claim, int64(0), !o.peek && !o.claim.WouldRefuse
 	for i := range claim.Checks {
-		parts += flag(claim.Checks[i].Rule != nil) + flag(claim.Checks[i].HasSlots)
+		check := &claim.Checks[i]
+		parts += flag(check.Rule != nil) + flag(check.HasSlots)
+		plain = plain && !check.Observed && (check.Rule == nil || check.Cost > 0)
 	}
-	b.steps = appendNumbers(b.steps, int64(opTake), flag(claim.Rehearsal)|flag(claim.WouldRefuse)<<1|flag(o.peek)<<2, parts)
+	// How many times the claim is made takes two bytes, so that it can be raised in place.
+	const timesAt, headBytes = 2, 4
+	begins, checkRules := len(b.steps), len(b.checkRules)
+	b.steps = append(b.steps, byte(opTake), 0xcd, 0, 1)
+	b.steps = appendNumbers(b.steps, flag(claim.Rehearsal)|flag(claim.WouldRefuse)<<1|flag(o.peek)<<2, parts)
 	for i := range claim.Checks {
 		check := &claim.Checks[i]
 		key, pool := claim.Counter(check)
 		if check.Rule != nil {
 			rule := b.rule(check.Rule, texts)
 			b.checkRules = append(b.checkRules, rule)
-			b.steps = appendNumbers(b.steps, b.field(fieldOf(pool, key)), rule, check.Cost, flag(check.Observed))
+			b.steps = appendNumbers(b.steps, b.field(fieldOf(pool, key)), rule, check.Cost, check.Headroom<<1|flag(check.Observed))
 		}
 		if check.HasSlots {
 			b.steps = appendNumbers(b.steps, b.field(fieldOf(slotsKind, key)), 0, check.Slots, flag(check.Observed))
 		}
 	}
+	if before := len(b.ops) - 2; plain && before >= 0 && b.ops[before].kind == opTake && len(b.ops[before].claim.Checks) == len(claim.Checks) &&
+		bytes.Equal(b.steps[b.lastClaim+headBytes:begins], b.steps[begins+headBytes:]) {
+		times := b.steps[b.lastClaim+timesAt:]
+		binary.BigEndian.PutUint16(times, binary.BigEndian.Uint16(times)+1)
+		o.again, b.steps, b.checkRules = true, b.steps[:begins], b.checkRules[:checkRules]
+		return
+	}
+	b.lastClaim = begins
 }
 
 // A batch is encoded for the moment that it is expected to run at. The windows that it describes
@@ -209,16 +230,22 @@ func appendWindows(to []byte, rule *limit.Rule, from int64) []byte {
 // settle applies Redis's answer to the ops' claims and to the mirror, whose lock is held. A claim
 // that nobody waits for any more is given back.
 func (l *lane) settle(b *batch, a *answer, at, clock int64) error {
-	checkRules := b.checkRules
+	checkRules, grants := b.checkRules, int64(0)
 	for i := range b.ops {
 		switch o := &b.ops[i]; o.kind {
 		case opWait, opHold, opSetHeld:
 		case opTake:
-			if checkRules = l.readFound(b, o.claim, a, checkRules); a.err != nil {
+			if !o.again {
+				checkRules = l.readFound(b, o.claim, a, checkRules)
+				grants = a.number()
+			}
+			if a.err != nil {
 				return a.err
 			}
-			_, granted := a.text()
-			l.mirror.Settle(at, clock, o.claim, l.found, granted)
+			if l.mirror.Settle(at, clock, o.claim, l.found, grants > 0); !o.peek {
+				o.claim.Granted = grants > 0
+			}
+			grants--
 			if o.waiter == nil {
 				l.refundLocked(at, o.claim)
 				l.releaseLocked(o.claim)

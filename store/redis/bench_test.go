@@ -98,17 +98,30 @@ func BenchmarkDecision(b *testing.B) {
 	}
 }
 
-// BenchmarkScriptPerRequest is the baseline: the least that a limiter's script can do, called once
-// for each request through rueidis with its usual pipelining.
+// BenchmarkScriptPerRequest is the baseline for one hot tenant: a script called once for each request,
+// through rueidis with its usual pipelining.
 func BenchmarkScriptPerRequest(b *testing.B) {
+	b.Run("bucket", func(b *testing.B) {
+		scriptPerRequest(b, `local time = redis.call('TIME')
+			local now = time[1] * 1e6 + time[2]
+			local full = math.max(now, tonumber(redis.call('GET', KEYS[1])) or 0) + 36
+			if full - now > 3600e6 then return 0 end
+			redis.call('SET', KEYS[1], string.format('%.0f', full), 'PX', '3600000')
+			return 1`)
+	})
+	b.Run("increment", func(b *testing.B) {
+		scriptPerRequest(b, "local used = redis.call('INCR', KEYS[1]); if used == 1 then redis.call('EXPIRE', KEYS[1], 3600) end; return used")
+	})
+}
+
+func scriptPerRequest(b *testing.B, lua string) {
 	server := servertest.StartRedis(b)
 	client, err := rueidis.NewClient(rueidis.ClientOption{InitAddress: []string{server.Address()}, DisableCache: true})
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer client.Close()
-	script := rueidis.NewLuaScript(
-		"local used = redis.call('INCR', KEYS[1]); if used == 1 then redis.call('EXPIRE', KEYS[1], 3600) end; return used")
+	script := rueidis.NewLuaScript(lua)
 	ctx, keys := context.Background(), []string{"hot"}
 	measure(b, []*servertest.Redis{server}, 1, func() func(uint64) {
 		return func(uint64) {

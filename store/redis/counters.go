@@ -45,8 +45,8 @@ type Counters struct {
 
 	// The mirror's lock guards the rest, and much of each lane.
 	mirror *limit.Mirror
-	// client is set once, before any lane runs.
-	client rueidis.Client
+	// client carries the batches, and aside all else. Both are set once, before any lane runs.
+	client, aside rueidis.Client
 	// lanes has first the deployment's own, which on a single server is the only one.
 	lanes     []*lane
 	status    Status

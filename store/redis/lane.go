@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,10 +39,12 @@ type lane struct {
 	// warm is set once the mirror has seen every counter of the hash.
 	warm bool
 
-	// The rest belongs to the lane's goroutine.
+	// standing is guarded by the lock too while the lane is up, when upkeep runs.
 	standing
-	tour
-	asked     *binding
+	// cursor is where the tour has come to.
+	cursor uint64
+
+	// The rest belongs to the lane's goroutine, but for decoder and entry, which the lock guards.
 	batch     *batch
 	ruleTexts map[limit.Rule]string
 	decoder   decoder
@@ -196,41 +199,47 @@ func (l *lane) fail(cause error) {
 	l.failLocked(cause)
 }
 
-// serve sends batches, and keeps the lease, until the lane goes down or the store is closed.
+// serve sends batches until the lane goes down or the store is closed.
 func (l *lane) serve() {
-	beat := time.NewTicker(beatEvery)
-	defer beat.Stop()
+	done := make(chan struct{})
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() { l.upkeep(done) })
+	defer upkeep.Wait()
+	defer close(done)
 	for l.up() {
-		var err error
 		select {
 		case <-l.closing:
 			return
-		case <-beat.C:
-			if err = l.renew(stageCharged); err == nil {
-				l.hurry = true
-			}
-		case asked := <-l.asks:
-			l.asked = asked
-			err = l.renew(stageCharged)
-			l.asked = nil
-			close(asked.done)
 		case <-l.wake:
 			runtime.Gosched() // Requests that are about to ask join this batch instead of making another.
-			_, err = l.flush()
-			if err == nil && l.hurry {
-				err = l.visit()
-			}
-		}
-		if err != nil {
-			l.fail(err)
-		} else if l.hurry {
-			l.signal()
+			l.flush()
 		}
 	}
 }
 
-// flush sends one batch, and says whether there was any.
-func (l *lane) flush() (sent bool, err error) {
+// upkeep renews the lease and goes on with the tour, on a connection that no claim waits for.
+func (l *lane) upkeep(done <-chan struct{}) {
+	beat := time.NewTicker(beatEvery)
+	defer beat.Stop()
+	err := l.visitAll(beatEvery)
+	for err == nil {
+		select {
+		case <-done:
+			return
+		case asked := <-l.asks:
+			err = l.lease(actionRenew, stageCharged, asked)
+			close(asked.done)
+		case <-beat.C:
+			if err = l.renew(stageCharged); err == nil {
+				err = l.visitAll(beatEvery / 2)
+			}
+		}
+	}
+	l.fail(err)
+}
+
+// flush sends one batch, and says whether there was one and it ran.
+func (l *lane) flush() (sent bool) {
 	l.mirror.Lock()
 	b := l.batch
 	b.reset()
@@ -243,9 +252,9 @@ func (l *lane) flush() (sent bool, err error) {
 	}
 	if len(b.ops) == 0 {
 		l.mirror.Unlock()
-		return false, nil
+		return false
 	}
-	return true, l.sendLocked(b)
+	return l.sendLocked(b) == nil
 }
 
 // fill moves ops into the lane's batch until it has no more room, and returns the rest.
@@ -287,7 +296,7 @@ func (l *lane) sendLocked(b *batch) error {
 		// The estimate of Redis's clock lags, so the script gives up no later than its callers do.
 		arguments := b.encode(l, l.clock+deadline.Sub(l.clockRead).Microseconds(), expected, floor)
 		l.mirror.Unlock()
-		a, err := l.run(l.scripts.decide, arguments)
+		a, err := l.run(l.client, l.scripts.decide, arguments)
 		l.mirror.Lock()
 		if err != nil {
 			l.batch = newBatch()

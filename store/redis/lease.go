@@ -19,7 +19,7 @@ const (
 	pollEvery  = 20 * time.Millisecond
 	// peerGrace is how long a rejoining replica waits for one that is silent, and longestWait for one
 	// that is still writing back.
-	peerGrace   = 2 * time.Second
+	peerGrace   = 3 * time.Second
 	longestWait = 30 * time.Second
 )
 
@@ -65,21 +65,23 @@ func randomID() (id int64) {
 	return id + 1
 }
 
-func (l *lane) renew(stage int64) error { return l.lease(actionRenew, stage) }
+func (l *lane) renew(stage int64) error { return l.lease(actionRenew, stage, &binding{}) }
 
-func (l *lane) lease(action, stage int64) error {
-	l.mirror.Lock()
-	var askedMark string
-	if l.asked != nil {
-		askedMark = l.asked.mark
+// lease joins on the connection of the batches, and renews on the other, so a lane that is up again
+// has found both to work.
+func (l *lane) lease(action, stage int64, asked *binding) error {
+	client := l.aside
+	if action == actionJoin {
+		client = l.client
 	}
+	l.mirror.Lock()
 	program := appendNumbers(nil, action, l.session, l.turns, l.epoch, l.id, stage)
-	for _, text := range []string{l.options.Replica, l.mark, askedMark, l.identity, rand.Text()} {
+	for _, text := range []string{l.options.Replica, l.mark, asked.mark, l.identity, rand.Text()} {
 		program = appendText(program, text)
 	}
 	l.mirror.Unlock()
 	sent := time.Now()
-	a, err := l.run(l.scripts.lease, []string{string(program)})
+	a, err := l.run(client, l.scripts.lease, []string{string(program)})
 	if err != nil || action == actionLeave {
 		return err
 	}
@@ -100,9 +102,7 @@ func (l *lane) lease(action, stage int64) error {
 	if l == l.lanes[0] {
 		l.identity, l.mark = identity, mark
 	}
-	if l.asked != nil {
-		l.asked.existing = cmp.Or(otherMark, mark)
-	}
+	asked.existing = cmp.Or(otherMark, mark)
 	if l.up() {
 		l.awaited, l.peerCount = slices.AppendSeq(l.awaited[:0], maps.Keys(l.peers)), len(l.peers)
 	}
@@ -137,7 +137,7 @@ func (l *lane) keep() {
 		} else {
 			l.fail(err)
 			if isOutOfMemory(err) {
-				_ = l.visit() // Forgetting idle counters may be what ends the outage.
+				_ = l.visitAll(beatEvery) // Forgetting idle counters may be what ends the outage.
 			}
 		}
 		if !l.pause(probeEvery) {
@@ -162,7 +162,7 @@ func (l *lane) pause(duration time.Duration) bool {
 func (l *lane) rejoin() error {
 	first, absent := l.epoch == 0, time.Since(l.renewed)
 	l.session = randomID()
-	if err := l.lease(actionJoin, stageJoined); err != nil {
+	if err := l.lease(actionJoin, stageJoined, &binding{}); err != nil {
 		return err
 	}
 	if first {
@@ -317,7 +317,6 @@ func (l *lane) resume(written map[limit.Key]bool) error {
 	l.queue = l.owedLocked(written)
 	l.mirror.Rejoin(l.has)
 	l.awaited, l.peerCount = slices.Collect(maps.Keys(l.peers)), len(l.peers)
-	l.hurry = true
 	l.markLocked(l, nil)
 	l.signal()
 	return nil
@@ -325,15 +324,10 @@ func (l *lane) resume(written map[limit.Key]bool) error {
 
 // leave sends what is still queued, and frees this replica's slots at once.
 func (l *lane) leave() {
-	var err error
-	for sent := l.up(); sent && err == nil; {
-		sent, err = l.flush()
+	for l.up() && l.flush() {
 	}
 	up := l.up()
-	if l.fail(errClosed); up {
-		err = l.lease(actionLeave, stageJoined)
-	}
-	if !up || err != nil {
+	if l.fail(errClosed); !up || l.lease(actionLeave, stageJoined, &binding{}) != nil {
 		l.unsaved.Store(true)
 	}
 }

@@ -139,8 +139,12 @@ func (c *Counters) connect(option rueidis.ClientOption) {
 	for {
 		client, err := rueidis.NewClient(option)
 		if err == nil {
-			c.start(client)
-			return
+			var aside rueidis.Client
+			if aside, err = rueidis.NewClient(option); err == nil {
+				c.start(client, aside)
+				return
+			}
+			client.Close()
 		}
 		if first.fail(err); !first.pause(probeEvery) {
 			return
@@ -151,10 +155,10 @@ func (c *Counters) connect(option rueidis.ClientOption) {
 // clusterTags put one hash in the middle of each twelfth of a cluster's slots. They never change.
 var clusterTags = []string{"117", "126", "58", "116", "200", "145", "115", "177", "146", "260", "176", "147"}
 
-func (c *Counters) start(client rueidis.Client) {
+func (c *Counters) start(client, aside rueidis.Client) {
 	c.mirror.Lock()
 	defer c.mirror.Unlock()
-	c.client, c.status.Topology = client, Single
+	c.client, c.aside, c.status.Topology = client, aside, Single
 	first := c.lanes[0]
 	switch client.Mode() {
 	case rueidis.ClientModeSentinel:
@@ -213,6 +217,7 @@ func (c *Counters) Close() error {
 		c.running.Wait()
 		if c.client != nil {
 			c.client.Close()
+			c.aside.Close()
 		}
 		if c.unsaved.Load() {
 			c.options.Log.Warn("Redis is down at this stop, so what this replica admitted without it is forgotten")

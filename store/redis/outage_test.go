@@ -59,7 +59,7 @@ func newWire(t *testing.T, server *servertest.Redis) *wire {
 }
 
 // brief is a store timeout that a test can wait out.
-const brief = 500 * time.Millisecond
+const brief = time.Second
 
 func TestSilentRedisCostsOneTimeout(t *testing.T) {
 	t.Parallel()
@@ -90,7 +90,7 @@ func TestSilentRedisCostsOneTimeout(t *testing.T) {
 // charged once, and its refunds are not repeated.
 func TestBatchInDoubtCountsOnce(t *testing.T) {
 	t.Parallel()
-	for name, held := range map[string]time.Duration{"late": 0, "lost": 3 * brief} {
+	for name, held := range map[string]time.Duration{"late": 0, "lost": 2 * brief} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			server := servertest.StartRedis(t)
@@ -109,7 +109,7 @@ func TestBatchInDoubtCountsOnce(t *testing.T) {
 			claim.Checks[0].Cost = 7
 			err := r.lanes[0].awaitLocked(&op{kind: opTake, claim: claim}, time.Now())
 			expect(t, "the error", err, limit.ErrUnavailable)
-			t.Log("Redis has left:", witness.stored(1, perMonth(20)).Remaining)
+			expect(t, "left after the batch", witness.stored(1, perMonth(20)).Remaining, 9)
 			expect(t, "admitted alone", r.admits(2, 1, perMonth(20)), 2)
 			time.Sleep(held)
 			network.answers.Unlock()

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/anishathalye/porcupine"
 	"github.com/jonboulle/clockwork"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
@@ -47,111 +46,13 @@ func TestTwoReplicasAdmitExactlyForty(t *testing.T) {
 	expect(t, "slots given", admitInParallel(both, 9, slots(40)), 40)
 }
 
-// call is an operation on one tenant that has a rate of units and some slots.
-type call struct {
-	owner  uint64
-	cost   int64
-	finish bool
-	refund bool
-}
-
-type books struct{ used, busy int64 }
-
-const historyUnits, historySlots = 150, 3
-
-var booksModel = porcupine.Model{
-	Partition: func(history []porcupine.Operation) [][]porcupine.Operation {
-		byOwner := make([][]porcupine.Operation, 4)
-		for _, each := range history {
-			owner := each.Input.(call).owner
-			byOwner[owner-1] = append(byOwner[owner-1], each)
-		}
-		return byOwner
-	},
-	Init: func() any { return books{} },
-	Step: func(state, input, output any) (bool, any) {
-		b, c := state.(books), input.(call)
-		switch {
-		case c.refund:
-			return true, books{b.used - c.cost, b.busy}
-		case c.finish:
-			return true, books{b.used, b.busy - 1}
-		}
-		claim := output.(*limit.Claim)
-		fits := b.used+c.cost <= historyUnits && b.busy < historySlots
-		if !claim.Granted && fits || claim.Granted && !fits {
-			return false, b
-		}
-		if fits {
-			b = books{b.used + c.cost, b.busy + 1}
-		}
-		return !fits || claim.Checks[0].Remaining == historyUnits-b.used && claim.Checks[1].Busy == b.busy, b
-	},
-}
-
-// recordHistory has callers take, refund and release on both replicas, and disturbs Redis halfway.
-// A claim that gets an error is left out of the history, so it must have taken nothing.
-func recordHistory(t *testing.T, both [2]*replica, disturb func()) {
-	var mu sync.Mutex
-	var history []porcupine.Operation
-	var tick atomic.Int64
-	record := func(c call, began int64, claim *limit.Claim) {
-		mu.Lock()
-		defer mu.Unlock()
-		history = append(history, porcupine.Operation{Input: c, Call: began, Output: claim, Return: tick.Add(1)})
-	}
-	var callers sync.WaitGroup
-	for i := range 8 {
-		callers.Go(func() {
-			r, random := both[i%2], rand.New(rand.NewPCG(uint64(i), 0))
-			for step := range 40 {
-				if i == 0 && step == 10 {
-					disturb()
-				}
-				c, check := call{owner: 1 + random.Uint64N(4), cost: 1 + random.Int64N(3)}, perMonth(historyUnits)
-				check.Cost = c.cost
-				began := tick.Add(1)
-				claim, err := r.try(c.owner, false, check, slots(historySlots))
-				if err != nil {
-					continue
-				}
-				if record(c, began, claim); !claim.Granted {
-					continue
-				}
-				began = tick.Add(1)
-				refund := random.IntN(4) == 0
-				if refund {
-					r.Refund(time.Now(), claim)
-				}
-				r.Release(claim)
-				r.stored(c.owner, slots(1)) // Neither waits, and both are done when a later claim is.
-				if record(call{owner: c.owner, finish: true}, began, nil); refund {
-					record(call{owner: c.owner, cost: c.cost, refund: true}, began, nil)
-				}
-			}
-		})
-	}
-	callers.Wait()
-	if len(history) < 100 || porcupine.CheckOperationsTimeout(booksModel, history, time.Minute) != porcupine.Ok {
-		t.Errorf("a history of %d operations is too short, or not linearizable", len(history))
-	}
-}
-
-func TestHistoriesAreLinearizable(t *testing.T) {
-	t.Parallel()
-	server := servertest.StartRedis(t)
-	both := pair(t, Options{URL: server.URL})
-	recordHistory(t, both, func() { server.Do("SCRIPT", "FLUSH") })
-	expect(t, "the log after NOSCRIPT", both[0].log.String()+both[1].log.String(), "")
-}
-
 func TestClusterKeepsRefusalsFreeAndOutagesApart(t *testing.T) {
 	t.Parallel()
 	nodes := servertest.StartRedisCluster(t)
 	both := pair(t, Options{URL: nodes[0].URL + "?addr=" + nodes[1].Address()})
 	r := both[0]
 	expect(t, "topology", r.Status().Topology, Cluster)
-	recordHistory(t, both, func() {})
+	recordHistory(t, both, false, func() {})
 
 	shared := perMonth(100)
 	shared.Shared = true
@@ -297,4 +198,40 @@ func TestIdleCountersExpireAndAFullPoolRefuses(t *testing.T) {
 	expect(t, "granted once there is room", r.take(2000, brief).Granted, true)
 	r.mirror.Sweep(clock.Now().UnixMicro())
 	expect(t, "counters remembered", r.Len(), 2)
+}
+
+// Equal claims that wait together are decided as one run, which must answer as if one by one.
+func TestARunOfEqualClaimsAnswersEachInTurn(t *testing.T) {
+	t.Parallel()
+	now := storetest.CountersStart
+	r := openUp(t, Options{URL: servertest.StartRedis(t).URL, TestClock: true})
+	model, random := limit.NewTable(limit.DefaultPoolSizes()), rand.New(rand.NewPCG(1, 0))
+	for round := range 200 {
+		now = now.Add(time.Duration(random.IntN(20)) * time.Second)
+		algorithm := limit.Algorithm(1 + round%4)
+		rate := limit.Check{Item: 1, Rule: storetest.CounterRule(algorithm, 50, time.Minute), Cost: 1 + random.Int64N(4)}
+		rate.Rule.MaxWaitMicros = 20_000_000
+		var ops []op
+		for range 2 + random.IntN(20) {
+			claim := &limit.Claim{Owner: uint64(algorithm), Checks: []limit.Check{rate, slots(15)}}
+			ops = append(ops, op{kind: opTake, at: now.UnixMicro(), claim: claim, waiter: &waiter{make(chan error, 1), time.Now().Add(time.Minute)}})
+		}
+		if err := r.lanes[0].do(now, ops); err != nil {
+			t.Fatal(err)
+		}
+		var wanted []*limit.Claim
+		for i, o := range ops {
+			want := &limit.Claim{Owner: o.claim.Owner, Checks: []limit.Check{rate, slots(15)}}
+			model.Take(now, want)
+			wanted = append(wanted, want)
+			if got := o.claim; got.Granted != want.Granted || got.Delay != want.Delay ||
+				got.Checks[0].Result != want.Checks[0].Result || got.Checks[1].Result != want.Checks[1].Result {
+				t.Fatalf("round %d, claim %d: %+v, want %+v", round, i, got, want)
+			}
+		}
+		for i := range ops {
+			r.Release(ops[i].claim)
+			model.Release(wanted[i])
+		}
+	}
 }

@@ -45,10 +45,10 @@ const (
 
 // run calls a script on the lane's hash. After an error the client library may still be reading
 // the arguments.
-func (l *lane) run(script *rueidis.Lua, arguments []string) (answer, error) {
+func (l *lane) run(client rueidis.Client, script *rueidis.Lua, arguments []string) (answer, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), l.patience)
 	defer cancel()
-	text, err := script.Exec(ctx, l.client, l.keys, arguments).ToString()
+	text, err := script.Exec(ctx, client, l.keys, arguments).ToString()
 	return newAnswer(text), err
 }
 

@@ -116,7 +116,7 @@ func (c *Counters) inspect() {
 	ctx, cancel := context.WithTimeout(context.Background(), c.patience)
 	defer cancel()
 	var server, version, policy string
-	for _, node := range c.client.Nodes() {
+	for _, node := range c.aside.Nodes() {
 		info, err := node.Do(ctx, node.B().Info().Build()).ToString()
 		if err != nil {
 			c.options.Log.Warn("Redis's eviction policy could not be read; make sure that maxmemory-policy is noeviction", "cause", causeOf(err))

@@ -2,20 +2,15 @@ package redis
 
 import (
 	"context"
+	"time"
 
 	"github.com/redis/rueidis"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
 )
 
-// tour is a lane's endless walk through its hash, a page at each beat. It shows the mirror the
+// The tour is a lane's endless walk through its hash, a page at each beat. It shows the mirror the
 // counters that other replicas use, and deletes those that have expired.
-type tour struct {
-	cursor uint64
-	// hurry asks for a page after the next batch.
-	hurry bool
-}
-
 const (
 	pageFields = 200
 	// lingerMicros is how long an idle counter is kept, so that one in steady use is not made anew
@@ -27,17 +22,25 @@ const (
 func (l *lane) page(ctx context.Context, cursor uint64, pattern string, count int64) (rueidis.ScanEntry, error) {
 	ctx, cancel := context.WithTimeout(ctx, l.patience)
 	defer cancel()
-	return l.client.Do(ctx, l.client.B().Hscan().Key(l.keys[0]).Cursor(cursor).Match(pattern).Count(count).Build()).AsScanEntry()
+	return l.aside.Do(ctx, l.aside.B().Hscan().Key(l.keys[0]).Cursor(cursor).Match(pattern).Count(count).Build()).AsScanEntry()
 }
 
 // anyCounter matches the names that are as long as a field, and so not the stored answers.
 const anyCounter = "?????????????????"
 
-// visit takes the tour's next page. It hurries on while the mirror is cold, or much has expired.
-func (l *lane) visit() error {
+// visitAll takes a page, and for a time more of them while the mirror is cold or much has expired.
+func (l *lane) visitAll(atMost time.Duration) error {
+	for began := time.Now(); ; {
+		if hurry, err := l.visit(); err != nil || !hurry || time.Since(began) > atMost {
+			return err
+		}
+	}
+}
+
+func (l *lane) visit() (hurry bool, err error) {
 	page, err := l.page(context.Background(), l.cursor, anyCounter, pageFields)
 	if err != nil {
-		return err
+		return false, err
 	}
 	var idle, values []string
 	l.mirror.Lock()
@@ -61,12 +64,12 @@ func (l *lane) visit() error {
 		l.warm = true
 		l.notify()
 	}
-	l.hurry = !l.warm || len(idle) > pageFields/4
+	hurry = !l.warm || len(idle) > pageFields/4
 	l.mirror.Unlock()
 	if len(idle) > 0 {
-		_, err = l.run(l.scripts.forget, append(idle, values...))
+		_, err = l.run(l.aside, l.scripts.forget, append(idle, values...))
 	}
-	return err
+	return hurry, err
 }
 
 // hasLapsed says whether a field of slots names a session that the lane does not know.

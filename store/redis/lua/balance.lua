@@ -103,9 +103,13 @@ local function store(rule)
   return pack('<dddBc0ddddd', at, used, part, #text, text, excess_until, excess, held_until, held_by, marked) .. marks
 end
 
+-- The most units that may be ahead of a request in a leaky bucket.
+local function longest_queue(rule)
+  return (mul_add_div(rule.max_wait, rule.units, part, rule.period))
+end
+
 local function fits(rule, cost)
-  return used + cost <= rule.burst and
-    (rule.algorithm ~= LEAKY or used <= mul_add_div(rule.max_wait, rule.units, part, rule.period))
+  return used + cost <= rule.burst and (rule.algorithm ~= LEAKY or used <= longest_queue(rule))
 end
 
 local function spend(rule, units)

@@ -82,14 +82,25 @@ local function bring(field, rule)
   return stays and kept
 end
 
--- Each part of a claim is a field, a rule or zero for slots, a cost or a bound, and whether it is
--- observed. The answer has what each part found, and then whether the claim was granted.
+-- Returns the value of a counter that was just brought, less some units.
+local function spend_under(field, kept, rule, units)
+  if kept then
+    load(values[field], now)
+    charge(kept, units)
+  else
+    spend(rule, units)
+  end
+  return store(kept or rule)
+end
+
+-- Each part of a claim is a field, a rule or zero for slots, a cost or a bound, and twice its headroom
+-- plus one if it is observed. The answer has what each part found, and then how many claims were granted.
 local spent = {}
 
 local function take(mode, first, last)
   local granted, observed_over = mode < PEEK, mode % PEEK >= WOULD_REFUSE
   for i = first, last, 4 do
-    local field, rule, amount, observed = program[i], batch_rules[program[i + 1]], program[i + 2], program[i + 3] == 1
+    local field, rule, amount, observed = program[i], batch_rules[program[i + 1]], program[i + 2], program[i + 3] % 2 == 1
     local found, over, value = values[field], false, false
     if not rule then
       found = (mine[field] or read_slots(field)) + others[field]
@@ -98,16 +109,8 @@ local function take(mode, first, last)
       found, over = true, not observed or amount > rule.burst
     elseif granted then
       local kept = bring(field, rule)
-      over = not fits(rule, amount)
-      if not over or observed and rule.quota then
-        if kept then
-          load(found, now)
-          charge(kept, amount)
-        else
-          spend(rule, amount)
-        end
-        value = store(kept or rule)
-      end
+      over = not fits(rule, amount, math.floor(program[i + 3] / 2))
+      if not over or observed and rule.quota then value = spend_under(field, kept, rule, amount) end
     end
     if over then
       if observed then observed_over = true else granted = false end
@@ -116,14 +119,46 @@ local function take(mode, first, last)
     out[outs], spent[(i - first) / 4 + 1] = found, value
   end
   outs = outs + 1
-  out[outs] = granted
+  out[outs] = granted and 1 or 0
   if not granted then return end
   for i = first, last, 4 do
     local field, rule, value = program[i], batch_rules[program[i + 1]], spent[(i - first) / 4 + 1]
     if not rule then
-      if not observed_over or program[i + 3] == 0 then mine[field], slots_changed[field] = mine[field] + 1, true end
-    elseif value and (not observed_over or rule.quota or program[i + 3] == 0 and mode % 2 ~= REHEARSAL) then
+      if not observed_over or program[i + 3] % 2 == 0 then mine[field], slots_changed[field] = mine[field] + 1, true end
+    elseif value and (not observed_over or rule.quota or program[i + 3] % 2 == 0 and mode % 2 ~= REHEARSAL) then
       put(field, value)
+    end
+  end
+end
+
+-- Decides a run of equal claims, of which nothing is observed, as one: a hot tenant costs little more
+-- than a single request.
+local function take_run(times, first, last)
+  for i = first, last, 4 do
+    local field, rule, amount = program[i], batch_rules[program[i + 1]], program[i + 2]
+    local found = values[field]
+    if not rule then
+      found = (mine[field] or read_slots(field)) + others[field]
+      times = min(times, amount - found)
+    elseif not found and no_room(field) then
+      found, times = true, 0
+    else
+      bring(field, rule)
+      times = min(times, floor((rule.burst - used) / amount))
+      if rule.algorithm == LEAKY then times = min(times, floor((longest_queue(rule) - used) / amount) + 1) end
+    end
+    outs = outs + 1
+    out[outs] = found
+  end
+  outs = outs + 1
+  out[outs] = max(0, times)
+  if times <= 0 then return end
+  for i = first, last, 4 do
+    local field, rule = program[i], batch_rules[program[i + 1]]
+    if rule then
+      put(field, spend_under(field, bring(field, rule), rule, times * program[i + 2]))
+    else
+      mine[field], slots_changed[field] = mine[field] + times, true
     end
   end
 end
@@ -180,8 +215,8 @@ local length = #program
 while p <= length do
   local kind, field = program[p], program[p + 1]
   if kind == TAKE then
-    local after = p + 3 + 4 * program[p + 2]
-    take(field, p + 3, after - 4)
+    local times, mode, after = program[p + 1], program[p + 2], p + 4 + 4 * program[p + 3]
+    if times > 1 then take_run(times, p + 4, after - 4) else take(mode, p + 4, after - 4) end
     p = after
   elseif kind <= SET_HELD then
     local held = mine[field] or read_slots(field)

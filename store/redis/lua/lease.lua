@@ -28,9 +28,10 @@ if values[2] then its_session, its_turns, lease_end = struct.unpack(TURN, values
 local server, missed, former = values[3] or '', false, roster[me] and roster[me].former or 0
 
 if action ~= JOIN then
-  if state[2] ~= epoch or its_session ~= session or its_turns ~= turns or lease_end < clock then
+  if state[2] ~= epoch or its_session ~= session or its_turns < turns or lease_end < clock then
     return cmsgpack.pack({REJOIN, clock, 0})
   end
+  turns = its_turns -- A batch may have overtaken this call.
   if stage == 2 then former = 0 end -- Its slots are all written under its new session.
 else
   -- Another process may have lost writes that this replica knows nothing of. INFO may be forbidden.
