@@ -21,6 +21,8 @@ const maxDays = 64
 type account struct {
 	// days are in the order of their ends.
 	days []day
+	// monthStart and monthEnd, in Unix seconds, are a tenant's billing period at its last reservation.
+	monthStart, monthEnd int64
 	// recentKeys and recentBlocks are a tenant's additions to its index that are not filed yet.
 	recentKeys   []recentKey
 	recentBlocks []uint64
@@ -54,30 +56,47 @@ func (a *account) move(end int64, held, spent policyrecord.Money) {
 	a.changed = true
 }
 
-// allowance is a budget, or the lack of one, with its period at some moment.
+// allowance is a budget, or the lack of one, at some moment.
 type allowance struct {
 	budget *policyrecord.Budget
-	period tenant.Period
+	// month is the billing period by the billing day now in force.
+	month tenant.Period
+	now   time.Time
 }
 
 func allowanceAt(now time.Time, zone *time.Location, billingDay uint8, budget *policyrecord.Budget) allowance {
-	if budget != nil && budget.Per == policyrecord.Daily {
-		start, end := limit.Day(now, zone)
-		return allowance{budget, tenant.Period{Start: start, End: end}}
+	return allowance{budget, tenant.BillingPeriod(now, zone, int(billingDay)), now}
+}
+
+// monthAt keeps the start of a month that is under way, so that a new billing day frees nothing
+// before that day comes.
+func (a *account) monthAt(of allowance) tenant.Period {
+	if now := of.now.Unix(); now < a.monthStart || now >= a.monthEnd {
+		return of.month
 	}
-	return allowance{budget, tenant.BillingPeriod(now, zone, int(billingDay))}
+	zone := of.month.Start.Location()
+	return tenant.Period{Start: time.Unix(a.monthStart, 0).In(zone), End: time.Unix(min(a.monthEnd, of.month.End.Unix()), 0).In(zone)}
+}
+
+func (a *account) enterMonth(of allowance) {
+	month := a.monthAt(of)
+	a.monthStart, a.monthEnd = month.Start.Unix(), month.End.Unix()
 }
 
 // standing sums every day that ends after the period begins. That includes days beyond the
 // period, which only a clock that stepped back can see, and which must not come free to it.
 func (a *account) standing(of allowance) Standing {
 	var held, spent sum
-	first, _ := a.dayOf(of.period.Start.Unix() + 1)
+	period := a.monthAt(of)
+	if of.budget != nil && of.budget.Per == policyrecord.Daily {
+		period.Start, period.End = limit.Day(of.now, of.month.End.Location())
+	}
+	first, _ := a.dayOf(period.Start.Unix() + 1)
 	for _, d := range a.days[first:] {
 		held.addSum(d.held)
 		spent.addSum(d.spent)
 	}
-	return Standing{Budget: of.budget, Held: held.money(), Spent: spent.money(), ResetsAt: of.period.End}
+	return Standing{Budget: of.budget, Held: held.money(), Spent: spent.money(), ResetsAt: period.End}
 }
 
 func (a *account) affords(of allowance, estimate policyrecord.Money) bool {
@@ -94,7 +113,8 @@ func accountKeys(tenant, class string) [3]string {
 }
 
 func (a *account) encode() []byte {
-	b := newRecord(8 + 16*len(a.days) + 20*len(a.recentKeys) + 4*len(a.recentBlocks))
+	b := newRecord(20 + 16*len(a.days) + 20*len(a.recentKeys) + 4*len(a.recentBlocks))
+	b = binary.AppendVarint(binary.AppendVarint(b, a.monthStart), a.monthEnd)
 	b = binary.AppendUvarint(b, uint64(len(a.days)))
 	var previous int64
 	for _, d := range a.days {
@@ -117,6 +137,7 @@ func decodeAccount(key string, value []byte) (*account, error) {
 		return a, nil
 	}
 	d := decode(key, value)
+	a.monthStart, a.monthEnd = d.signed(), d.signed()
 	var end int64
 	a.days = make([]day, d.count())
 	for i := range a.days {
@@ -155,12 +176,5 @@ func (l *Ledger) DeploymentStanding(ctx context.Context, now time.Time, budget *
 }
 
 func (l *Ledger) standing(ctx context.Context, key string, of allowance) (Standing, error) {
-	return records.Read(ctx, l.options.Store, func(r records.Reader) (Standing, error) {
-		value, err := r.Get(key)
-		if err != nil {
-			return Standing{}, err
-		}
-		a, err := decodeAccount(key, value)
-		return a.standing(of), err
-	})
+	return records.Read(ctx, l.options.Store, func(r records.Reader) (Standing, error) { return readStanding(r, key, of) })
 }

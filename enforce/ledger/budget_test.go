@@ -97,6 +97,16 @@ func TestChangingTheTermsMintsNothing(t *testing.T) {
 	}
 }
 
+func TestABillingDayThatHasJustPassedFreesNothing(t *testing.T) {
+	r, moved := newRig(t, onBolt), within(1, budget(10, policyrecord.Monthly))
+	r.perform(sms("", 10), settled(10))
+	r.skip(2 * day)
+	moved.BillingDay = uint8(r.clock.Now().Day())
+	r.reserve(moved, ledger.OverTenantBudget)
+	r.skip(31 * day)
+	r.reserve(moved, ledger.Granted)
+}
+
 func TestAnOperationIsChargedToThePeriodOfItsReservation(t *testing.T) {
 	r, monthly := newRig(t, onBolt), budget(10, policyrecord.Monthly)
 	r.perform(sms("old", 10), timedOut)

@@ -112,7 +112,9 @@ func (d *draft) conclude(c *conclusion) (released *Operation, err error) {
 	}
 	final := c.State == Settled || c.State == Released
 	err = d.alter(e, c.now, func() {
-		e.concluded, e.run, e.deadline = true, "", time.Time{}
+		if e.concluded, e.run = true, ""; c.Cause != WithWorker {
+			e.deadline = time.Time{}
+		}
 		e.Status, e.RequestID, e.Reference = c.Status, c.RequestID, c.Reference
 		if e.answer != 0 {
 			e.answeredAt = c.now
@@ -123,7 +125,7 @@ func (d *draft) conclude(c *conclusion) (released *Operation, err error) {
 		switch {
 		case !e.Open():
 			released = e.release(&d.head, c.now)
-		case final || c.State == Reserved && c.Cause == Pending:
+		case final || c.State == Reserved && (c.Cause == Pending || c.Cause == WithWorker):
 			e.State, e.Cause = c.State, c.Cause
 			if e.State == Settled && e.Paid {
 				e.Cost = bounded(c.Cost)

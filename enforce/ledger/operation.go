@@ -47,12 +47,16 @@ const (
 	NoUsage          Cause = "no_usage"
 	UnreadableCost   Cause = "unreadable_cost"
 	Crashed          Cause = "crash"
+	// Unreported is for an operation that was WithWorker past its deadline.
+	Unreported Cause = "unreported"
 )
 
 // The other causes.
 const (
 	// Pending keeps an operation Reserved until the application settles it.
 	Pending Cause = "pending"
+	// WithWorker is Pending that lasts only until the Deadline, for work that the gateway does not see.
+	WithWorker Cause = "worker"
 	// ByHand, ByStatusURL and ByStatement settle or release an operation that was left open.
 	ByHand      Cause = "by_hand"
 	ByStatusURL Cause = "status_url"
@@ -126,7 +130,7 @@ const MaxAnswerBytes = 1 << 20
 
 // Outcome is what the gateway saw become of a reservation.
 type Outcome struct {
-	// State is Reserved only with the cause Pending.
+	// State is Reserved only with the cause Pending or WithWorker.
 	State State
 	Cause Cause
 	// Cost counts only if the State is Settled.

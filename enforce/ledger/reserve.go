@@ -145,6 +145,7 @@ func (a *attempt) decide(d *draft) error {
 			return err
 		}
 	}
+	own.enterMonth(a.allowances[0])
 	d.head.operations++
 	if e.number = d.head.operations; !e.keyed {
 		e.ID = d.makeID(&e)

@@ -96,7 +96,7 @@ func (l *Ledger) recoverCrashed(ctx context.Context) error {
 	return l.each(ctx, running, upkeepStep, func(_ *head, found []*entry) (bool, error) {
 		var crashed []uint64
 		for _, e := range found {
-			alive := e.run == l.options.Run || l.options.Alive != nil && l.options.Alive(e.run)
+			alive := e.Cause == WithWorker || e.run == l.options.Run || l.options.Alive != nil && l.options.Alive(e.run)
 			if overdue := !e.deadline.IsZero() && now.After(e.deadline.Add(deadlineGrace)); !alive || overdue {
 				crashed = append(crashed, e.number)
 			}
@@ -104,6 +104,9 @@ func (l *Ledger) recoverCrashed(ctx context.Context) error {
 		return true, l.revisit(ctx, crashed, func(d *draft, e *entry) error {
 			if e.stage() != stageRunning {
 				return nil
+			}
+			if e.Cause == WithWorker {
+				return d.alter(e, now, func() { e.State, e.Cause = Uncertain, Unreported })
 			}
 			return d.alter(e, now, func() { e.State, e.Cause, e.abandoned = Uncertain, Crashed, true })
 		})
