@@ -52,6 +52,7 @@ var order = strings.Fields(`
 	enforce/usage
 	enforce/ledger
 	enforce/replica
+	enforce/lease
 	enforce/pressure
 	enforce
 	enforce/history
@@ -84,6 +85,7 @@ var order = strings.Fields(`
 	web/internal/inspect
 	web/internal/forward
 	web/internal/send
+	web/internal/poll
 	web/internal/billing
 	web/internal/gateway
 	web/internal/access

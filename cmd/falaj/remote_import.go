@@ -29,7 +29,7 @@ type importCommand struct {
 }
 
 func (c *importCommand) Run(ctx context.Context, printer *locales.Printer) error {
-	data, err := c.read()
+	data, err := readCSV(c.File)
 	if err != nil {
 		return err
 	}
@@ -43,14 +43,15 @@ func (c *importCommand) Run(ctx context.Context, printer *locales.Printer) error
 	return report(ctx, &c.remote, remoteCall{method: http.MethodPost, path: "/tenants/import", query: query, body: data, file: c.File}, imported.print)
 }
 
-func (c *importCommand) read() (data []byte, err error) {
-	file, err := os.Open(c.File)
+// readCSV reads one byte more than a server takes, so that it refuses a longer file.
+func readCSV(path string) (data []byte, err error) {
+	file, err := os.Open(path)
 	if err == nil {
 		defer func() { _ = file.Close() }()
 		data, err = io.ReadAll(io.LimitReader(file, tenant.MaxImportBytes+1))
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s (%w): give the path of a CSV file", c.File, failure.Err)
+		return nil, fmt.Errorf("cannot read %s (%w): give the path of a CSV file", path, failure.Err)
 	}
 	return data, err
 }

@@ -40,6 +40,8 @@ audit.detail.language: Language
 audit.detail.old_name: Previous name
 audit.detail.old_plan: Previous plan
 audit.detail.old_language: Previous language
+audit.detail.contact: Contact
+audit.detail.old_contact: Previous contact
 audit.detail.kind: Kind
 audit.detail.kind.customer: Customer
 audit.detail.kind.service: Internal service
@@ -61,9 +63,10 @@ audit.detail.key_limit: For each key
 error.outcome_unknown: The store did not confirm the change, so it may or may not have been saved. Check before you try again; the cause is in the server's log.
 error.tenant_not_found: There is no tenant {{.Tenant}}. Check the id, or search by name.
 error.tenant_exists: There is already a tenant {{.Tenant}}. Open it, or choose another id.
-error.tenant_id: A tenant's id takes 1 to {{.Max}} Latin letters, digits or signs, with no space, slash or brace. Put any other text in its name.
+error.tenant_id: A tenant's id takes 1 to {{.Max}} Latin letters, digits or signs, with no space, slash or brace, and is not a hyphen alone. Put any other text in its name.
 error.user_id: A user's id takes 1 to {{.Max}} Latin letters, digits or signs, with no space, slash or brace.
 error.tenant_language: The language must be en or ar, or be left empty.
+error.tenant_contact: The contact must be one e-mail address, such as billing@example.com, or be left empty.
 error.name_invalid: A name takes up to {{.Max}} characters of plain UTF-8 text. Shorten or retype it.
 error.reason_invalid: A reason or note takes up to {{.Max}} characters of plain UTF-8 text. Shorten or retype it.
 error.no_plans: The policy has no plans yet, so {{.Tenant}} cannot be on one. Add the plan to the policy, or leave it empty.

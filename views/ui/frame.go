@@ -22,6 +22,8 @@ type Frame struct {
 	Admin   bool
 	Banners []Banner
 	Flash   string
+	// Uncertain counts the operations that wait to be reconciled.
+	Uncertain int64
 }
 
 // Banner is a notice at the top of every page, with an optional link.

@@ -43,6 +43,7 @@ const (
 	IconWebhook  Icon = "webhook"
 	IconSpending Icon = "wallet"
 	IconUsage    Icon = "chart-column"
+	IconHealth   Icon = "activity"
 	IconEmpty    Icon = "inbox"
 )
 

@@ -49,6 +49,7 @@ func (a *api) registerAll() {
 	a.rejectionCalls()
 	a.overviewCalls()
 	a.explainCalls()
+	a.adaptiveCalls()
 	a.spendingCalls()
 	a.usageCalls()
 	a.destinationCalls()

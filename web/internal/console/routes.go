@@ -23,6 +23,7 @@ func (c *console) routes() []route {
 		c.importRoutes(),
 		c.explainRoutes(),
 		c.policyRoutes(),
+		c.healthRoutes(),
 		c.inventoryRoutes(),
 		c.limitsPageRoutes(),
 		c.startRoutes(),

@@ -126,7 +126,7 @@ func (v *visit) render(status int, page templ.Component) error {
 		frame.OtherLanguageURL = ""
 	}
 	if v.signedIn() {
-		frame.Banners = v.banners()
+		frame.Banners, frame.Uncertain = v.banners(), v.uncertainCount()
 	}
 	return v.write(status, frame, page)
 }

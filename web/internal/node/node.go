@@ -23,7 +23,9 @@ import (
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/lease"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
+	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
@@ -73,10 +75,13 @@ type Node struct {
 	Access    *access.Directory
 	History   *history.Recorder
 	Ledger    *ledger.Ledger
+	Leases    *lease.Keeper
 	Usage     *usage.Books
 	Gate      *enforce.Gate
 	Verifier  *identity.Verifier
 	Gateway   *gateway.Gateway
+	// Adapter moves the limits of the classes that adapt.
+	Adapter *pressure.Adapter
 	// Deliveries sends webhooks and mail.
 	Deliveries *delivery.Queue
 	// GatewayURL is where this machine reaches the gateway. Whoever serves it sets this before
@@ -101,7 +106,7 @@ const (
 // Open starts a node. If it fails, it leaves nothing open.
 func Open(ctx context.Context, options Options) (*Node, error) {
 	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry()}
-	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate} {
+	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openInquiries} {
 		if err := step(ctx, options); err != nil {
 			_ = n.Close() // The first failure is the one to report.
 			return nil, err
@@ -200,10 +205,13 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 		n.Verifier.Close()
 		return nil
 	})
+	if err := n.openLeases(ctx); err != nil {
+		return err
+	}
 	n.Publisher.OnChange(n.enforce)
 	n.Gateway = gateway.New(gateway.Options{
 		Tenants: n.Tenants, Verifier: n.Verifier, Inspector: inspector, Ledger: n.Ledger, Usage: n.Usage, Webhooks: n.Deliveries,
-		Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: n.Clock, Log: n.Log, Metrics: n.Metrics,
+		Leases: n.Leases, Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: n.Clock, Log: n.Log, Metrics: n.Metrics,
 	})
 	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_counters", Help: "Counters in memory."},
 		func() float64 { return float64(n.Stores.LocalCounters()) })
