@@ -68,7 +68,7 @@ func TestListingOperations(t *testing.T) {
 	c.get(page.SpendingOperationsURL+".csv?state=pending").is(http.StatusOK, "\ufeffreserved_at,", `"acme","job-77","calls",,reserved,pending,1.00,,`).lacks("order-")
 }
 
-func TestBrowserSpending(t *testing.T) {
+func TestBrowserReconciling(t *testing.T) {
 	for _, language := range locales.Languages() {
 		t.Run(string(language), func(t *testing.T) {
 			s, b := spendingSite(t), browsertest.Start(t)
