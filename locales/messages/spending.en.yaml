@@ -109,8 +109,8 @@ spending.upload.file_help: It needs a column of amounts, and one of our operatio
 spending.upload.scope: Dates and classes
 spending.upload.scope_help: Left empty, they are the days that the file covers, and the classes of the operations that it names.
 spending.upload.reading: Columns and date order
-spending.upload.id_column: Title of the id column
-spending.upload.amount_column: Title of the amount column
+spending.upload.id_column: Id column title
+spending.upload.amount_column: Amount column title
 spending.upload.order: Date order
 spending.upload.order_shown: As the file shows
 spending.upload.order_dmy: Day, month, year
