@@ -78,7 +78,7 @@ func (m *Mirror) examineAlone(at int64, claim *Claim, alone Alone) (observedOver
 		case seen:
 			check.balance.Marks = slices.Clone(check.balance.Marks)
 		case alone.Blind && !rule.Quota && !check.Observed:
-			// A quota is spared: the ledger amends it, and "used up until next month" would be untrue.
+			// A quota is spared, since "used up until next month" would be untrue.
 			check.balance.spend(rule, rule.Burst-max(check.Cost*alone.Replicas, rule.Slice()+rule.unitsIn(alone.BlindMicros)))
 		}
 	}
@@ -117,19 +117,28 @@ func (m *Mirror) Refund(at int64, claim *Claim, owed func(receipt Entry, units i
 	}
 }
 
-// Amend applies an amendment to this replica's share, and returns what the store must still be told.
+// Amend applies an amendment to what this replica knows, and returns what the store must still be told.
 func (m *Mirror) Amend(at int64, amendment Amendment) Amendment {
-	m.distrust(amendment.Key)
-	s, rule := m.shares[amendment.Key], amendment.Rule
-	if s == nil || rule.WindowEnd(amendment.At.UnixMicro()) != rule.WindowEnd(at) {
+	key, rule, atLeast := amendment.Key, amendment.Rule, min(amendment.AtLeast, policyrecord.MaxUnits)
+	if m.distrust(key); rule.WindowEnd(amendment.At.UnixMicro()) != rule.WindowEnd(at) {
+		return amendment
+	}
+	s := m.shares[key]
+	if s == nil {
+		seen := Check{Rule: rule}
+		if m.recall(key, &seen, at); seen.balance.Used < atLeast {
+			seen.balance.spend(rule, atLeast-seen.balance.Used)
+			m.keep(key, Verified, rule, &seen.balance, true)
+		}
 		return amendment
 	}
 	s.Balance.bring(s.Rule, rule, at)
 	returned := min(amendment.Returned, s.owed)
-	used := max(s.Balance.Used-returned*s.replicas, min(amendment.AtLeast, policyrecord.MaxUnits))
+	used := max(s.Balance.Used-returned*s.replicas, atLeast)
 	s.Rule, s.Balance, s.owed = rule, Balance{At: s.Balance.At}, s.owed-returned
 	s.Balance.spend(rule, used)
-	amendment.Returned -= returned
+	// The ledger has counted what is owed, and the store is charged that afterwards.
+	amendment.Returned, amendment.AtLeast = amendment.Returned-returned, max(0, atLeast-s.owed)
 	return amendment
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/limit"
 )
 
-// opKind is numbered as in lua/decide.lua. What waits out an outage is sent in this order.
+// opKind is numbered as in lua/decide.lua.
 type opKind uint8
 
 const (

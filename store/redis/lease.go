@@ -252,14 +252,13 @@ func (l *lane) writeBack() error {
 	return l.push(stageJoined, ops)
 }
 
-// charge sends this replica's slots, its debts and its backlog. It returns the slots that it wrote.
+// charge sends this replica's backlog, its slots and its debts. It returns the slots that it wrote.
 func (l *lane) charge() (written map[limit.Key]bool, err error) {
 	written = map[limit.Key]bool{}
 	l.mirror.Lock()
 	ops := append(l.backlog, l.owedLocked(written)...)
 	l.backlog = nil
 	l.mirror.Unlock()
-	slices.SortStableFunc(ops, func(a, b op) int { return cmp.Compare(a.kind, b.kind) })
 	return written, l.push(stageRestored, ops)
 }
 

@@ -14,20 +14,21 @@ import (
 func survivesLoss(t *testing.T, url string, save, lose func()) {
 	both := pair(t, Options{URL: url})
 	const tenants = 700
-	for range 2 {
-		save()
-		save = func() {}
+	each := func(visit func(owner uint64)) {
+		var callers sync.WaitGroup
 		for owner := range uint64(tenants) {
-			both[0].admits(1, 1+owner, perMonth(5))
+			callers.Go(func() { visit(1 + owner) })
 		}
+		callers.Wait()
 	}
+	use := func(owner uint64) { both[0].admits(1, owner, perMonth(5)) }
+	each(use)
+	save()
+	each(use)
 	both[0].take(1, slots(1))
 	lose()
-	for owner := range uint64(tenants) {
-		if left := both[1].stored(tenants-owner, perMonth(5)).Remaining; left != 3 {
-			t.Fatalf("a tenant has %d left, want 3", left)
-		}
-	}
+	expect(t, "left at the first answer", both[1].stored(tenants, perMonth(5)).Remaining, 3)
+	each(func(owner uint64) { expect(t, "left", both[1].stored(owner, perMonth(5)).Remaining, 3) })
 	expect(t, "slots held", both[1].stored(1, slots(1)).Busy, 1)
 	if both[1].Status().LastLoss.IsZero() {
 		t.Error("the loss is not in the status")
@@ -57,7 +58,10 @@ func TestSentinelFailoverThatLosesWrites(t *testing.T) {
 		// The replica keeps its primary, but can no longer log in to it.
 		s.Replica.Do("CONFIG", "SET", "masterauth", "wrong")
 		s.Primary.Do("CLIENT", "KILL", "TYPE", "replica")
-	}, s.Primary.Kill)
+	}, func() {
+		s.Primary.Kill()
+		s.Replica.Await("role:master", "INFO", "replication")
+	})
 	expect(t, "topology", openUp(t, Options{URL: s.URL}).Status().Topology, Sentinel)
 	refusedAtStart(t, s.Sentinel.URL, "master_set")
 }

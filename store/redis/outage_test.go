@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/store/servertest"
 )
 
@@ -179,11 +180,24 @@ func TestRedisDownAtStartIsAnOutageAndNoFreshBurst(t *testing.T) {
 			t.Errorf("%s: a claim was decided", name)
 		}
 		expect(t, name+": admitted", r.admits(100, 1, perMonth(100), slots(100)), 5)
+		quota := limit.Check{Item: 9, Cost: 1, Rule: limit.NewQuotaRule(9, policyrecord.Quota{Units: 100, Per: policyrecord.Monthly}, uint8(time.Now().AddDate(0, 0, 10).Day()), time.UTC)}
+		r.Amend(time.Now(), []limit.Amendment{{Key: limit.Key{Owner: 1, Item: 9}, Rule: quota.Rule, At: time.Now(), AtLeast: 90}})
+		expect(t, name+": admitted of a quota that the ledger knows", r.admits(100, 1, quota), 5)
 		server.Start()
 		r.awaitUp()
+		expect(t, name+": left of the quota", r.stored(1, quota).Remaining, 5)
 		expect(t, name+": left", r.stored(1, perMonth(100)).Remaining, 95)
 		expect(t, name+": slots held", r.stored(1, slots(100)).Busy, 5)
 	}
+}
+
+func TestAChangedPasswordIsExplainedInTheLog(t *testing.T) {
+	t.Parallel()
+	server := servertest.StartRedis(t)
+	r := openUp(t, Options{URL: server.URL})
+	server.Do("ACL", "SETUSER", "default", ">hunter2")
+	server.Do("-a", "hunter2", "CLIENT", "KILL", "TYPE", "normal")
+	eventually(t, "the log named the cause", func() bool { return strings.Contains(r.log.String(), "user and password") })
 }
 
 func TestSlotsAreLeases(t *testing.T) {

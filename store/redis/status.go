@@ -57,6 +57,7 @@ func (c *Counters) attend() {
 	beat, sweep := time.NewTicker(beatEvery), time.NewTicker(sweepEvery)
 	defer beat.Stop()
 	defer sweep.Stop()
+	var advised string
 	for {
 		c.announce()
 		select {
@@ -65,6 +66,7 @@ func (c *Counters) attend() {
 		case <-c.news:
 		case <-beat.C:
 			c.countReplicas()
+			advised = c.advise(advised)
 		case <-sweep.C:
 			c.mirror.Lock()
 			now := c.lanes[0].nowLocked(0, time.Now())
@@ -72,6 +74,23 @@ func (c *Counters) attend() {
 			c.mirror.Sweep(now - lingerMicros)
 		}
 	}
+}
+
+// advise logs what would have failed the start, if it is now what keeps an outage going and is not
+// what it last said.
+func (c *Counters) advise(last string) (advice string) {
+	c.mirror.Lock()
+	failure, down := c.failure, c.announced
+	c.mirror.Unlock()
+	if !down {
+		return ""
+	}
+	err := explain(c.status.Address, failure)
+	if err == nil || err.Error() == last {
+		return last
+	}
+	c.options.Log.Error("the outage will last until a setting is mended", "cause", err)
+	return err.Error()
 }
 
 func (c *Counters) countReplicas() {

@@ -108,8 +108,9 @@ local function longest_queue(rule)
   return (mul_add_div(rule.max_wait, rule.units, part, rule.period))
 end
 
-local function fits(rule, cost)
-  return used + cost <= rule.burst and (rule.algorithm ~= LEAKY or used <= longest_queue(rule))
+local function fits(rule, cost, headroom)
+  local taken = used > 0 and used + headroom or 0
+  return taken + cost <= rule.burst and (rule.algorithm ~= LEAKY or taken <= longest_queue(rule))
 end
 
 local function spend(rule, units)

@@ -109,7 +109,7 @@ local function take(mode, first, last)
       found, over = true, not observed or amount > rule.burst
     elseif granted then
       local kept = bring(field, rule)
-      over = not fits(rule, amount, math.floor(program[i + 3] / 2))
+      over = not fits(rule, amount, floor(program[i + 3] / 2))
       if not over or observed and rule.quota then value = spend_under(field, kept, rule, amount) end
     end
     if over then
