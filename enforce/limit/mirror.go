@@ -260,7 +260,9 @@ func (m *Mirror) grant(claim *Claim, check *Check, observedOver bool, replicas i
 		check.Busy++
 	}
 	if check.spent {
-		claim.pace(check)
+		if check.Rule.Algorithm == LeakyBucket {
+			claim.pace(check)
+		}
 		check.balance.spend(check.Rule, min(check.Cost*replicas, policyrecord.MaxUnits-check.balance.Used))
 	}
 }

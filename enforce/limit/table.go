@@ -110,10 +110,9 @@ func (c *Claim) takes(check *Check, observedOver bool) (units, slot bool) {
 		check.HasSlots && (!observedOver || !check.Observed)
 }
 
-// pace delays the claim until the queue ahead of it has drained, if a check about to be spent is
-// a leaky bucket.
+// pace delays the claim until the queue has drained, in a leaky bucket that it is about to join.
 func (c *Claim) pace(check *Check) {
-	if check.Rule.Algorithm == LeakyBucket && !check.Observed {
+	if !check.Observed {
 		c.Delay = max(c.Delay, micros(check.balance.microsToFree(check.Rule, check.balance.Used)))
 	}
 }
@@ -149,7 +148,7 @@ func (t *Table) examine(h *held, claim *Claim) (observedOver bool) {
 			if check.Cost > rule.Burst {
 				check.OverRate = true
 			} else {
-				check.Wait = micros(check.balance.waitFor(rule, check.Cost))
+				check.Wait = micros(check.balance.waitFor(rule, check.Cost, check.Headroom))
 				check.OverRate = check.Wait > 0
 			}
 		}
@@ -207,7 +206,9 @@ func (t *Table) grant(h *held, claim *Claim, check *Check) (mustWait bool) {
 		return false
 	}
 	rule, balance := check.Rule, &check.balance
-	claim.pace(check)
+	if rule.Algorithm == LeakyBucket {
+		claim.pace(check)
+	}
 	balance.spend(rule, check.Cost)
 	s.save(counter, balance)
 	t.rules.assign(counter, rule)
