@@ -79,11 +79,12 @@ func (b *Balance) microsToFree(r *Rule, units int64) int64 {
 	return b.Part - b.At
 }
 
-// waitFor is how long until cost fits; zero if it fits now. The cost must be at most the burst.
-func (b *Balance) waitFor(r *Rule, cost int64) int64 {
-	wait := b.microsToFree(r, b.Used+cost-r.Burst)
+// waitFor is how long until cost fits and leaves headroom; zero if it does now, as it always does in
+// an unused counter. The cost must be at most the burst.
+func (b *Balance) waitFor(r *Rule, cost, headroom int64) int64 {
+	wait := b.microsToFree(r, b.Used+min(cost+headroom, r.Burst)-r.Burst)
 	if r.Algorithm == LeakyBucket && b.Used > 0 {
-		wait = max(wait, b.microsToFree(r, b.Used)-r.MaxWaitMicros)
+		wait = max(wait, min(b.microsToFree(r, b.Used+headroom)-r.MaxWaitMicros, b.microsToFree(r, b.Used)))
 	}
 	return wait
 }

@@ -97,6 +97,8 @@ type Check struct {
 	// Rule is nil if the limit has no rate.
 	Rule *Rule
 	Cost int64
+	// Headroom is how many units must be left after Cost, for others. An unused counter needs none.
+	Headroom int64
 	// Slots is the most requests that may run at once, if HasSlots.
 	HasSlots bool
 	Slots    int64

@@ -106,6 +106,9 @@ func (w *counterWalk) take() string {
 			Item: uint64(i), Shared: w.Shared && i == len(w.rules)-1, Observed: w.random.IntN(5) == 0,
 			Rule: rule, Cost: 1 + w.random.Int64N(rule.Burst/pickOne[int64](w.random, 1, 5, 20, 100)+1),
 		}
+		if w.random.IntN(4) == 0 {
+			check.Headroom = w.random.Int64N(rule.Burst/2 + 2)
+		}
 		if i > 0 && w.random.IntN(3) == 0 {
 			check.HasSlots, check.Slots = true, w.random.Int64N(6)
 			check.Rule = pickOne(w.random, rule, nil)
