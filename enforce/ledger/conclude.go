@@ -28,7 +28,7 @@ func (l *Ledger) Conclude(now time.Time, reservation *Reservation, outcome Outco
 		return reservation.Standing
 	}
 	c := &conclusion{claim: reservation.claim, Outcome: outcome, now: now}
-	c.allowance = allowanceAt(now, l.options.Deployment().Zone, c.billingDay, reservation.Standing.Budget)
+	c.allowance = allowanceAt(now, l.options.Deployment(), c.billingDay, reservation.Standing.Budget)
 	if c.tenant != "" {
 		c.answer = encodeAnswer(now, outcome.Answer)
 	}
