@@ -41,7 +41,7 @@ func yamlValue(field Field, value Value, indent int) string {
 	switch {
 	case field.Type == TypeEntry:
 		return " {}"
-	case field.Type == TypeCount || field.Type == TypeBool:
+	case field.Type == TypeCount || field.Type == TypeBool || field.Type.IsDecimal():
 		return " " + value.Text
 	case !field.Type.IsList():
 		return " " + yamlText(value.Text)
@@ -161,6 +161,8 @@ func jsonValue(field Field, value Value) any {
 		return map[string]any{}
 	case field.Type == TypeBool:
 		return value.Text == "true"
+	case field.Type == TypeNumber || field.Type == TypeMultiplier:
+		return json.Number(value.Text)
 	case field.Type == TypeCount:
 		n, _ := strconv.ParseInt(value.Text, 10, 64)
 		return n

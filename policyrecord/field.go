@@ -73,6 +73,11 @@ const (
 	// TypeStatuses is HTTP statuses and classes of them, or NoStatuses.
 	TypeStatuses  Type = "statuses"
 	TypeStatusURL Type = "status_url"
+	// TypeNumber is a decimal. TypeMultiplier has two decimals at most, and TypeShare is in percent;
+	// the Min and Max of both are in hundredths.
+	TypeNumber     Type = "number"
+	TypeMultiplier Type = "multiplier"
+	TypeShare      Type = "share"
 )
 
 // IsList reports whether values of the type are lists.
@@ -82,6 +87,9 @@ func (t Type) IsList() bool {
 
 // hasRows reports whether each item is a line, with spaces and commas of its own.
 func (t Type) hasRows() bool { return t == TypeRoutes || t == TypePrices }
+
+// IsDecimal reports whether NumberIn reads values of the type.
+func (t Type) IsDecimal() bool { return t == TypeNumber || t == TypeMultiplier || t == TypeShare }
 
 // HoldsMoney reports whether values of the type are in the deployment's currency.
 func (t Type) HoldsMoney() bool { return t == TypeMoney || t == TypeBudget || t == TypePrices }

@@ -139,6 +139,8 @@ func (f Field) parseTyped(text string) (string, *Problem) {
 		return parseCookie(text)
 	case TypeAlgorithms:
 		return parseAlgorithm(text)
+	case TypeNumber, TypeMultiplier, TypeShare:
+		return f.parseNumber(text)
 	default:
 		return f.parseSpending(text)
 	}

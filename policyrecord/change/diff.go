@@ -170,6 +170,8 @@ func higher(field policyrecord.Field, before, after policyrecord.Settings) bool 
 		old, _ := policyrecord.ParseDuration(was)
 		now, _ := policyrecord.ParseDuration(is)
 		return now > old && limited(field, before)
+	case policyrecord.TypeNumber, policyrecord.TypeMultiplier, policyrecord.TypeShare:
+		return policyrecord.NumberIn(is) > policyrecord.NumberIn(was)
 	case policyrecord.TypeBudget:
 		return largerBudget(was, is)
 	case policyrecord.TypeQuota:

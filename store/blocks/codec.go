@@ -27,7 +27,9 @@ type storedLimit struct {
 	Name    string
 	Ceiling bool
 	Bound   policyrecord.Bound `json:",omitempty"`
-	Quota   bool               `json:",omitempty"`
+
+	Multiplier policyrecord.Multiplier `json:",omitempty"`
+	Quota      bool                    `json:",omitempty"`
 }
 
 type episodeEncoder struct {
@@ -94,7 +96,7 @@ func (c *episodeEncoder) encode(e *history.Episode) []byte {
 func (c *episodeEncoder) describe(limit *enforce.Limit) string {
 	text, known := c.limits[limit]
 	if !known {
-		encoded, _ := json.Marshal(storedLimit{limit.Effective, limit.Name, limit.Ceiling, limit.Bound, limit.Quota}) // Plain values cannot fail.
+		encoded, _ := json.Marshal(storedLimit{limit.Effective, limit.Name, limit.Ceiling, limit.Bound, limit.Multiplier, limit.Quota}) // Plain values cannot fail.
 		text = string(encoded)
 		c.limits[limit] = text
 	}
@@ -180,7 +182,7 @@ func (n *dictionary) limit(text string) *enforce.Limit {
 	if stored.HasRate {
 		_ = json.Unmarshal(stored.Rate, &stored.Effective.Rate)
 	}
-	limit := &enforce.Limit{Effective: stored.Effective, Name: stored.Name, Ceiling: stored.Ceiling, Bound: stored.Bound, Quota: stored.Quota}
+	limit := &enforce.Limit{Effective: stored.Effective, Name: stored.Name, Ceiling: stored.Ceiling, Bound: stored.Bound, Multiplier: stored.Multiplier, Quota: stored.Quota}
 	n.limits.Store(text, limit)
 	return limit
 }
