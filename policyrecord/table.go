@@ -40,7 +40,7 @@ func deploymentFields() []Field {
 		Field{Path: "trusted_proxies", Type: TypeNetworks, Key: "trusted_proxies", Loosens: MoreItems},
 		Field{Path: "cors_origins", Type: TypeOrigins, Key: "cors_origins"},
 		Field{Path: "budget", Type: TypeBudget, Key: "deployment_budget", Loosens: Higher},
-	), limitsUnder("deployment.limits", []Scope{ScopeDeployment, ScopeIP}))
+	), limitsUnder("deployment.limits", []Scope{ScopeDeployment, ScopeIP}), breakerFields("deployment"), signalFields())
 }
 
 func identityFields() []Field {
@@ -100,8 +100,11 @@ func classFields() []Field {
 			Field{Path: "retry.attempts", Type: TypeCount, Unit: UnitAttempts, Min: 1, Max: 100, Default: "3", Key: "retry_attempts"},
 			durationField("retry.deadline", "retry_deadline", 2*time.Minute, MaxPeriod, ""),
 		),
+		turnFields(),
 		spendFields(),
-		notBuilt("classes.*", "objective", "evidence"))
+		adaptiveFields(),
+		upstreamFields(),
+		notBuilt("classes.*", "evidence"))
 }
 
 func boundFields() []Field {
@@ -136,6 +139,7 @@ func tenantFields() []Field {
 		Field{Path: "name", Type: TypeText, Max: 200, Key: "tenant_name"},
 		Field{Path: "plan", Type: TypeText, Max: MaxNameBytes, Key: "tenant_plan"},
 		Field{Path: "language", Type: TypeChoice, Allowed: []string{"en", "ar"}, Key: "tenant_language"},
+		Field{Path: "contact", Type: TypeText, Max: maxMailboxBytes, Key: "tenant_contact"},
 		Field{Path: "kind", Type: TypeChoice, Allowed: []string{"customer", "service"}, Key: "tenant_kind"},
 		Field{Path: "billing_day", Type: TypeCount, Min: 1, Max: 31, Key: "tenant_billing_day"},
 		Field{Path: "keys", Type: TypeKeys, Key: "tenant_keys"},

@@ -15,6 +15,8 @@ type TenantEntry struct {
 	Plan string `json:"plan,omitempty"`
 	// Language is "en" or "ar".
 	Language string `json:"language,omitempty"`
+	// Contact is the e-mail address that is told of changes of plan.
+	Contact string `json:"contact,omitempty"`
 	// Service is set for an internal service, as opposed to a customer.
 	Service bool `json:"service,omitempty"`
 	// BillingDay is the day of the month on which the tenant's billing periods begin.
@@ -44,6 +46,8 @@ func (t *TenantEntry) put(names []string, canonical string) {
 		t.Plan = canonical
 	case "language":
 		t.Language = canonical
+	case "contact":
+		t.Contact = canonical
 	case "kind":
 		t.Service = canonical == "service"
 	case "billing_day":
@@ -111,6 +115,9 @@ func (p *Policy) validateTenants(found *findings, tenants []TenantEntry) {
 			if found.intact("plans." + tenant.Plan) {
 				found.report(entry+".plan", &unknown)
 			}
+		}
+		if _, ok := ReadMailbox(tenant.Contact); !ok && tenant.Contact != "" {
+			found.report(entry+".contact", problem("bad_contact", nil))
 		}
 		for i, key := range tenant.Keys {
 			if holder, taken := holders[key.SHA256]; taken {

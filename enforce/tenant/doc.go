@@ -11,5 +11,6 @@
 //     A call that changes nothing writes nothing.
 //   - Memory is ahead of the store only in what can be worked out again after a crash: what Admit
 //     was told, and a plan change whose moment has come. Neither waits for the store.
+//   - A change of plan leaves one PlanNotice in its own transaction, if the tenant has a contact.
 //   - A file changes only what has changed in it since it was last applied.
 package tenant

@@ -16,7 +16,7 @@ import (
 // each its length as a varint and then its bytes:
 //
 //	name, plan, language, created, suspended, suspension reason, overrides as JSON, keys,
-//	service, billing day, pending plan, its moment, the plan that the lookup last gave
+//	service, billing day, pending plan, its moment, the plan that the lookup last gave, contact
 //
 // The field "keys" is such a list too, and so is each key in it:
 //
@@ -116,6 +116,7 @@ func (r *record) encode() ([]byte, error) {
 	w.text(pending.Plan)
 	w.time(pending.At)
 	w.text(r.reported)
+	w.text(r.Contact)
 	return w, err
 }
 
@@ -130,7 +131,7 @@ func decodeRecord(storeKey string, value []byte) (*record, error) {
 	if plan, at := fields.text(), fields.time(); !at.IsZero() {
 		r.pending = &PlanChange{Plan: plan, At: at}
 	}
-	r.reported = fields.text()
+	r.reported, r.Contact = fields.text(), fields.text()
 	for keys.rest != "" {
 		key := fieldReader{rest: keys.text()}
 		k := Key{Tenant: r.ID, ID: key.text()}

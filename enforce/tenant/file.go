@@ -172,6 +172,7 @@ func (e fileEdit) applyProfile(policy *policyrecord.Policy) error {
 		Name:       changed(e.was.Name, e.is.Name),
 		Plan:       changed(e.was.Plan, e.is.Plan),
 		Language:   changed(e.was.Language, e.is.Language),
+		Contact:    changed(e.was.Contact, e.is.Contact),
 		Service:    changed(e.was.Service, e.is.Service),
 		BillingDay: changed(e.was.BillingDay, e.is.BillingDay),
 	})

@@ -180,6 +180,7 @@ func (run *importer) importProfile(e *edit, rows []*importRow) error {
 	var planRow, dayRow int
 	patch.Name, _ = agreed(run, rows, columnName, func(r *importRow) string { return r.name })
 	patch.Language, _ = agreed(run, rows, columnLanguage, func(r *importRow) string { return r.language })
+	patch.Contact, _ = agreed(run, rows, columnContact, func(r *importRow) string { return r.contact })
 	patch.Plan, planRow = agreed(run, rows, columnPlan, func(r *importRow) string { return run.planNamed(r.plan) })
 	patch.BillingDay, dayRow = agreed(run, rows, columnBillingDay, func(r *importRow) int { return r.billingDay })
 	if kind, _ := agreed(run, rows, columnKind, func(r *importRow) Kind { return r.kind }); kind != nil {

@@ -45,6 +45,7 @@ type importRow struct {
 	digest        Digest
 	keyName, user string
 	test          string
+	contact       string
 }
 
 // ReadImport reads CSV as spreadsheets save it. Its error is an *ImportError, for a file that is
@@ -155,6 +156,8 @@ func (r *rowReader) readCell(row *importRow, column importColumn, cell string) (
 		row.plan = strings.Clone(cell)
 	case columnLanguage:
 		row.language, err = readWord(languageWords, cell, "tenant_language")
+	case columnContact:
+		row.contact, err = cleanContact(cell)
 	case columnKind:
 		row.kind, err = readWord(kindWords, cell, "import_kind")
 	case columnTest:

@@ -21,6 +21,7 @@ const (
 	columnKey        importColumn = "key"
 	columnDigest     importColumn = "key_sha256"
 	columnLanguage   importColumn = "language"
+	columnContact    importColumn = "contact"
 	columnKind       importColumn = "kind"
 	columnBillingDay importColumn = "billing_day"
 	columnKeyName    importColumn = "key_name"
@@ -36,6 +37,7 @@ var columnTitles = byWord(map[importColumn]string{
 	columnKey:        "key, api key, المفتاح, مفتاح, مفتاح API",
 	columnDigest:     "key_sha256, sha256, api key sha256, بصمة المفتاح, البصمة, بصمة SHA-256",
 	columnLanguage:   "language, lang, اللغة, لغة, لغة رسائل الرفض",
+	columnContact:    "contact, contact email, بريد التواصل",
 	columnKind:       "kind, النوع, نوع الجهة",
 	columnBillingDay: "billing_day, يوم الفوترة",
 	columnKeyName:    "key_name, اسم المفتاح",
@@ -160,7 +162,7 @@ func (h importHeader) check() error {
 func (h importHeader) nearMiss(title string) (meant importColumn) {
 	word := plainWord(title)
 	for known, column := range columnTitles {
-		if !h.has(column) && isSlipFor(word, known) {
+		if column != columnContact && !h.has(column) && isSlipFor(word, known) { // A "contract" is no slip.
 			meant = min(cmp.Or(meant, column), column) // The same answer in any order of the map.
 		}
 	}

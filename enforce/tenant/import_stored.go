@@ -21,6 +21,7 @@ type storedImportRow struct {
 	KeyName    string       `json:"key_name,omitempty"`
 	User       string       `json:"user,omitempty"`
 	Test       string       `json:"test,omitempty"`
+	Contact    string       `json:"contact,omitempty"`
 }
 
 // MarshalJSON refuses a file with problems, which would otherwise come back as its good rows alone.
@@ -31,7 +32,7 @@ func (f *ImportFile) MarshalJSON() ([]byte, error) {
 	stored := storedImport{Ignored: f.ignored, Rows: make([]storedImportRow, len(f.rows))}
 	for i := range f.rows {
 		r := &f.rows[i]
-		stored.Rows[i] = storedImportRow{r.number, r.id, r.name, r.plan, r.language, r.kind, r.billingDay, r.keyColumn, nil, r.keyName, r.user, r.test}
+		stored.Rows[i] = storedImportRow{r.number, r.id, r.name, r.plan, r.language, r.kind, r.billingDay, r.keyColumn, nil, r.keyName, r.user, r.test, r.contact}
 		if r.digest != (Digest{}) {
 			stored.Rows[i].Digest = r.digest[:]
 		}
@@ -45,7 +46,7 @@ func (f *ImportFile) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &stored)
 	*f = ImportFile{ignored: stored.Ignored, rows: make([]importRow, len(stored.Rows))}
 	for i, r := range stored.Rows {
-		f.rows[i] = importRow{r.Number, r.ID, r.Name, r.Plan, r.Language, r.Kind, r.BillingDay, r.KeyColumn, Digest{}, r.KeyName, r.User, r.Test}
+		f.rows[i] = importRow{r.Number, r.ID, r.Name, r.Plan, r.Language, r.Kind, r.BillingDay, r.KeyColumn, Digest{}, r.KeyName, r.User, r.Test, r.Contact}
 		copy(f.rows[i].digest[:], r.Digest)
 	}
 	return err

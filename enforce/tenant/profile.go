@@ -17,6 +17,8 @@ type Profile struct {
 	Service                  bool
 	// BillingDay is 1 to MaxBillingDay, or zero for calendar months. A service has none.
 	BillingDay int
+	// Contact is the e-mail address that is told of changes of plan.
+	Contact string
 }
 
 // Patch changes the fields of a Profile that are not nil.
@@ -26,13 +28,14 @@ type Patch struct {
 	Name, Plan, Language *string
 	Service              *bool
 	BillingDay           *int
+	Contact              *string
 	// Force makes a downgrade apply at once: the one in Plan, or else the one that is pending.
 	Force bool
 }
 
 // Patch returns the patch that states every field.
 func (p Profile) Patch() Patch {
-	return Patch{Name: &p.Name, Plan: &p.Plan, Language: &p.Language, Service: &p.Service, BillingDay: &p.BillingDay}
+	return Patch{Name: &p.Name, Plan: &p.Plan, Language: &p.Language, Service: &p.Service, BillingDay: &p.BillingDay, Contact: &p.Contact}
 }
 
 // Details is what is stored of a tenant and not kept in memory.
@@ -40,6 +43,7 @@ type Details struct {
 	// Created is zero for a tenant that Admit has yet to store.
 	Created          time.Time
 	SuspensionReason string
+	Contact          string
 	// InFile is set for a tenant that the policy file lists.
 	InFile bool
 }
@@ -173,6 +177,9 @@ func (p Profile) patched(patch Patch) (_ Profile, err error) {
 	case p.Service && p.BillingDay != 0:
 		return p, records.Invalid("service_billing_day", records.Args{"Tenant": p.ID})
 	}
+	if p.Contact, err = cleanContact(or(patch.Contact, p.Contact)); err != nil {
+		return p, err
+	}
 	p.Name, err = cleanName(or(patch.Name, p.Name))
 	return p, err
 }
@@ -182,7 +189,7 @@ func ErrBillingDay() error { return records.Invalid("billing_day", records.Args{
 
 // facts is the profile as the audit log has it, with nothing for what is usual.
 func (p Profile) facts() detail {
-	facts := detail{"name": p.Name, "plan": p.Plan, "language": p.Language, "kind": "", "billing_day": ""}
+	facts := detail{"name": p.Name, "plan": p.Plan, "language": p.Language, "contact": p.Contact, "kind": "", "billing_day": ""}
 	if p.Service {
 		facts["kind"] = string(KindService)
 	}
@@ -256,6 +263,6 @@ func (d *Directory) Details(ctx context.Context, id string) (Details, error) {
 			return Details{}, err
 		}
 		file, _, err := records.Get[fileState](r, filePrefix+id)
-		return Details{Created: stored.created, SuspensionReason: stored.suspensionReason, InFile: file.Applied != nil}, err
+		return Details{Created: stored.created, SuspensionReason: stored.suspensionReason, Contact: stored.Contact, InFile: file.Applied != nil}, err
 	})
 }

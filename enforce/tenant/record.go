@@ -88,7 +88,7 @@ func (e *edit) write() error {
 			return err
 		}
 	}
-	if err := errors.Join(e.forgetOldKeys(), e.indexOverrides()); err != nil {
+	if err := errors.Join(e.forgetOldKeys(), e.indexOverrides(), e.leaveNotice()); err != nil {
 		return err
 	}
 	value, err := e.encode()

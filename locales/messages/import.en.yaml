@@ -15,6 +15,7 @@ import.column.plan: A plan of the policy. A downgrade waits for the end of the b
 import.column.key: A key that the tenant already uses.
 import.column.key_sha256: In place of the key, its SHA-256 digest.
 import.column.language: The language of its refusals, ar or en.
+import.column.contact: "The e-mail address that is told when the tenant's plan changes."
 import.column.kind: customer, or service for one of your own services.
 import.column.billing_day: The day of the month on which its billing period starts.
 import.column.key_name: What to call the key in the console.

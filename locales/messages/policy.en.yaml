@@ -117,7 +117,7 @@ problem.no_budget_without_plan: "A tenant with no plan can spend without end in 
 problem.no_budget_on_plans: "Tenants on these plans can spend without end in this class: {{.Plans}}. Give the plans, the class or the deployment a budget."
 problem.reserve_exceeds_budget: "{{.Amount}} can never be reserved where {{.Limit}} applies, since that allows only {{.Budget}}. Lower this, or raise that."
 problem.quota_unused: "Every class is unbilled or exempt from plans, so nothing counts against this quota. Bill a class, or remove the quota."
-problem.currency_changed: "Nothing is converted. Every price and budget, and everything already held or spent in {{.Currency}}, keeps its number and will no longer read as {{.Currency}}, in invoices too. Export the usage so far first, and restate each amount in the same change."
+problem.currency_changed: "Nothing is converted. Every price and budget keeps its number, so restate each in the same change. What is already held or spent stays in {{.Currency}}, and counts against no budget in another currency."
 
 field.deployment_name.label: "Deployment name"
 field.deployment_name.help: "Tells this deployment from others, such as sa-riyadh."
@@ -586,6 +586,7 @@ record.spending.budget_class: "All callers of the class together may hold and sp
 record.spending.budget_deployment: "The whole deployment may hold and spend {{.Budget}}."
 record.spending.unbudgeted: "No budget applies: spending is recorded, and has no ceiling."
 record.spending.disclosed: "Callers are told their costs, and what is left of their budget."
+record.spending.costs_only: "Callers are told their costs, but not what is left of their budget, since another class hides its costs."
 record.spending.undisclosed: "Costs are kept from callers."
 record.spending.invoice: "A budget here does not cap a provider's invoice: a cost can exceed its estimate, and work that bypasses the gateway is not seen."
 record.settlement.label: "Settlement"

@@ -56,6 +56,8 @@ tenants.pending.force_effect: تسري الحدود الأقل على طلبها
 tenants.pending.forced: الباقة الجديدة سارية الآن.
 tenants.field.language: لغة رسائل الرفض
 tenants.field.language_help: للطلبات التي لا تحدد لغة.
+tenants.field.contact: بريد التواصل
+tenants.field.contact_help: يصله تأكيد بالحدود الجديدة عند كل تغيير في الباقة، بلغة الجهة.
 tenants.created: تاريخ الإنشاء
 tenants.reason: السبب
 tenants.reason_help: يُحفظ في سجل التدقيق، ولا تراه الجهة.

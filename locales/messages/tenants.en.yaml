@@ -52,6 +52,8 @@ tenants.pending.force_effect: The lower limits apply to its next request, before
 tenants.pending.forced: The new plan applies now.
 tenants.field.language: Language of refusals
 tenants.field.language_help: For requests that ask for no language.
+tenants.field.contact: Contact e-mail
+tenants.field.contact_help: Gets a confirmation with the new limits whenever the plan changes, in the tenant's language.
 tenants.created: Created
 tenants.reason: Reason
 tenants.reason_help: Kept in the audit log. The tenant does not see it.

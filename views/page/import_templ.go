@@ -546,7 +546,7 @@ func importColumns() templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				for _, column := range []string{"id", "name", "plan", "key", "key_sha256", "language", "kind", "billing_day", "key_name", "user", "test"} {
+				for _, column := range []string{"id", "name", "plan", "key", "key_sha256", "language", "contact", "kind", "billing_day", "key_name", "user", "test"} {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div><dt>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

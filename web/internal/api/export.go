@@ -18,6 +18,7 @@ type fileTenant struct {
 	Kind       tenant.Kind                    `json:"kind,omitempty"`
 	BillingDay int                            `json:"billing_day,omitempty"`
 	Language   string                         `json:"language,omitempty"`
+	Contact    string                         `json:"contact,omitempty"`
 	Keys       []policyrecord.KeyEntry        `json:"keys,omitempty"`
 	Overrides  map[string]policyrecord.Limits `json:"overrides,omitempty"`
 }
@@ -36,7 +37,7 @@ func exportJSON(settings policyrecord.Settings, tenants []policyrecord.TenantEnt
 	}
 	section := map[string]fileTenant{}
 	for _, t := range tenants {
-		section[t.ID] = fileTenant{t.Name, t.Plan, statedKind(t), t.BillingDay, t.Language, t.Keys, t.Overrides}
+		section[t.ID] = fileTenant{t.Name, t.Plan, statedKind(t), t.BillingDay, t.Language, t.Contact, t.Keys, t.Overrides}
 	}
 	if len(section) > 0 {
 		file["tenants"] = section
@@ -53,7 +54,7 @@ func exportYAML(settings policyrecord.Settings, tenants []policyrecord.TenantEnt
 	}
 	for _, t := range tenants {
 		fmt.Fprintf(out, "  %q:\n", t.ID)
-		for _, field := range [][2]string{{"name", t.Name}, {"plan", t.Plan}, {"kind", string(statedKind(t))}, {"language", t.Language}} {
+		for _, field := range [][2]string{{"name", t.Name}, {"plan", t.Plan}, {"kind", string(statedKind(t))}, {"language", t.Language}, {"contact", t.Contact}} {
 			if field[1] != "" {
 				fmt.Fprintf(out, "    %s: %q\n", field[0], field[1])
 			}

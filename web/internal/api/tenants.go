@@ -50,6 +50,7 @@ type tenantView struct {
 	Overrides        []overrideView  `json:"overrides" nullable:"false"`
 	Created          time.Time       `json:"created,omitzero" doc:"Lists of tenants leave out this and all below."`
 	Period           *periodView     `json:"period,omitempty" doc:"The billing period now. A service has none."`
+	Contact          string          `json:"contact,omitempty"`
 	SuspensionReason string          `json:"suspension_reason,omitempty"`
 	InFile           bool            `json:"in_file,omitempty" doc:"The policy file lists the tenant."`
 }
@@ -90,6 +91,7 @@ func (a *api) getTenant(c *call, in *TenantPath) (tenantView, error) {
 	details, err := a.Tenants.Details(c, in.ID)
 	view := c.viewTenant(found)
 	view.Created, view.SuspensionReason, view.InFile = details.Created.UTC(), details.SuspensionReason, details.InFile
+	view.Contact = details.Contact
 	if !found.Service {
 		period := found.Period(c.now, a.Gate.Live().Policy.Deployment.Zone)
 		view.Period = &periodView{period.Start.UTC(), period.End.UTC()}
@@ -104,11 +106,12 @@ type tenantProfile struct {
 	Force      bool         `json:"force,omitempty" doc:"Makes a downgrade apply now: the one in plan, or else the one that is pending."`
 	Kind       kept[string] `json:"kind,omitempty" doc:"customer or service."`
 	BillingDay kept[int]    `json:"billing_day,omitempty" doc:"1 to 31, or 0 for calendar months."`
-	Language   kept[string] `json:"language,omitempty" doc:"en or ar: the language of its refusals."`
+	Language   kept[string] `json:"language,omitempty" doc:"en or ar: the language of its refusals and mail."`
+	Contact    kept[string] `json:"contact,omitempty" doc:"The e-mail address that is told of changes of plan."`
 }
 
 func (p tenantProfile) patch() (tenant.Patch, error) {
-	patch := tenant.Patch{Name: p.Name.value, Plan: p.Plan.value, Language: p.Language.value, BillingDay: p.BillingDay.value, Force: p.Force}
+	patch := tenant.Patch{Name: p.Name.value, Plan: p.Plan.value, Language: p.Language.value, BillingDay: p.BillingDay.value, Contact: p.Contact.value, Force: p.Force}
 	if p.Kind.value == nil {
 		return patch, nil
 	}
