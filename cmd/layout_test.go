@@ -87,6 +87,7 @@ var order = strings.Fields(`
 	web/internal/send
 	web/internal/poll
 	web/internal/billing
+	web/internal/notice
 	web/internal/gateway
 	web/internal/access
 	web/internal/inquiry
@@ -99,6 +100,7 @@ var order = strings.Fields(`
 	web/internal/reconcile
 	web/internal/overview
 	web/internal/review
+	web/internal/advice
 	web/internal/operations
 	web/accept
 	web/internal/console

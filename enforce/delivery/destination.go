@@ -45,6 +45,8 @@ type Destination struct {
 	Gone     bool      `json:"gone,omitempty"`
 	Created  time.Time `json:"created"`
 
+	Channel Channel `json:"channel,omitzero"`
+
 	Secret string `json:"secret,omitempty"`
 	// OldSecret signs beside Secret until OldUntil.
 	OldSecret string    `json:"old_secret,omitempty"`
@@ -94,9 +96,13 @@ func (d *Destination) apply(s Settings) (err error) {
 // Add makes a destination for a tenant, or for the deployment if that is empty. It signs with the
 // given secret, or else with a new one.
 func (q *Queue) Add(ctx context.Context, actor records.Actor, tenant string, settings Settings, secret string) (*Destination, error) {
+	return q.add(ctx, actor, tenant, settings, secret, Channel{})
+}
+
+func (q *Queue) add(ctx context.Context, actor records.Actor, tenant string, settings Settings, secret string, channel Channel) (*Destination, error) {
 	d := &Destination{
 		ID: destinationMark + strings.ToLower(rand.Text()[:destinationTagLength]), Tenant: tenant,
-		Pace: defaultPace(), MaxPace: defaultMaxPace(), Created: q.now(),
+		Pace: defaultPace(), MaxPace: defaultMaxPace(), Created: q.now(), Channel: channel,
 	}
 	err := d.apply(settings)
 	switch {

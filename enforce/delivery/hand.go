@@ -90,9 +90,9 @@ func (q *Queue) Hand(ctx context.Context, actor records.Actor, m Message) (recei
 }
 
 // Notify hands over a message of the deployment's own, to a webhook's URL or to mailto:ADDRESS.
-// Of those with one reference and URL only the first is sent, however the others are worded.
-func (q *Queue) Notify(ctx context.Context, url, reference, subject string, payload []byte) error {
-	_, err := q.Hand(ctx, system(), Message{URL: url, Reference: reference, Subject: subject, Payload: payload})
+// Of those with one reference and destination only the first is sent, however the others are worded.
+func (q *Queue) Notify(ctx context.Context, m Message) error {
+	_, err := q.Hand(ctx, system(), m)
 	if hasCode(err, referenceReused) {
 		return nil
 	}

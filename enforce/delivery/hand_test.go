@@ -41,7 +41,7 @@ func TestHandingOverIsIdempotent(t *testing.T) {
 		message.Tenant = "other"
 		must(r.Hand(r.t.Context(), operator(), message))
 		for _, wording := range []string{"first", "second"} {
-			r.want(r.Notify(r.t.Context(), "mailto:ops@localhost", "alert-1", wording, []byte(wording)), "")
+			r.want(r.Notify(r.t.Context(), Message{URL: "mailto:ops@localhost", Reference: "alert-1", Subject: wording, Payload: []byte(wording)}), "")
 		}
 		r.pass(time.Second)
 		r.wantCounts(Counts{Delivered: 3})

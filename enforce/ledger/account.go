@@ -19,7 +19,7 @@ const maxDays = 64
 
 // account is what a tenant, a class or the deployment holds and has spent.
 type account struct {
-	// days are in the order of their ends.
+	// days are in the order of their ends, and then of their currencies.
 	days []day
 	// monthStart and monthEnd, in Unix seconds, are a tenant's billing period at its last reservation.
 	monthStart, monthEnd int64
@@ -29,22 +29,26 @@ type account struct {
 	changed      bool
 }
 
-// day is named by its end in Unix seconds, in the zone that the deployment had then.
+// day is named by its end in Unix seconds, in the zone that the deployment had then. A day on
+// which the currency changed is two.
 type day struct {
 	end         int64
+	currency    string
 	held, spent sum
 }
 
-// dayOf returns the place of the first day that ends no earlier.
-func (a *account) dayOf(end int64) (at int, exact bool) {
-	return slices.BinarySearchFunc(a.days, end, func(d day, end int64) int { return cmp.Compare(d.end, end) })
+// dayOf returns the place of the first day that comes no earlier.
+func (a *account) dayOf(end int64, currency string) (at int, exact bool) {
+	return slices.BinarySearchFunc(a.days, end, func(d day, end int64) int {
+		return cmp.Or(cmp.Compare(d.end, end), cmp.Compare(d.currency, currency))
+	})
 }
 
 // move adds to what is held and spent on a day.
-func (a *account) move(end int64, held, spent policyrecord.Money) {
-	at, exact := a.dayOf(end)
+func (a *account) move(end int64, currency string, held, spent policyrecord.Money) {
+	at, exact := a.dayOf(end, currency)
 	if merged := at == 0 && len(a.days) == maxDays; !exact && !merged {
-		a.days = slices.Insert(a.days, at, day{end: end})
+		a.days = slices.Insert(a.days, at, day{end: end, currency: currency})
 	}
 	a.days[at].held.add(held)
 	a.days[at].spent.add(spent)
@@ -58,15 +62,20 @@ func (a *account) move(end int64, held, spent policyrecord.Money) {
 
 // allowance is a budget, or the lack of one, at some moment.
 type allowance struct {
-	budget *policyrecord.Budget
+	budget   *policyrecord.Budget
+	currency string
 	// month is the billing period by the billing day now in force.
 	month tenant.Period
 	now   time.Time
 }
 
-func allowanceAt(now time.Time, zone *time.Location, billingDay uint8, budget *policyrecord.Budget) allowance {
-	return allowance{budget, tenant.BillingPeriod(now, zone, int(billingDay)), now}
+func allowanceAt(now time.Time, deployment *policyrecord.Deployment, billingDay uint8, budget *policyrecord.Budget) allowance {
+	return allowance{budget, deployment.Currency, tenant.BillingPeriod(now, deployment.Zone, int(billingDay)), now}
 }
+
+// SameCurrency says whether amounts in the two may be added. One that was never named is taken
+// for any, so that naming it frees no budget.
+func SameCurrency(a, b string) bool { return a == b || a == "" || b == "" }
 
 // monthAt keeps the start of a month that is under way, so that a new billing day frees nothing
 // before that day comes.
@@ -91,10 +100,12 @@ func (a *account) standing(of allowance) Standing {
 	if of.budget != nil && of.budget.Per == policyrecord.Daily {
 		period.Start, period.End = limit.Day(of.now, of.month.End.Location())
 	}
-	first, _ := a.dayOf(period.Start.Unix() + 1)
+	first, _ := a.dayOf(period.Start.Unix()+1, "")
 	for _, d := range a.days[first:] {
-		held.addSum(d.held)
-		spent.addSum(d.spent)
+		if SameCurrency(d.currency, of.currency) {
+			held.addSum(d.held)
+			spent.addSum(d.spent)
+		}
 	}
 	return Standing{Budget: of.budget, Held: held.money(), Spent: spent.money(), ResetsAt: period.End}
 }
@@ -113,12 +124,13 @@ func accountKeys(tenant, class string) [3]string {
 }
 
 func (a *account) encode() []byte {
-	b := newRecord(20 + 16*len(a.days) + 20*len(a.recentKeys) + 4*len(a.recentBlocks))
+	b := newRecord(20 + 20*len(a.days) + 20*len(a.recentKeys) + 4*len(a.recentBlocks))
 	b = binary.AppendVarint(binary.AppendVarint(b, a.monthStart), a.monthEnd)
 	b = binary.AppendUvarint(b, uint64(len(a.days)))
 	var previous int64
 	for _, d := range a.days {
-		b, previous = appendSum(appendSum(binary.AppendVarint(b, d.end-previous), d.held), d.spent), d.end
+		b = appendText(binary.AppendVarint(b, d.end-previous), d.currency)
+		b, previous = appendSum(appendSum(b, d.held), d.spent), d.end
 	}
 	b = binary.AppendUvarint(b, uint64(len(a.recentKeys)))
 	for _, recent := range a.recentKeys {
@@ -142,7 +154,7 @@ func decodeAccount(key string, value []byte) (*account, error) {
 	a.days = make([]day, d.count())
 	for i := range a.days {
 		end += d.signed()
-		a.days[i] = day{end, d.sum(), d.sum()}
+		a.days[i] = day{end, d.text(), d.sum(), d.sum()}
 	}
 	a.recentKeys = withRoom[recentKey](d.count())
 	for i := range a.recentKeys {
@@ -162,17 +174,17 @@ func withRoom[T any](length int) []T { return make([]T, length, length+1) }
 // Standing returns what a tenant holds and has spent in its budget's period, or in its billing
 // period if budget is nil.
 func (l *Ledger) Standing(ctx context.Context, now time.Time, tenant string, billingDay uint8, budget *policyrecord.Budget) (Standing, error) {
-	return l.standing(ctx, tenantPrefix+tenant, allowanceAt(now, l.options.Deployment().Zone, billingDay, budget))
+	return l.standing(ctx, tenantPrefix+tenant, allowanceAt(now, l.options.Deployment(), billingDay, budget))
 }
 
 // ClassStanding is Standing for all the callers of a class.
 func (l *Ledger) ClassStanding(ctx context.Context, now time.Time, class string, budget *policyrecord.Budget) (Standing, error) {
-	return l.standing(ctx, classPrefix+class, allowanceAt(now, l.options.Deployment().Zone, 0, budget))
+	return l.standing(ctx, classPrefix+class, allowanceAt(now, l.options.Deployment(), 0, budget))
 }
 
 // DeploymentStanding is Standing for all paid operations together.
 func (l *Ledger) DeploymentStanding(ctx context.Context, now time.Time, budget *policyrecord.Budget) (Standing, error) {
-	return l.standing(ctx, deploymentKey, allowanceAt(now, l.options.Deployment().Zone, 0, budget))
+	return l.standing(ctx, deploymentKey, allowanceAt(now, l.options.Deployment(), 0, budget))
 }
 
 func (l *Ledger) standing(ctx context.Context, key string, of allowance) (Standing, error) {

@@ -28,6 +28,7 @@ type Report struct {
 	PolicyVersion uint64 `json:"policy_version,omitempty"`
 	// CountersDownSince is zero unless it cannot reach the counter store.
 	CountersDownSince time.Time `json:"counters_down_since,omitzero"`
+	LedgerDown        bool      `json:"ledger_down,omitempty"`
 	Draining          bool      `json:"draining,omitempty"`
 }
 

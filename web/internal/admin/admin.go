@@ -9,11 +9,13 @@ import (
 	"github.com/falaj-gateway/falaj/web/internal/api"
 	"github.com/falaj-gateway/falaj/web/internal/console"
 	"github.com/falaj-gateway/falaj/web/internal/node"
+	"github.com/falaj-gateway/falaj/web/internal/reconcile"
 )
 
 // Handler returns all that the admin port serves. The health checks and the metrics need no
 // sign-in, and name no tenant.
 func Handler(n *node.Node) http.Handler {
+	reconcile.RaiseAlerts(n) // Statements come in only through this port.
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	mux.HandleFunc("GET /readyz", n.Gateway.Ready)

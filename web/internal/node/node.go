@@ -21,6 +21,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/alert"
 	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/lease"
@@ -84,6 +85,9 @@ type Node struct {
 	Adapter *pressure.Adapter
 	// Deliveries sends webhooks and mail.
 	Deliveries *delivery.Queue
+	Alerts     *alert.Watcher
+	// SendsMail says that this instance has a mail server.
+	SendsMail bool
 	// GatewayURL is where this machine reaches the gateway. Whoever serves it sets this before
 	// the first request; it may stay empty.
 	GatewayURL string
@@ -106,7 +110,7 @@ const (
 // Open starts a node. If it fails, it leaves nothing open.
 func Open(ctx context.Context, options Options) (*Node, error) {
 	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry()}
-	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openInquiries} {
+	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openInquiries, n.openAlerts} {
 		if err := step(ctx, options); err != nil {
 			_ = n.Close() // The first failure is the one to report.
 			return nil, err
@@ -183,8 +187,8 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 		return err
 	}
 	live := n.Publisher.Live()
-	if problems := live.Policy.Unkept(); problems != nil {
-		return problems
+	if err := n.checkKept(ctx, live.Policy); err != nil {
+		return err
 	}
 	version, err := enforce.Prepare(live.Number, live.Policy)
 	if err != nil {

@@ -4,6 +4,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/replica"
 )
@@ -11,8 +14,11 @@ import (
 // joinReplicas tells the other replicas how this one stands, and follows their changes.
 func (n *Node) joinReplicas() {
 	n.Stores.ReportWith(func() replica.Report {
-		return replica.Report{PolicyVersion: n.Gate.Live().Number, Draining: n.Gateway.Draining()}
+		_, ledgerDown := n.Ledger.Outage()
+		return replica.Report{LedgerDown: ledgerDown, PolicyVersion: n.Gate.Live().Number, Draining: n.Gateway.Draining()}
 	})
+	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_replicas", Help: "Live replicas, this one included."},
+		func() float64 { return float64(n.Replicas.Count()) })
 	stop := n.Stores.Follow(n.feed)
 	n.closers = append(n.closers, func() error {
 		stop()

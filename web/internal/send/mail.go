@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"html"
 	"net"
 	netmail "net/mail"
 	"net/netip"
@@ -83,6 +84,10 @@ func (m *mailServer) send(ctx context.Context, config *tls.Config, mailbox strin
 	message.SetMessageIDWithValue(attempt.ID + m.from.Address[strings.LastIndexByte(m.from.Address, '@'):])
 	message.SetGenHeader("Auto-Submitted", "auto-generated")
 	message.SetBodyString(mail.TypeTextPlain, string(attempt.Payload))
+	if attempt.ContentType == delivery.RightToLeft { // Plain text has no direction, and many readers lay it out from the left.
+		lines := strings.ReplaceAll(html.EscapeString(string(attempt.Payload)), "\n", "<br>\n")
+		message.AddAlternativeString(mail.TypeTextHTML, `<div dir="rtl" style="text-align:right;line-height:1.6">`+lines+"</div>")
+	}
 
 	client, err := mail.NewClient(m.host, m.options(ctx, config)...)
 	if err != nil {

@@ -1,0 +1,141 @@
+package alert
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
+)
+
+// Rule is a kind of alert. It is stored, and names the messages "alerts.rule.<rule>".
+type Rule string
+
+// The rules.
+const (
+	Fallback          Rule = "fallback"
+	FallbackExpiring  Rule = "fallback_expiring"
+	LedgerDown        Rule = "ledger_down"
+	ReplicaLost       Rule = "replica_lost"
+	CircuitOpen       Rule = "circuit_open"
+	RouteRefused      Rule = "route_refused"
+	Discrepancy       Rule = "discrepancy"
+	UncertainOld      Rule = "uncertain_old"
+	FailedCredentials Rule = "failed_credentials"
+	Budget            Rule = "budget"
+	TenantRefused     Rule = "tenant_refused"
+	Quota             Rule = "quota"
+)
+
+// Terms are what is fixed about a rule.
+type Terms struct {
+	Rule Rule
+	// Unit, Default, Min and Max are of its threshold, and zero if it has none.
+	Unit              string
+	Default, Min, Max int64
+	// rank is part of a stored key, and puts the more urgent alerts first.
+	rank string
+	// calm is how long an alert outlasts its cause.
+	calm time.Duration
+}
+
+// Rules lists them all, the most urgent first.
+func Rules() []Terms { return slices.Clone(rules) }
+
+var rules = []Terms{
+	{Fallback, "", 0, 0, 0, "10", time.Minute},
+	{FallbackExpiring, "minutes", 5, 1, 1440, "11", time.Minute},
+	{LedgerDown, "", 0, 0, 0, "12", time.Minute},
+	{ReplicaLost, "", 0, 0, 0, "20", time.Minute},
+	{CircuitOpen, "", 0, 0, 0, "21", window},
+	{RouteRefused, "tenants", 5, 2, 1000, "30", window},
+	{Discrepancy, "", 0, 0, 0, "40", 0},
+	{UncertainOld, "hours", 24, 1, 2400, "41", 0},
+	{FailedCredentials, "requests", 100, 10, 1_000_000, "50", window},
+	{Budget, "percent", 80, 1, 100, "60", 0},
+	{TenantRefused, "percent", 30, 1, 99, "70", window},
+	{Quota, "percent", 80, 1, 100, "80", 0},
+}
+
+// Terms are zero for a rule that does not exist.
+func (r Rule) Terms() Terms {
+	if at := slices.IndexFunc(rules, func(t Terms) bool { return t.Rule == r }); at >= 0 {
+		return rules[at]
+	}
+	return Terms{}
+}
+
+// IsOutage reports whether the rule is about a store that is down.
+func (r Rule) IsOutage() bool { return r == Fallback || r == FallbackExpiring || r == LedgerDown }
+
+func errNoRule() error { return records.NotFound("alert_rule_not_found", nil) }
+
+// Setting is what an admin has made of a rule.
+type Setting struct {
+	Off       bool  `json:"off,omitempty"`
+	Threshold int64 `json:"threshold,omitempty"`
+}
+
+type settings map[Rule]Setting
+
+const settingsKey = "alert/settings"
+
+func (s settings) of(rule Rule) Setting {
+	setting := s[rule]
+	if setting.Threshold == 0 {
+		setting.Threshold = rule.Terms().Default
+	}
+	return setting
+}
+
+// Setting returns how a rule is set now.
+func (w *Watcher) Setting(rule Rule) Setting { return w.settings.Load().of(rule) }
+
+// Set changes whichever of a rule's switch and threshold is not nil. Switching a rule off resolves its alerts.
+func (w *Watcher) Set(ctx context.Context, actor records.Actor, rule Rule, off *bool, threshold *int64) error {
+	switch terms := rule.Terms(); {
+	case terms.Rule == "":
+		return errNoRule()
+	case threshold != nil && terms.Max == 0:
+		return records.Invalid("alert_no_threshold", nil)
+	case threshold != nil && (*threshold < terms.Min || *threshold > terms.Max):
+		return records.Invalid("alert_threshold", records.Args{"Min": terms.Min, "Max": terms.Max})
+	}
+	return w.options.Feed.Update(ctx, actor, w.now(), func(c *records.Change) error {
+		stored, found, err := records.Get[settings](c, settingsKey)
+		if !found {
+			stored = settings{}
+		}
+		next, detail := stored.of(rule), map[string]string{"alert_rule": string(rule), "alert_state": "on"}
+		if off != nil {
+			next.Off = *off
+		}
+		if threshold != nil {
+			next.Threshold, detail["alert_threshold"] = *threshold, strconv.FormatInt(*threshold, 10)
+		}
+		if err != nil || next == stored.of(rule) {
+			return err
+		}
+		if stored[rule] = next; next.Off {
+			detail["alert_state"] = "off"
+		}
+		c.Announce(settingsKey)
+		if err := records.Put(c, settingsKey, stored); err != nil {
+			return err
+		}
+		return c.Audit("alert_rule_changed", auditSubject, detail)
+	})
+}
+
+// follow also notes that some record has changed, which may have left a plan notice.
+func (w *Watcher) follow(r records.Reader, changed records.Changed) (apply func(), err error) {
+	if !changed.All && !slices.Contains(changed.Keys, settingsKey) {
+		return func() { w.mayHaveMail.Store(true) }, nil
+	}
+	stored, _, err := records.Get[settings](r, settingsKey)
+	return func() {
+		w.settings.Store(&stored)
+		w.settingsChanged.Store(true)
+	}, err
+}
