@@ -24,6 +24,8 @@ type Frame struct {
 	Flash   string
 	// Uncertain counts the operations that wait to be reconciled.
 	Uncertain int64
+	// Alerts counts those that are firing and that nobody has acknowledged.
+	Alerts int64
 }
 
 // Banner is a notice at the top of every page, with an optional link.

@@ -41,9 +41,12 @@ const (
 	IconDownload Icon = "download"
 	IconClock    Icon = "clock"
 	IconWebhook  Icon = "webhook"
+	IconAlert    Icon = "bell"
 	IconSpending Icon = "wallet"
 	IconUsage    Icon = "chart-column"
 	IconHealth   Icon = "activity"
+	IconReplicas Icon = "server"
+	IconAdvice   Icon = "lightbulb"
 	IconEmpty    Icon = "inbox"
 )
 

@@ -29,6 +29,7 @@ const (
 	downgrader = "sample-airline"
 	overdue    = "sample-rentals"
 	overQuota  = "sample-coffee"
+	school     = "sample-school"
 	curlID     = "try-me"
 
 	// These parts are not tenants of their own.
@@ -45,7 +46,7 @@ func profiles(billingDay int) []tenant.Profile {
 		{ID: overQuota, Name: "شركة القهوة التجريبية", Plan: "growth", Language: "ar", BillingDay: billingDay},
 		{ID: downgrader, Name: "Sample Air Cargo", Plan: "pro"},
 		{ID: outgrown, Name: "مكتبة الأمثلة التجريبية", Plan: "trial", Language: "ar", BillingDay: billingDay},
-		{ID: "sample-school", Name: "أكاديمية النموذج التجريبية", Plan: "trial", Language: "ar"},
+		{ID: school, Name: "أكاديمية النموذج التجريبية", Plan: "trial", Language: "ar"},
 		{ID: "sample-studio", Name: "Sample Design Studio", Plan: "starter"},
 		{ID: "sample-billing-worker", Name: "Sample Billing Worker", Plan: "internal", Service: true},
 		{ID: overdue, Name: "Sample Car Rentals", Plan: "trial"},

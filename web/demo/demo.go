@@ -88,6 +88,12 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	d.traffic.Go(func() { playWebhooks(ctx) })
+	if err := addChannel(ctx, n, "http://"+apiPort.Addr().String(), d.Server.ConsoleURL); err != nil {
+		return err
+	}
+	for _, worker := range [][2]string{{importer, "catalogue-1"}, {importer, "catalogue-2"}, {shipper, "tariffs"}} {
+		d.traffic.Go(func() { playWorker(ctx, n, worker[0], worker[1]) })
+	}
 	link, err := n.Access.SignInLink(ctx, setUpBy(), adminName, access.Admin)
 	d.SignInURL, d.TryURL, d.Key = d.Server.ConsoleURL+link.Path, n.GatewayURL+"/v1/items/1", cast.curlKey
 	d.PaidURL = n.GatewayURL + smsPath

@@ -32,6 +32,8 @@ type past struct {
 	clock     *playClock
 	cast      *cast
 	diskFails atomic.Bool
+	// strained is set while the sample API answers reads slowly.
+	strained bool
 	// calls is what remains of the minute being played.
 	calls []call
 }
@@ -88,10 +90,14 @@ func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
 			p.calls = append(p.calls, call{p.cast.callers[m.tenant][0], start, http.MethodPost, smsPath, messageTo(m.to)})
 		}
 		p.calls = slices.DeleteFunc(append(p.calls, p.cast.minute(start)...), func(c call) bool { return c.at.After(end) })
+		p.playRush(ctx, start, ago)
+		if err = p.playTrouble(ctx, start, ago); err != nil {
+			return nil, err
+		}
 		p.playUntil(ctx, end)
 	}
 	p.clock.advanceTo(end)
-	return p.cast, errors.Join(p.Usage.Fold(ctx), p.History.Tidy(ctx))
+	return p.cast, errors.Join(p.Usage.Fold(ctx), p.Alerts.Evaluate(ctx), p.History.Tidy(ctx))
 }
 
 // playUntil sends the minute's calls that come before a moment. A report plays those that arrive
@@ -107,6 +113,9 @@ func (p *past) playUntil(ctx context.Context, end time.Time) {
 		request.RemoteAddr = "127.0.0.1:1"
 		p.clock.playedNanos.Store(next.at.UnixNano())
 		p.Gateway.Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if p.strained {
+				p.clock.playedNanos.Add(int64(strainedAnswer))
+			}
 			switch next.path {
 			case smsPath:
 				sendMessage(w, r)

@@ -45,6 +45,7 @@ func (a *api) registerAll() {
 	a.accessCalls()
 	a.auditCalls()
 	a.backupCalls()
+	a.replicaCalls()
 	a.reviewCalls()
 	a.rejectionCalls()
 	a.overviewCalls()
@@ -54,6 +55,8 @@ func (a *api) registerAll() {
 	a.usageCalls()
 	a.destinationCalls()
 	a.deliveryCalls()
+	a.alertCalls()
+	a.workerCalls()
 }
 
 // New returns the handler for everything under /api/.

@@ -26,7 +26,7 @@ type destinationView struct {
 	Tenant        string       `json:"tenant,omitempty" doc:"Absent for the deployment's own."`
 	Name          string       `json:"name,omitempty"`
 	Address       string       `json:"address" doc:"The URL's scheme and host, or the mailbox."`
-	URL           string       `json:"url,omitempty" doc:"Not for support, since a URL may be a secret."`
+	URL           string       `json:"url,omitempty" doc:"Not for support, since a URL may be a secret, and never for an alert channel."`
 	Secret        string       `json:"secret,omitempty" doc:"Only in the answer that makes it."`
 	OldSecretEnds time.Time    `json:"old_secret_ends,omitzero"`
 	Pace          string       `json:"pace"`
@@ -49,7 +49,7 @@ func (c *call) viewDestination(r delivery.Report) destinationView {
 		Disabled: r.Disabled, Gone: r.Gone, Health: string(r.Health), Waiting: r.Waiting, Failed: r.Failed, Delivered: r.Delivered,
 		LastAttempt: viewAttempt(r.Last), LastDelivered: r.LastDelivered, Created: r.Created,
 	}
-	if c.token.Role != support {
+	if c.token.Role != support && !r.Concealed() {
 		view.URL = r.URL
 	}
 	if c.now.Before(r.OldUntil) {

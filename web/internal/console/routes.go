@@ -16,9 +16,11 @@ func (c *console) routes() []route {
 		c.accessRoutes(),
 		c.auditRoutes(),
 		c.backupRoutes(),
+		c.replicaRoutes(),
 		c.overviewRoutes(),
 		c.rejectionsRoutes(),
 		c.tenantRoutes(),
+		c.workerRoutes(),
 		c.usageRoutes(),
 		c.importRoutes(),
 		c.explainRoutes(),
@@ -29,6 +31,7 @@ func (c *console) routes() []route {
 		c.startRoutes(),
 		c.spendingRoutes(),
 		c.webhookRoutes(),
+		c.alertRoutes(),
 	)
 }
 

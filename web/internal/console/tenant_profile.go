@@ -44,7 +44,7 @@ func (c *console) newTenantPage(form ui.Form) templ.Component {
 // typedTenantProfile drops a service's billing day, since the form offers one whatever the kind.
 func typedTenantProfile(id string, typed url.Values) (profile tenant.Profile, err error) {
 	profile = tenant.Profile{
-		ID: id, Name: typed.Get("name"), Plan: typed.Get("plan"), Language: typed.Get("language"),
+		ID: id, Name: typed.Get("name"), Plan: typed.Get("plan"), Language: typed.Get("language"), Contact: typed.Get("contact"),
 		Service: typed.Get("kind") == string(tenant.KindService),
 	}
 	if day := typed.Get("billing_day"); day != "" && !profile.Service {
@@ -58,7 +58,7 @@ func typedTenantProfile(id string, typed url.Values) (profile tenant.Profile, er
 func tenantProfileFields() fieldsByCode {
 	return fieldsByCode{
 		"tenant_id": "id", "tenant_exists": "id", "name_invalid": "name", "billing_day": "billing_day",
-		"unknown_plan": "plan", "no_plans": "plan", "tenant_language": "language",
+		"unknown_plan": "plan", "no_plans": "plan", "tenant_language": "language", "tenant_contact": "contact",
 	}
 }
 
@@ -80,7 +80,7 @@ func (c *console) tenantSettingsPage(v *visit, of tenantVisit, form ui.Form) tem
 	period := of.Period(v.now, policy.Deployment.Zone)
 	data := page.TenantSettingsData{
 		Tenant: of.heading, Language: of.Language, Created: of.details.Created, InFile: of.details.InFile,
-		PeriodStart: period.Start, PeriodEnd: period.End,
+		PeriodStart: period.Start, PeriodEnd: period.End, Contact: of.details.Contact, NoMail: !c.SendsMail,
 	}
 	for _, plan := range append([]string{""}, policy.PlanNames()...) {
 		waits := of.Pending
@@ -93,7 +93,7 @@ func (c *console) tenantSettingsPage(v *visit, of tenantVisit, form ui.Form) tem
 }
 
 func tenantProfileValues(p tenant.Profile) url.Values {
-	values := url.Values{"name": {p.Name}, "plan": {p.Plan}, "language": {p.Language}, "kind": {string(tenant.KindCustomer)}}
+	values := url.Values{"name": {p.Name}, "plan": {p.Plan}, "language": {p.Language}, "contact": {p.Contact}, "kind": {string(tenant.KindCustomer)}}
 	if p.Service {
 		values.Set("kind", string(tenant.KindService))
 	}
@@ -104,13 +104,13 @@ func tenantProfileValues(p tenant.Profile) url.Values {
 func (c *console) showTenantSettings(v *visit, of tenantVisit) error {
 	form := loadedForm(tenantProfileValues(tenant.Profile{
 		Name: of.Name, Plan: cmp.Or(of.Pending, &tenant.PlanChange{Plan: of.Plan}).Plan, Language: of.Language,
-		Service: of.Service, BillingDay: int(of.BillingDay),
+		Service: of.Service, BillingDay: int(of.BillingDay), Contact: of.details.Contact,
 	}))
 	return v.render(http.StatusOK, c.tenantSettingsPage(v, of, form))
 }
 
 func (c *console) saveTenantProfile(v *visit, of tenantVisit) error {
-	fields := plainFields("name", "plan", "language", "kind")
+	fields := plainFields("name", "plan", "language", "kind", "contact")
 	fields["billing_day"] = func(values url.Values) string {
 		if day := values.Get("billing_day"); day != "0" && day != "1" {
 			return day

@@ -127,6 +127,7 @@ func (v *visit) render(status int, page templ.Component) error {
 	}
 	if v.signedIn() {
 		frame.Banners, frame.Uncertain = v.banners(), v.uncertainCount()
+		frame.Alerts = v.alertCounts().Unacknowledged
 	}
 	return v.write(status, frame, page)
 }

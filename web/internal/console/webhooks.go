@@ -164,7 +164,11 @@ func (c *console) destinationData(v *visit) (data page.WebhookDestinationData, e
 		return data, err
 	}
 	data.WebhookDestination, data.Settings.Values = c.webhookDestination(report), url.Values{}
-	for name, value := range map[string]string{"url": d.URL, "name": d.Name, "pace": d.Pace.String(), "max_pace": d.MaxPace.String()} {
+	shownURL := d.URL
+	if d.Concealed() {
+		shownURL = d.Address()
+	}
+	for name, value := range map[string]string{"url": shownURL, "name": d.Name, "pace": d.Pace.String(), "max_pace": d.MaxPace.String()} {
 		data.Settings.Values[name], data.Settings.Values[page.WebhookLoadedPrefix+name] = []string{value}, []string{value}
 	}
 	state := delivery.State(v.query().Get("state"))
