@@ -1,0 +1,36 @@
+package demo
+
+import (
+	"context"
+	"time"
+)
+
+// For strainLasts of a rush that began rushAgo, the sample API's database was slow. The real
+// adapter judges each minute of the rush, so the dip and the recovery are its own.
+const (
+	rushAgo     = 3*time.Hour + 50*time.Minute
+	rushLasts   = 34 * time.Minute
+	strainFrom  = 3 * time.Minute
+	strainLasts = 5 * time.Minute
+
+	strainedAnswer = 700 * time.Millisecond
+	// rushCalls a minute are just within the pro plan's limit on reads.
+	rushCalls = 84
+)
+
+// playRush adds to the calls of the minute that begins at start, if it is one of the rush.
+func (p *past) playRush(ctx context.Context, start time.Time, ago time.Duration) {
+	into := rushAgo - ago
+	if p.strained = into >= strainFrom && into < strainFrom+strainLasts; into < 0 || into > rushLasts {
+		return
+	}
+	p.clock.playedNanos.Store(start.UnixNano())
+	p.Adapter.Round(ctx)
+	for i := range rushCalls {
+		at := start.Add(time.Duration(i) * time.Minute / rushCalls)
+		for _, id := range [...]string{reporter, shipper} {
+			p.calls = append(p.calls, call{caller: p.cast.callers[id][0], at: at, method: "GET", path: "/v1/items/5"})
+		}
+	}
+	inOrder(p.calls)
+}
