@@ -26,7 +26,7 @@ func (s *Stores) openCounters(ctx context.Context) (err error) {
 	}
 	global := deployment
 	if s.options.GlobalRedis != "" {
-		if s.GlobalRedis, err = s.dialRedis(ctx, "--global-redis", s.options.GlobalRedis, globalNamespace); err != nil {
+		if s.GlobalRedis, err = s.dialRedis(ctx, "--global-redis", s.options.GlobalRedis, globalNamespace, s.vet(globalSetup)); err != nil {
 			return err
 		}
 		global = s.GlobalRedis
@@ -49,17 +49,17 @@ func (s *Stores) openLocalCounters() (err error) {
 }
 
 func (s *Stores) openRedis(ctx context.Context) (err error) {
-	if s.Redis, err = s.dialRedis(ctx, "--redis", s.options.Redis, s.options.Namespace); err == nil {
+	if s.Redis, err = s.dialRedis(ctx, "--redis", s.options.Redis, s.options.Namespace, s.vet(redisSetup)); err == nil {
 		s.balances = s.Redis
 	}
 	return err
 }
 
-func (s *Stores) dialRedis(ctx context.Context, flag, url, namespace string) (*redis.Counters, error) {
+func (s *Stores) dialRedis(ctx context.Context, flag, url, namespace string, vet redis.Vet) (*redis.Counters, error) {
 	o := &s.options
 	counters, err := redis.Open(ctx, redis.Options{
 		URL: url, Namespace: namespace, Clock: o.Clock, Log: o.Log, Timeout: o.Timeout, TestClock: o.TestClock,
-		Replica: o.Name, Replicas: s.countReplicas, OnOutage: o.OnOutage,
+		Replica: o.Name, Replicas: s.countReplicas, OnOutage: o.OnOutage, Vet: vet, Fault: o.Fault,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)

@@ -58,6 +58,9 @@ func (s *Stores) openPostgres(ctx context.Context) error {
 func (s *Stores) usePostgres(db *postgres.DB) {
 	s.postgres, s.history = db, db.History()
 	s.Records, s.Ledger, s.Deliveries, s.History = db.Records(recordsName), db.Records(ledgerName), db.Records(deliveriesName), s.history
+	if s.options.Fault != nil {
+		s.Ledger = faulty{s.Ledger, s.options.Fault}
+	}
 }
 
 // refuseSingleFolder keeps a single binary's records from being left behind by two new flags.
@@ -141,7 +144,8 @@ func (s *Stores) explainSetup(own replica.Setup, other replica.Member) error {
 		"give the same --global-redis as it has; to change it, stop every replica first", other.Name)
 }
 
-var errOtherRecords = errors.New("a running replica counts in this --redis, but keeps its records in another PostgreSQL")
+var errOtherRecords = errors.New("a running replica counts in this --redis, but keeps its records in another PostgreSQL: " +
+	"give the same --postgres as it has, or a --namespace to keep two deployments apart")
 
 // bindRedis keeps a Redis to one set of records. Their mark is in no backup, so a copy has another.
 func (s *Stores) bindRedis(ctx context.Context) error {
@@ -150,16 +154,18 @@ func (s *Stores) bindRedis(ctx context.Context) error {
 		return err
 	}
 	mark := hex.EncodeToString(secret[:8])
+	s.mark.Store(&mark)
 	bound, err := s.Redis.Bind(ctx, mark)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%w: check that the Redis at %s runs, and --redis", err, s.Redis.Status().Address)
 	case bound != mark:
-		return fmt.Errorf("%w: give the same --postgres as it has, or a --namespace to keep two deployments apart", errOtherRecords)
+		return errOtherRecords
 	}
 	return nil
 }
 
+// bindLater covers a Redis that answered at the start, and so is not vetted, but failed before it was marked.
 func (s *Stores) bindLater() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup

@@ -54,7 +54,7 @@ type Options struct {
 	// OnOutage, if set, is told when a counter store goes down and when it is back. It may be
 	// called before Open returns.
 	OnOutage func(at time.Time, down bool)
-	// Fault, if set, runs before each commit to the files of counters and the ledger, and may fail
+	// Fault, if set, runs before each write to the counters and the ledger, and may fail
 	// or stall it, to rehearse an outage.
 	Fault func() error
 	// Scratch does not wait for disks, for data that need not outlive a crash.
@@ -82,6 +82,7 @@ type Stores struct {
 	history   *blocks.History
 	postgres  *postgres.DB
 	joined    atomic.Pointer[replica.Roster]
+	mark      atomic.Pointer[string]
 	report    atomic.Pointer[func() replica.Report]
 	backingUp atomic.Bool
 	// closers are in the order that their parts were opened.

@@ -28,7 +28,9 @@ type Counters struct {
 	// apart is set unless all counters are known to be in one hash. split then takes a claim's
 	// shared checks apart from its owner's.
 	apart atomic.Bool
-	split limit.Split
+	// doubted is set while Options.Vet has yet to pass this Redis.
+	doubted atomic.Bool
+	split   limit.Split
 	// outage is when the first of the lanes that are down went down.
 	outage atomic.Pointer[time.Time]
 	// told is what Options.Replicas last said.

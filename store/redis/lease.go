@@ -165,6 +165,9 @@ func (l *lane) rejoin() error {
 	if err := l.lease(actionJoin, stageJoined, &binding{}); err != nil {
 		return err
 	}
+	if err := l.vet(); err != nil {
+		return err
+	}
 	if first {
 		l.restored = l.epoch
 	}

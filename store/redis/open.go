@@ -51,6 +51,7 @@ func Open(ctx context.Context, options Options) (*Counters, error) {
 		_ = c.Close() // It has admitted nothing.
 		return nil, err
 	}
+	c.doubtIfUnseen()
 	c.running.Go(c.attend)
 	return c, nil
 }

@@ -27,6 +27,11 @@ type Options struct {
 	Replicas func() int
 	// OnOutage, if set, is told when the store goes down and when it is back.
 	OnOutage func(at time.Time, down bool)
+	// Vet, if set, is asked about a Redis that could not be reached at the start, once it answers.
+	// Until it has no objection, the outage goes on and no counter is read or written.
+	Vet Vet
+	// Fault, if set, runs before each script call, and may fail it, to rehearse an outage.
+	Fault func() error
 	// TestClock counts by the times that callers pass, instead of by Redis's clock.
 	TestClock bool
 }

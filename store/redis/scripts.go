@@ -46,6 +46,11 @@ const (
 // run calls a script on the lane's hash. After an error the client library may still be reading
 // the arguments.
 func (l *lane) run(client rueidis.Client, script *rueidis.Lua, arguments []string) (answer, error) {
+	if fault := l.options.Fault; fault != nil {
+		if err := fault(); err != nil {
+			return answer{}, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), l.patience)
 	defer cancel()
 	text, err := script.Exec(ctx, client, l.keys, arguments).ToString()

@@ -184,7 +184,7 @@ func (c *Counters) Status() Status {
 func (c *Counters) Identity(context.Context) (string, error) {
 	c.mirror.Lock()
 	defer c.mirror.Unlock()
-	if c.identity == "" {
+	if c.identity == "" || c.doubted.Load() {
 		return "", limit.ErrUnavailable
 	}
 	return c.identity, nil
