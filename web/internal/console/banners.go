@@ -8,16 +8,11 @@ import (
 
 // banners are the notices at the top of every signed-in page: what is wrong with the deployment now.
 func (v *visit) banners() (banners []ui.Banner) {
-	if outage := v.console.Gate.Outage(v.now); outage != nil {
-		banners = append(banners, ui.Banner{
-			Tone: ui.Danger,
-			Text: v.text("banner.outage", locales.Args{"Since": outage.Since}),
-			Link: ui.Link{Label: v.text("banner.outage_link", nil), URL: "/"},
-		})
-	}
+	banners = v.outageBanners()
 	if since, down := v.console.Ledger.Outage(); down {
 		banners = append(banners, ui.Banner{Tone: ui.Danger, Text: v.text("banner.ledger", locales.Args{"Since": since})})
 	}
+	banners = append(banners, v.circuitBanners()...)
 	for _, source := range v.console.Verifier.Status() {
 		if source.State == identity.StateDown {
 			banners = append(banners, v.identityBanner(source))
