@@ -49,6 +49,8 @@ type Options struct {
 	Log   *slog.Logger
 	// Policy is what the operator gave at start; the store's policy is used if it is empty.
 	Policy Source
+	// UpstreamOptional is set where requests are admitted without being forwarded.
+	UpstreamOptional bool
 	// The fields from here to TestClock are those of store.Options.
 	Redis, Postgres, GlobalRedis, Namespace string
 	Name, Version                           string
@@ -139,7 +141,7 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	n.feed = records.NewFeed(n.Records)
-	setup := policyrecord.Setup{GlobalCounters: options.GlobalRedis != ""}
+	setup := policyrecord.Setup{GlobalCounters: options.GlobalRedis != "", NeedsUpstream: !options.UpstreamOptional}
 	if n.Publisher, err = publish.OpenOn(ctx, n.feed, n.Clock, setup); err != nil {
 		return err
 	}
@@ -183,7 +185,7 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 		return err
 	}
 	// Every file has opened by now, so a start that fails has published nothing.
-	if err := n.Apply(ctx, options.Policy); err != nil {
+	if err := n.applyAtStart(ctx, options); err != nil {
 		return err
 	}
 	live := n.Publisher.Live()

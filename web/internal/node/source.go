@@ -6,7 +6,9 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/views/phrase"
 )
 
 // Source is the policy as the operator gives it on the command line. Each part counts only for
@@ -41,6 +43,19 @@ func (n *Node) Apply(ctx context.Context, source Source) error {
 	return nil
 }
 
+// applyAtStart gives a node that needs no upstream, and has no policy, one that only observes.
+func (n *Node) applyAtStart(ctx context.Context, options Options) error {
+	err := n.Apply(ctx, options.Policy)
+	if errors.Is(err, ErrNoPolicy) && options.UpstreamOptional {
+		_, err = n.Publisher.Publish(ctx, records.Actor{Kind: records.ActorCLI, Name: "first start"}, observeOnly())
+	}
+	return err
+}
+
+func observeOnly() publish.Edit {
+	return publish.Edit{Settings: policyrecord.Settings{"deployment.mode": {Text: string(policyrecord.Observe)}}}
+}
+
 func (n *Node) applyFile(ctx context.Context, source Source) error {
 	file := *source.File
 	if source.Upstream != "" {
@@ -53,6 +68,9 @@ func (n *Node) applyFile(ctx context.Context, source Source) error {
 	for _, kept := range result.Kept {
 		n.Log.Info("a setting changed elsewhere differs from the file, and stays", "setting", kept.Path)
 	}
+	for _, warning := range phrase.Warnings(n.Catalogue.Printer(locales.English), result.Warnings) {
+		n.Log.Warn(warning)
+	}
 	for _, path := range result.Conflicts {
 		n.Log.Warn("the file's new value replaces one that was set elsewhere", "setting", path)
 	}
@@ -63,10 +81,13 @@ func (n *Node) applyFile(ctx context.Context, source Source) error {
 // only observes.
 func (n *Node) applyUpstream(ctx context.Context, upstream string) error {
 	last, err := records.Read(ctx, n.Records, func(r records.Reader) ([]byte, error) { return r.Get(lastUpstreamKey) })
+	if err == nil {
+		err = n.feed.CatchUp(ctx) // A replica that started beside this one may have just published it.
+	}
 	if err != nil || string(last) == upstream {
 		return err
 	}
-	edit := publish.Edit{Settings: policyrecord.Settings{"deployment.mode": {Text: string(policyrecord.Observe)}}}
+	edit := observeOnly()
 	if live := n.Publisher.Live(); live != nil {
 		edit.Base, edit.Settings = live.Number, live.Settings.Clone()
 	}
