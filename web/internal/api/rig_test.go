@@ -19,6 +19,7 @@ import (
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/node"
+	"github.com/falaj-gateway/falaj/web/internal/nodetest"
 	"github.com/falaj-gateway/falaj/web/serve"
 )
 
@@ -77,7 +78,7 @@ func newRig(t *testing.T) *rig {
 		t.Fatal(problems)
 	}
 	var err error
-	r.Server, err = serve.Start(context.Background(), serve.Options{Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", Options: node.Options{
+	r.Server, err = serve.Start(context.Background(), serve.Options{Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", Options: nodetest.OnChosenStores(t, node.Options{
 		Data: t.TempDir(), Clock: r.clock, Log: slog.New(slog.DiscardHandler), AdminToken: adminToken,
 		Policy: node.Source{File: file, Name: "policy.yaml"}, StoreTimeout: time.Minute,
 		StoreFault: func() error {
@@ -86,7 +87,7 @@ func newRig(t *testing.T) *rig {
 			}
 			return nil
 		},
-	}})
+	})})
 	if err != nil {
 		t.Fatal(err)
 	}

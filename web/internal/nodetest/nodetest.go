@@ -41,7 +41,7 @@ type Rig struct {
 	*node.Node
 	// Time starts on 2 January 2027, at 14:05 in Riyadh.
 	Time *clockwork.FakeClock
-	// DiskFails makes the counter store's commits fail while it is set.
+	// DiskFails makes the counter store and the ledger fail while it is set, in files or on servers.
 	DiskFails atomic.Bool
 	// Upstream answers the requests that Send gets through. It starts as an empty 200.
 	Upstream http.HandlerFunc
@@ -75,6 +75,7 @@ func Open(t testing.TB, policy string, adjust ...func(*node.Options)) *Rig {
 	for _, change := range adjust {
 		change(&r.options)
 	}
+	r.options = OnChosenStores(t, r.options)
 	r.open()
 	t.Cleanup(func() {
 		r.DiskFails.Store(false)
