@@ -2,40 +2,84 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/store"
 )
 
 const (
-	falajName    = "falaj"
-	falajPackage = "github.com/falaj-gateway/falaj/cmd/falaj"
+	falajName      = "falaj"
+	falajRedisName = "falaj-redis"
+	falajPackage   = "github.com/falaj-gateway/falaj/cmd/falaj"
+	// patientStores lets a store that shares its core with the load be slow rather than down.
+	patientStores = "--store-timeout=10s"
 )
 
-// buildFalaj builds the binary as a release does, and returns it as a contender. It runs with
-// default settings, and the one limit that the peers have.
-func buildFalaj(ctx context.Context, scratch string) (contender, error) {
-	binary := filepath.Join(scratch, falajName)
+// Falaj has the one limit that the peers have, and otherwise default settings.
+var (
+	falaj      = contender{name: falajName, title: "Falaj", verify: verifyFalaj, command: falajSetup{}.command}
+	falajRedis = contender{
+		name: falajRedisName, title: "Falaj with Redis", needs: sharedStores(), redis: true, verify: verifyFalaj,
+		command: falajSetup{shared: true}.command,
+	}
+)
+
+func sharedStores() []program { return []program{redisServer, postgresProgram("postgres")} }
+
+// buildFalaj builds the binary as a release does.
+func buildFalaj(ctx context.Context, binary string) error {
 	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, falajPackage)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if said, err := build.CombinedOutput(); err != nil {
-		return contender{}, fmt.Errorf("falaj cannot be built; run this in a clone of its repository: %w: %s", err, said)
+		return fmt.Errorf("falaj cannot be built; run this in a clone of its repository: %w: %s", err, said)
 	}
-	return contender{
-		name: falajName, title: "Falaj", verify: verifyFalaj,
-		command: func(ctx context.Context, r *rig) ([]string, error) {
-			file, err := policyFile(r.upstream, fmt.Sprintf("tenant: {rate: %d/h}", r.workload.perHour()))
-			if err != nil {
-				return nil, err
-			}
-			data := filepath.Join(r.dir, "data")
-			_, err = seed(ctx, data, *file, r.tenants)
-			return []string{binary, "serve", "--data", data, "--listen", r.listen, "--admin", r.admin}, err
-		},
-	}, nil
+	return nil
+}
+
+type falajSetup struct{ shared bool }
+
+func (s falajSetup) command(ctx context.Context, r *rig) ([]string, error) {
+	file, err := policyFile(r.upstream, r.workload.limits())
+	if err != nil {
+		return nil, err
+	}
+	stores, err := r.seedStores(ctx, *file, s.shared)
+	if s.shared {
+		return append(r.serveCommand(stores), patientStores), err
+	}
+	return r.serveCommand(stores), err
+}
+
+// seedStores gives Falaj its policy and tenants: in files, or if shared in a new PostgreSQL beside the rig's Redis.
+func (r *rig) seedStores(ctx context.Context, file policyrecord.File, shared bool) (options store.Options, err error) {
+	options = store.Options{Data: filepath.Join(r.dir, "data"), Clock: clockwork.NewRealClock(), Log: slog.Default(), Timeout: time.Minute}
+	if shared {
+		options.Redis = "redis://" + r.redis
+		if options.Postgres, err = r.startPostgres(ctx); err != nil {
+			return options, err
+		}
+	}
+	stores, err := store.Open(ctx, options)
+	if err != nil {
+		return options, err
+	}
+	_, err = seedRecords(ctx, stores.Records, file, r.tenants)
+	return options, errors.Join(err, stores.Close())
+}
+
+func (r *rig) serveCommand(stores store.Options) []string {
+	return []string{r.falaj, "serve", "--data", stores.Data, "--redis=" + stores.Redis, "--postgres=" + stores.Postgres, "--listen", r.listen, "--admin", r.admin}
 }
 
 func verifyFalaj(ctx context.Context, r *rig) error {

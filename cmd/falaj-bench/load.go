@@ -49,7 +49,7 @@ func (r *rig) load(ctx context.Context, length time.Duration) (got tally, err er
 	for i := range r.tenants {
 		keys.WriteString(apiKey(i) + "\n")
 	}
-	cmd := pinned(ctx, r.loadCore, wrk.path, "--threads", "1", "--connections", fmt.Sprint(connections),
+	cmd := pinned(ctx, r.loadCores, wrk.path, "--threads", "1", "--connections", fmt.Sprint(connections),
 		"--duration", fmt.Sprint(int(length.Seconds())), "--script", r.write("load.lua", "%s", wrkScript),
 		"http://"+r.listen+requestPath, "--", r.write("keys.txt", "%s", &keys))
 	if r.unwritten != nil {

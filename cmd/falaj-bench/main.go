@@ -25,15 +25,18 @@ import (
 )
 
 type options struct {
-	Parts     []string `default:"${parts}" enum:"${parts}" help:"What to measure."`
-	Peers     []string `default:"${peers}" enum:"${peers}" help:"The proxies to run beside Falaj, found on the PATH. --peers= runs none."`
-	Workloads []string `default:"${workloads}" enum:"${workloads}" help:"What to ask of each proxy."`
-	Seconds   int      `default:"3" help:"The length of a round."`
-	Rounds    int      `default:"3" help:"How many rounds each median is taken over."`
-	Tenants   int      `default:"10000" help:"How many tenants call, each with its own key."`
-	Counters  int      `default:"1000000" help:"How many counters the memory part holds."`
-	Dir       string   `type:"existingdir" placeholder:"DIR" help:"Where to put the stores, which should be on a real disk. The default is the temporary folder."`
-	JSON      bool     `help:"Report as JSON."`
+	Parts      []string `default:"${parts}" enum:"${parts}" help:"What to measure."`
+	Peers      []string `default:"${peers}" enum:"${peers}" help:"The proxies to run beside Falaj, found on the PATH. --peers= runs none."`
+	Workloads  []string `default:"${workloads}" enum:"${workloads}" help:"What to ask of each proxy."`
+	Ledgers    []string `default:"${ledgers}" enum:"${ledgers}" help:"Where the paid part keeps its operations."`
+	Seconds    int      `default:"3" help:"The length of a round."`
+	Rounds     int      `default:"3" help:"How many rounds each median is taken over."`
+	Tenants    int      `default:"10000" help:"How many tenants call, each with its own key."`
+	Counters   int      `default:"1000000" help:"How many counters the memory part holds."`
+	Operations int      `default:"1000000" help:"How many operations the full ledger starts with."`
+	Binary     string   `type:"existingfile" placeholder:"FILE" help:"A falaj binary of this commit to measure, instead of building one."`
+	Dir        string   `type:"existingdir" placeholder:"DIR" help:"Where to put the stores, which should be on a real disk. The default is the temporary folder."`
+	JSON       bool     `help:"Report as JSON."`
 }
 
 // maxSeconds ends a round of refusals before nginx's slowest rate, one a minute, admits again.
@@ -43,8 +46,8 @@ func (o *options) Validate() error {
 	if o.Seconds < 1 || o.Seconds > maxSeconds {
 		return fmt.Errorf("--seconds must be from 1 to %d; to measure for longer, add --rounds", maxSeconds)
 	}
-	if o.Rounds < 1 || o.Tenants < 1 || o.Counters < 1 {
-		return errors.New("--rounds, --tenants and --counters must each be at least 1")
+	if o.Rounds < 1 || o.Tenants < 1 || o.Counters < 1 || o.Operations < 1 {
+		return errors.New("--rounds, --tenants, --counters and --operations must each be at least 1")
 	}
 	return nil
 }
@@ -68,6 +71,7 @@ var parts = []part{
 	{"decision", (*bench).measureDecisions},
 	{"memory", (*bench).measureMemory},
 	{"proxy", (*bench).measureProxies},
+	{"paid", (*bench).measurePaid},
 }
 
 func main() {
@@ -78,6 +82,7 @@ func main() {
 		kong.Vars{
 			"parts":     names(parts, func(p part) string { return p.name }),
 			"peers":     names(peers, func(c contender) string { return c.name }),
+			"ledgers":   names(ledgerSetups, func(l ledgerSetup) string { return l.name }),
 			"workloads": names(workloads, func(w workload) string { return w.name }),
 		},
 	)

@@ -23,7 +23,7 @@ func (r *report) writeMarkdown(w io.Writer) {
 	for _, each := range workloads {
 		tables = append(tables, r.proxyTable(each))
 	}
-	for _, t := range append(tables, r.targetTable()) {
+	for _, t := range append(tables, r.paidTable(), r.targetTable()) {
 		t.write(w)
 	}
 }
@@ -56,26 +56,45 @@ func (r *report) memoryTable() table {
 func (r *report) proxyTable(w workload) table {
 	t := table{
 		title: "Requests " + w.name,
-		note: fmt.Sprintf("%d connections and a %d-byte upstream reply. The proxy has one core. wrk, the upstream and Redis share "+
-			"another, which can cap the throughput. CPU and memory are the proxy's plus its Redis's.", connections, len(w.reply)),
-		columns: []string{"Proxy", "CPU µs a request", "Range", "× Falaj's", "Requests a second", "Resident MB"},
+		note: fmt.Sprintf("%d connections and a %d-byte upstream reply. The proxy has one core. wrk, the upstream, Redis and PostgreSQL share "+
+			"another, which can cap the throughput. CPU and memory are the proxy's plus its stores'. "+
+			"PostgreSQL's shared memory counts once for each of its processes.", connections, len(w.reply)),
+		columns: []string{"Proxy", "CPU µs a request", "Range", "Of which Redis", "× Falaj's", "Requests a second", "Resident MB"},
 	}
 	byCPU := func(a, b proxyFigures) int { return cmp.Compare(a.CPUMicros, b.CPUMicros) }
 	for _, p := range r.Proxies {
 		switch {
 		case p.Workload != w.name:
 		case p.Missing != "":
-			t.add("%s\tmissing: %s\t\t\t\t", p.Title, oneLine(p.Missing))
+			t.add("%s\tmissing: %s\t\t\t\t\t", p.Title, oneLine(p.Missing))
 		case p.Failed != "":
-			t.add("%s\tfailed, as stated above\t\t\t\t", p.Title)
+			t.add("%s\tfailed, as stated above\t\t\t\t\t", p.Title)
 		default:
-			ratio := ""
-			if times, known := r.timesFalaj(p); known {
+			ratio, redis := "", ""
+			if p.Median.RedisMicros > 0 {
+				redis = fmt.Sprintf("%.1f (%.0f%%)", p.Median.RedisMicros, 100*p.Median.RedisMicros/p.Median.CPUMicros)
+			}
+			if times, known := r.times(p, falajName); known {
 				ratio = fmt.Sprintf("%.2f", times)
 			}
-			t.add("%s\t%.1f\t%.1f–%.1f\t%s\t%.0f\t%.0f", p.Title, p.Median.CPUMicros, slices.MinFunc(p.Rounds, byCPU).CPUMicros,
-				slices.MaxFunc(p.Rounds, byCPU).CPUMicros, ratio, p.Median.PerSecond, p.Median.ResidentBytes/1e6)
+			t.add("%s\t%.1f\t%.1f–%.1f\t%s\t%s\t%.0f\t%.0f", p.Title, p.Median.CPUMicros, slices.MinFunc(p.Rounds, byCPU).CPUMicros,
+				slices.MaxFunc(p.Rounds, byCPU).CPUMicros, redis, ratio, p.Median.PerSecond, p.Median.ResidentBytes/1e6)
 		}
+	}
+	return t
+}
+
+func (r *report) paidTable() table {
+	t := table{
+		title: "Paid operations",
+		note: fmt.Sprintf("POSTs with random idempotency keys on %d connections, each reserved and settled on disk, and an ordinary read every %v. "+
+			"Falaj, its stores, the load and the upstream share two cores. CPU is Falaj's plus its stores', the reads included. "+
+			"The ledger was then checked for every operation.", connections, readEvery),
+		columns: []string{"Ledger", "Operations before", "Sent and found", "A second", "CPU µs each", "p99, ms", "p99 of reads, ms"},
+	}
+	for _, p := range r.Paid {
+		m := p.Median
+		t.add("%s\t%d\t%d\t%.0f\t%.0f\t%.1f\t%.1f", p.Title, p.Before, p.Verified, m.PerSecond, m.CPUMicros, m.P99Millis, m.ReadP99Millis)
 	}
 	return t
 }

@@ -10,9 +10,10 @@ import (
 	"regexp"
 )
 
-// peers count requests by the Authorization header, which none of them verifies. They keep no
-// access log, and reuse their upstream connections.
+// peers run beside the single binary. All but the first count requests by the Authorization header,
+// which they do not verify. They keep no access log, and reuse their upstream connections.
 var peers = []contender{
+	falajRedis,
 	{name: "nginx", title: "nginx limit_req", needs: []program{nginx}, command: nginxLimitReq},
 	{name: "haproxy", title: "HAProxy stick table", needs: []program{haproxy}, command: haproxyStickTable},
 	{name: "nginx-redis", title: "nginx + Lua + Redis", needs: []program{nginx, redisServer}, redis: true, command: nginxLua},

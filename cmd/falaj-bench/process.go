@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -30,33 +29,34 @@ var (
 
 var errNotInstalled = errors.New("is not installed")
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
+var versionNumber = regexp.MustCompile(`\d+(\.\d+)+`)
 
 func (p program) version(ctx context.Context) string {
 	said, _ := exec.CommandContext(ctx, p.path, p.versionFlag).CombinedOutput() // wrk answers, then fails.
 	return cmp.Or(string(versionNumber.Find(said)), "unknown")
 }
 
-// pinned runs a command on one core. It inherits only the PATH, so that no setting of the
+// pinned runs a command on some cores, listed as for taskset. It inherits only the PATH, so that no setting of the
 // caller's, such as GOGC, changes what is measured.
-func pinned(ctx context.Context, core int, command ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, taskset.path, append([]string{"-c", strconv.Itoa(core)}, command...)...)
+func pinned(ctx context.Context, cores string, command ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, taskset.path, append([]string{"-c", cores}, command...)...)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
 	tieToParent(cmd)
 	return cmd
 }
 
-// process is a server that a rig started. Each is a single process, with no workers to outlive it.
+// process is a server that a rig started. None has workers that outlive its ending.
 type process struct {
 	name, log string
 	cmd       *exec.Cmd
+	ending    os.Signal
 	exited    chan struct{}
 }
 
 const startTimeout = time.Minute
 
 // start runs a server, and returns once it listens on address.
-func (r *rig) start(ctx context.Context, core int, address string, command []string) (*process, error) {
+func (r *rig) start(ctx context.Context, cores, address string, command []string) (*process, error) {
 	if r.unwritten != nil {
 		return nil, r.unwritten
 	}
@@ -65,7 +65,7 @@ func (r *rig) start(ctx context.Context, core int, address string, command []str
 		return nil, err
 	}
 	defer log.Close()
-	p := &process{name: filepath.Base(command[0]), log: log.Name(), cmd: pinned(ctx, core, command...), exited: make(chan struct{})}
+	p := &process{name: filepath.Base(command[0]), log: log.Name(), cmd: pinned(ctx, cores, command...), ending: os.Kill, exited: make(chan struct{})}
 	p.cmd.Stdout, p.cmd.Stderr = log, log
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func (r *rig) start(ctx context.Context, core int, address string, command []str
 
 func (r *rig) stop() {
 	for _, p := range slices.Backward(r.started) {
-		_ = p.cmd.Process.Kill() // It fails only for one that has ended.
+		_ = p.cmd.Process.Signal(p.ending) // It fails only for one that has ended.
 		<-p.exited
 	}
 }
@@ -126,7 +126,7 @@ func pause(ctx context.Context, length time.Duration) error {
 	return ctx.Err()
 }
 
-// usage is what some processes have spent so far, in the kernel too, and what they hold now.
+// usage is what some processes and their workers have spent so far, in the kernel too, and what they hold now.
 type usage struct {
 	cpu           time.Duration
 	residentBytes int64

@@ -40,30 +40,47 @@ type proxyFigures struct {
 	CPUMicros     float64 `json:"cpu_us_per_request"`
 	PerSecond     float64 `json:"requests_per_second"`
 	ResidentBytes float64 `json:"resident_bytes"`
+	// RedisMicros is the part of CPUMicros that Redis spent.
+	RedisMicros float64 `json:"redis_cpu_us_per_request"`
 }
 
 // arena is what all rounds share.
 type arena struct {
-	proxyCore, loadCore int
-	tenants             int
-	round               time.Duration
-	scratch             string
+	proxyCores, loadCores string
+	tenants               int
+	round                 time.Duration
+	scratch               string
+	// falaj is the path of the binary.
+	falaj string
+}
+
+// prepare chooses two cores, and builds Falaj unless it has a binary.
+func (b *bench) prepare(ctx context.Context, needs ...program) (a arena, err error) {
+	cores, err := allowedCores()
+	if err != nil {
+		return a, err
+	}
+	if len(cores) < 2 {
+		return a, errors.New("two cores are needed, one for the proxy and one for the load")
+	}
+	if missing := b.lookFor(ctx, needs); missing != "" {
+		return a, errors.New(missing)
+	}
+	if b.Binary == "" {
+		b.say("building falaj")
+		binary := filepath.Join(b.scratch, falajName)
+		if err := buildFalaj(ctx, binary); err != nil {
+			return a, err
+		}
+		b.Binary = binary
+	}
+	return arena{
+		proxyCores: fmt.Sprint(cores[0]), loadCores: fmt.Sprint(cores[1]), tenants: b.Tenants, round: b.round, scratch: b.scratch, falaj: b.Binary,
+	}, nil
 }
 
 func (b *bench) measureProxies(ctx context.Context) error {
-	cores, err := allowedCores()
-	if err != nil {
-		return err
-	}
-	if len(cores) < 2 {
-		return errors.New("two cores are needed, one for the proxy and one for the load")
-	}
-	if missing := b.lookFor(ctx, []program{taskset, wrk, nginx}); missing != "" {
-		return errors.New(missing)
-	}
-	a := arena{proxyCore: cores[0], loadCore: cores[1], tenants: b.Tenants, round: b.round, scratch: b.scratch}
-	b.say("building falaj")
-	falaj, err := buildFalaj(ctx, b.scratch)
+	a, err := b.prepare(ctx, taskset, wrk, nginx)
 	if err != nil {
 		return err
 	}
@@ -115,6 +132,7 @@ func (b *bench) compete(ctx context.Context, a arena, w workload, contenders []c
 				CPUMicros:     median(result.Rounds, func(f proxyFigures) float64 { return f.CPUMicros }),
 				PerSecond:     median(result.Rounds, func(f proxyFigures) float64 { return f.PerSecond }),
 				ResidentBytes: median(result.Rounds, func(f proxyFigures) float64 { return f.ResidentBytes }),
+				RedisMicros:   median(result.Rounds, func(f proxyFigures) float64 { return f.RedisMicros }),
 			}
 		}
 		b.report.Proxies = append(b.report.Proxies, result)
@@ -128,11 +146,13 @@ type rig struct {
 	workload workload
 	dir      string
 	// These are loopback addresses. A contender uses those that it needs.
-	listen, admin, upstream, redis string
+	listen, admin, upstream, redis, postgres string
 
 	started []*process
 	// charged are the processes whose CPU and memory are the contender's.
 	charged []*process
+	// itsRedis is the one of them that is a Redis, if any.
+	itsRedis []*process
 	// unwritten collects the failures of write, for start to report.
 	unwritten error
 }
@@ -170,24 +190,24 @@ func (a arena) play(ctx context.Context, w workload, c contender) (figures proxy
 }
 
 func (r *rig) open(ctx context.Context, c contender) error {
-	if err := freeAddresses(&r.listen, &r.admin, &r.upstream, &r.redis); err != nil {
+	if err := freeAddresses(&r.listen, &r.admin, &r.upstream, &r.redis, &r.postgres); err != nil {
 		return err
 	}
-	if _, err := r.start(ctx, r.loadCore, r.upstream, upstreamCommand(r)); err != nil {
+	if _, err := r.start(ctx, r.loadCores, r.upstream, upstreamCommand(r)); err != nil {
 		return err
 	}
 	if c.redis {
-		redis, err := r.start(ctx, r.loadCore, r.redis, redisCommand(r))
+		redis, err := r.start(ctx, r.loadCores, r.redis, redisCommand(r))
 		if err != nil {
 			return err
 		}
-		r.charged = append(r.charged, redis)
+		r.charged, r.itsRedis = append(r.charged, redis), []*process{redis}
 	}
 	command, err := c.command(ctx, r)
 	if err != nil {
 		return err
 	}
-	proxy, err := r.start(ctx, r.proxyCore, r.listen, command)
+	proxy, err := r.start(ctx, r.proxyCores, r.listen, command)
 	r.charged = append(r.charged, proxy)
 	return err
 }
@@ -196,7 +216,7 @@ func (r *rig) measure(ctx context.Context) (figures proxyFigures, err error) {
 	if _, _, err := r.loadAndSettle(ctx, warmUp); err != nil {
 		return figures, err
 	}
-	before, err := usageOf(r.charged)
+	before, redisBefore, err := r.usage()
 	if err != nil {
 		return figures, err
 	}
@@ -204,7 +224,7 @@ func (r *rig) measure(ctx context.Context) (figures proxyFigures, err error) {
 	if err != nil {
 		return figures, err
 	}
-	after, err := usageOf(r.charged)
+	after, redisAfter, err := r.usage()
 	if err != nil {
 		return figures, err
 	}
@@ -216,7 +236,15 @@ func (r *rig) measure(ctx context.Context) (figures proxyFigures, err error) {
 		CPUMicros:     float64((after.cpu - before.cpu).Microseconds()) / float64(got.Requests),
 		PerSecond:     float64(got.Requests) * 1e6 / float64(got.Micros),
 		ResidentBytes: float64(loaded.residentBytes),
+		RedisMicros:   float64((redisAfter.cpu - redisBefore.cpu).Microseconds()) / float64(got.Requests),
 	}, nil
+}
+
+func (r *rig) usage() (all, redis usage, err error) {
+	if all, err = usageOf(r.charged); err == nil {
+		redis, err = usageOf(r.itsRedis)
+	}
+	return all, redis, err
 }
 
 // loadAndSettle also returns the usage at the moment that the load ended.

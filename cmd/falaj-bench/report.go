@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,7 @@ type report struct {
 	Decisions []decisionResult `json:"decisions,omitempty"`
 	Memory    []memoryResult   `json:"memory,omitempty"`
 	Proxies   []proxyResult    `json:"proxies,omitempty"`
+	Paid      []paidResult     `json:"paid,omitempty"`
 	Targets   []target         `json:"targets,omitempty"`
 	Failures  []string         `json:"failures,omitempty"`
 }
@@ -56,6 +58,9 @@ const (
 	// A decision should allocate nothing. This leaves room only for the commits beside it.
 	decisionGoalAllocations = 0.01
 	counterGoalBytes        = 100
+	paidGoalPerSecond       = 5000
+	// sharedRival is the peer that should need no less CPU than Falaj with Redis.
+	sharedRival = "nginx-redis"
 )
 
 func (t target) against(measured float64) target {
@@ -81,19 +86,40 @@ func (r *report) judge() {
 			if p.Workload != w.name || !targeted {
 				continue
 			}
-			t := target{What: "CPU of " + p.Title + ", " + w.name, Unit: "× Falaj's", Goal: goal, AtLeast: true}
-			if times, known := r.timesFalaj(p); known {
-				t = t.against(times)
+			r.compare(p, falajName, "× Falaj's", goal)
+			if p.Name == sharedRival && slices.ContainsFunc(r.Proxies, func(p proxyResult) bool { return p.Name == falajRedisName }) {
+				r.compare(p, falajRedisName, "× that of Falaj with Redis", 1)
 			}
-			r.Targets = append(r.Targets, t)
 		}
+	}
+	r.judgePaid()
+}
+
+func (r *report) compare(p proxyResult, ours, unit string, goal float64) {
+	t := target{What: "CPU of " + p.Title + ", " + p.Workload, Unit: unit, Goal: goal, AtLeast: true}
+	if times, known := r.times(p, ours); known {
+		t = t.against(times)
+	}
+	r.Targets = append(r.Targets, t)
+}
+
+// judgePaid has targets for the embedded store only.
+func (r *report) judgePaid() {
+	rates := map[string]float64{}
+	for _, p := range r.Paid {
+		if rates[p.Name] = p.Median.PerSecond; p.Name == emptyLedger || p.Name == fullLedger {
+			r.Targets = append(r.Targets, target{What: "Paid operations: " + p.Title, Unit: "a second", Goal: paidGoalPerSecond, AtLeast: true}.against(p.Median.PerSecond))
+		}
+	}
+	if empty, full := rates[emptyLedger], rates[fullLedger]; empty > 0 && full > 0 {
+		r.Targets = append(r.Targets, target{What: "Paid operations on a full ledger", Unit: "× an empty one's", Goal: 1, AtLeast: true}.against(full/empty))
 	}
 }
 
-// timesFalaj is a contender's CPU per request over Falaj's, in the same workload.
-func (r *report) timesFalaj(p proxyResult) (times float64, known bool) {
+// times is a contender's CPU per request over that of the one named, in the same workload.
+func (r *report) times(p proxyResult, name string) (times float64, known bool) {
 	for _, ours := range r.Proxies {
-		if ours.Name == falajName && ours.Workload == p.Workload && ours.Median != nil && p.Median != nil {
+		if ours.Name == name && ours.Workload == p.Workload && ours.Median != nil && p.Median != nil {
 			return p.Median.CPUMicros / ours.Median.CPUMicros, true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
@@ -25,18 +26,28 @@ func allowedCores() (cores []int, err error) {
 // tieToParent has the kernel end a child even if this process is killed outright.
 func tieToParent(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
 
+// ticksPerSecond is the unit of the times in /proc, on every platform that Go supports.
+const ticksPerSecond = 100
+
 func usageOf(processes []*process) (total usage, err error) {
-	for _, p := range processes {
-		proc, err := procfs.NewProc(p.cmd.Process.Pid)
-		if err != nil {
-			return total, fmt.Errorf("%s has ended: %w", p.name, err)
-		}
+	all, err := procfs.AllProcs()
+	if err != nil {
+		return total, err
+	}
+	for _, proc := range all {
 		stat, err := proc.Stat()
-		if err != nil {
-			return total, err
+		if err != nil || !slices.ContainsFunc(processes, func(p *process) bool { return p.cmd.Process.Pid == stat.PID || p.cmd.Process.Pid == stat.PPID }) {
+			continue
 		}
-		total.cpu += time.Duration(stat.CPUTime() * float64(time.Second))
+		total.cpu += time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime) * time.Second / ticksPerSecond
 		total.residentBytes += int64(stat.ResidentMemory())
+	}
+	for _, p := range processes {
+		select {
+		case <-p.exited:
+			return total, fmt.Errorf("%s has ended", p.name)
+		default:
+		}
 	}
 	return total, nil
 }

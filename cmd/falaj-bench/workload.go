@@ -40,6 +40,9 @@ func (w workload) perHour() int {
 	return 100_000_000
 }
 
+// limits is that allowance in a policy.
+func (w workload) limits() string { return fmt.Sprintf("tenant: {rate: %d/h}", w.perHour()) }
+
 // status is what every request of a round should get.
 func (w workload) status() int {
 	if w.refused {
