@@ -15,14 +15,19 @@ type Request struct {
 	// Version is set by Admit, to the one that decided.
 	Version *Version
 	Target
+	// Work, if set, takes the place of Target.
+	Work *Work
 	// Malformed is set if the request could not be read well enough to classify it.
 	Malformed bool
 	// Preflight marks a CORS preflight, which needs no credential and meets only the
 	// deployment's limits.
 	Preflight bool
+	// HeadOnly marks a request whose body is not seen, and whose end and outcome never will be.
+	HeadOnly bool
 	// Keyed is set if the request has an Idempotency-Key.
 	Keyed bool
-	// Unbilled makes the request no unit, whatever its class says, as a replay must be.
+	// Unbilled makes the request no unit, whatever its class says, as a replay must be. It also
+	// passes an open circuit, so it must not be sent on.
 	Unbilled bool
 
 	// Caller and Mismatch come from Gate.Identify.
@@ -39,6 +44,8 @@ type Request struct {
 	// Foresee takes nothing, and only says whether the request would be refused even at its
 	// lightest. That spares reading the body of one that would.
 	Foresee bool
+	// hasTurn is set while the request is asked for again from its queue.
+	hasTurn bool
 }
 
 // Owner numbers whoever answers for the request: its tenant, or else its address.
@@ -61,6 +68,7 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	ticket.begin(request)
 	ticket.bound(matches)
 	ticket.bill(request, matches)
+	ticket.aim(request, matches[0].class)
 
 	switch {
 	case !wellFormed && !version.ObservesAll:
@@ -75,11 +83,17 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	if !wellFormed {
 		d.Observed = BadRequest
 	}
+	if d.Reason == Admitted && request.HeadOnly && !request.Preflight {
+		judgeHeadOnly(now, request, matches, ticket, &d)
+	}
 	if d.Reason == Admitted && len(request.Findings) > 0 {
 		judgeFindings(request, matches, ticket, &d)
 	}
 	if d.Reason == Admitted && version.keepsOperations && !request.Preflight {
 		judgeOperations(request, matches, ticket, &d)
+	}
+	if d.Reason == Admitted {
+		judgeCircuit(now, request, ticket, &d)
 	}
 	switch {
 	case d.Reason == Unauthenticated:
@@ -90,8 +104,11 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 		return d
 	default:
 		g.take(ctx, now, request, matches, ticket, &d)
-		if trial := g.Trial(); trial != nil && d.Reason != AdmissionUnavailable {
+		if trial := g.Trial(); trial != nil && d.Reason != AdmissionUnavailable && !request.hasTurn {
 			trial.shadow(now, request, ticket, d.Reason == Admitted)
+		}
+		if d.Reason == Admitted {
+			enterCircuit(now, request, ticket, &d)
 		}
 	}
 	if d.Reason != Admitted {
@@ -129,6 +146,9 @@ func (g *Gate) Resume(ctx context.Context, now time.Time, ticket *Ticket, d *Dec
 }
 
 func classify(request *Request, ticket *Ticket) (matches []Match, wellFormed bool) {
+	if request.Work != nil {
+		return request.Work.classify(request.Version, ticket.matches[:0])
+	}
 	if !request.Malformed {
 		matches, err := request.Version.Classify(request.Target, ticket.matches[:0])
 		if err == nil && !request.Preflight {
@@ -145,9 +165,15 @@ func (d *Decision) attribute(match Match) {
 
 func (g *Gate) foresee(ctx context.Context, now time.Time, request *Request, matches []Match, ticket *Ticket, d *Decision) {
 	gather(now, request, matches, ticket)
+	g.giveWay(now, request, matches, ticket)
 	if g.counters.Peek(ctx, now, &ticket.claim) == nil { // If the store is down, taking will say so.
 		d.Checks = ticket.results()
+		noteAdapted(now, matches, d.Checks)
 		d.Reason, d.Cause, d.Wait = judge(d.Checks, false)
+		if ticket.MayWait(d) { // It waits once it has been read.
+			d.Reason, d.Cause = Admitted, nil
+		}
+		g.notePressure(now, request, matches, ticket, d)
 		d.attributeCause(matches)
 		d.noteReset(now)
 	}
@@ -156,6 +182,7 @@ func (g *Gate) foresee(ctx context.Context, now time.Time, request *Request, mat
 func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matches []Match, ticket *Ticket, d *Decision) {
 	claim := &ticket.claim
 	d.Weight = gather(now, request, matches, ticket)
+	g.giveWay(now, request, matches, ticket)
 	claim.WouldRefuse = ticket.breach.Limit != nil
 	err := g.counters.Take(ctx, now, claim)
 	if err != nil && g.fallBack(now, request, matches, ticket, d) {
@@ -166,6 +193,7 @@ func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matche
 		return
 	}
 	d.Checks = ticket.results()
+	noteAdapted(now, matches, d.Checks)
 	if claim.Granted {
 		ticket.admitted = now
 		if ticket.gate, d.Delay = g, claim.Delay; d.Delay > 0 {
@@ -180,6 +208,7 @@ func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matche
 	} else if d.Reason, d.Cause, d.Wait = judge(d.Checks, false); d.Cause == nil {
 		d.Reason = CapacityExhausted // The store has no room for another counter.
 	}
+	g.notePressure(now, request, matches, ticket, d)
 	d.attributeCause(matches)
 	d.noteReset(now)
 }
@@ -208,7 +237,7 @@ func gather(now time.Time, request *Request, matches []Match, ticket *Ticket) (h
 		if request.Preflight {
 			continue
 		}
-		for _, own := range set.own {
+		for _, own := range match.class.ownLimits(set, request.Version, now) {
 			ticket.add(own, request, weight)
 		}
 	}

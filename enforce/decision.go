@@ -22,6 +22,12 @@ const (
 	BodyTooLarge         Reason = "body_too_large"
 	BoundsExceeded       Reason = "bounds_exceeded"
 
+	// UpstreamUnavailable refuses a request while its upstream's circuit is open.
+	UpstreamUnavailable Reason = "upstream_unavailable"
+
+	// NotEnforceable refuses a HeadOnly request that meets a setting which needs more.
+	NotEnforceable Reason = "not_enforceable"
+
 	QuotaExhausted  Reason = "quota_exhausted"
 	BudgetExhausted Reason = "budget_exhausted"
 	// TestKeyRefused keeps a test key from reaching a paid provider.

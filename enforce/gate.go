@@ -2,6 +2,7 @@ package enforce
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -9,11 +10,16 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 )
 
 // Gate admits requests under the live policy. It is safe for concurrent use.
 type Gate struct {
+	// Gauges and Circuits outlast policy versions.
+	Gauges   pressure.Gauges
+	Circuits pressure.Circuits
+
 	counters limit.Counters
 	tenants  *tenant.Directory
 	clock    clockwork.Clock
@@ -21,6 +27,8 @@ type Gate struct {
 	// previous is the version before the live one.
 	previous atomic.Pointer[Version]
 	trial    atomic.Pointer[Trial]
+	shedder  *pressure.Shedder
+	queues   *pressure.Queues
 	// catchUp is nil until FollowBooks.
 	catchUp atomic.Pointer[catchUp]
 
@@ -36,6 +44,7 @@ type Gate struct {
 // NewGate returns a gate that enforces a version, and follows changes to the tenants.
 func NewGate(counters limit.Counters, tenants *tenant.Directory, clock clockwork.Clock, live *Version) *Gate {
 	g := &Gate{counters: counters, tenants: tenants, clock: clock}
+	g.shedder, g.queues = pressure.NewShedder(), pressure.NewQueues(clock)
 	g.Enforce(live)
 	tenants.OnChange(g.retuneTenants)
 	tenants.OnChange(g.followTenants)
@@ -48,6 +57,10 @@ func (g *Gate) Live() *Version { return g.live.Load() }
 // Enforce makes a version live. Counters keep what was used, and count under it from now.
 func (g *Gate) Enforce(live *Version) {
 	previous := g.Live()
+	if live != previous {
+		g.bindGauges(live)
+		g.bindCircuits(live)
+	}
 	g.previous.Store(previous)
 	g.live.Store(live)
 	g.retune(nil)
@@ -149,8 +162,13 @@ func (g *Gate) Identify(now time.Time, keys []string, askedFor string) (caller t
 func (g *Gate) Standing(ctx context.Context, now time.Time, className string, request *Request) ([]Check, error) {
 	var ticket Ticket
 	ticket.begin(request)
-	for _, met := range g.Live().limitsOf(className, &request.Caller, now) {
-		ticket.add(met, request, 1)
+	live := g.Live()
+	if c := live.classes[className]; c != nil {
+		set := live.callersSet(c, &request.Caller, now)
+		// A raised limit is given as raised. Lowered ones, which come last, are not the caller's own.
+		for _, met := range slices.Concat(c.ownLimits(set, live, now)[:len(set.own)], set.outer) {
+			ticket.add(met, request, 1)
+		}
 	}
 	if err := g.counters.Peek(ctx, now, &ticket.claim); err != nil {
 		return nil, err

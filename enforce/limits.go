@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"net/netip"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
@@ -23,6 +24,9 @@ type Limit struct {
 	Quota bool
 	// Bound is set for a limit that stands for a broken bound, whose maximum is then Burst.
 	Bound policyrecord.Bound
+	// Multiplier is zero unless load has raised or lowered the numbers from those of stated.
+	Multiplier policyrecord.Multiplier
+	stated     *Limit
 
 	// id is the hash of Name, and part of the key of every stored counter. It names no plan, so a
 	// tenant's use follows it from one plan to the next.
@@ -68,7 +72,9 @@ func limitName(effective policyrecord.Effective) string {
 }
 
 // Own says whether the limit is the caller's own, as opposed to the deployment's capacity.
-func (l *Limit) Own() bool { return l.Scope != policyrecord.ScopeDeployment && !l.Ceiling }
+func (l *Limit) Own() bool {
+	return l.Scope != policyrecord.ScopeDeployment && !l.Ceiling && !l.Lowered()
+}
 
 // subject is what tells a caller's counter under this limit from the owner's others; false if
 // the limit does not apply to the caller.
@@ -104,6 +110,8 @@ type limitSet struct {
 	own, outer []*Limit
 	// ceiling is nil if the caller's own rate caps a fallback.
 	ceiling *Limit
+	// adapted is own under the latest multiplier other than 1.
+	adapted atomic.Pointer[adaptedLimits]
 }
 
 // newLimitSet prepares the limits that apply to a verified caller, or to one with no tenant.

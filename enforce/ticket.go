@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/route"
 )
@@ -32,6 +33,8 @@ type Ticket struct {
 	operations *policyrecord.Class
 	found      Finding
 
+	course course
+
 	claim limit.Claim
 	// later takes the deployment's slots for a request that was delayed.
 	later limit.Claim
@@ -40,6 +43,12 @@ type Ticket struct {
 	// breach is an observed bound that the request broke; its Limit is nil if there is none.
 	breach  Check
 	matches [route.MaxMatches]Match
+
+	// queued is the class in whose queue the request may wait, or nil. headroom is what it had to
+	// leave in limits that are short, and holds the slots that it has in them.
+	queued   *policyrecord.Class
+	headroom []headroom
+	holds    []pressure.Hold
 
 	// shadow is the request's claim in a trial. It may hold slots while trial is set.
 	shadow *Ticket
@@ -53,6 +62,7 @@ func (t *Ticket) Finish() {
 		if t.claim.Delay > 0 {
 			t.gate.counters.Release(&t.later)
 		}
+		t.gate.makeWay(t)
 		t.gate = nil
 	}
 	t.finishTrial()
@@ -76,6 +86,7 @@ func (t *Ticket) Cancel(now time.Time) {
 func (t *Ticket) begin(request *Request) {
 	t.claim = limit.Claim{Checks: t.claim.Checks[:0]}
 	t.checks, t.breach.Limit, t.operations = t.checks[:0], nil, nil
+	t.queued = nil
 	if t.claim.Owner = request.Owner(); request.Caller.Tenant == nil {
 		t.claim.Pool = limit.Anonymous
 	}
@@ -123,7 +134,7 @@ func (t *Ticket) add(met *Limit, request *Request, cost int64) {
 	t.checks[last].Limit = met
 	check := &t.claim.Checks[last]
 	check.Item, check.Place, check.Observed = met.id^subject, met.place, met.Observed
-	check.Shared, check.ByValue = met.shared, met.shared && subject != 0
+	check.Shared, check.ByValue, check.Headroom = met.shared, met.shared && subject != 0, 0
 	check.Rule, check.Cost, check.HasSlots, check.Slots = met.rule, cost, met.HasConcurrency, met.Concurrency
 }
 

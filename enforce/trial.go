@@ -66,6 +66,9 @@ func NewTrial(draft, revision uint64, policy *policyrecord.Policy, now time.Time
 
 // Try makes a trial the one under way; nil ends it.
 func (g *Gate) Try(trial *Trial) {
+	if trial != nil && trial != g.Trial() { // The draft's classes adapt as the live ones do.
+		g.bindGauges(trial.version)
+	}
 	g.trial.Store(trial)
 	if c := g.catchUp.Load(); c != nil && trial != nil && len(trial.version.quotas) > 0 {
 		c.ask(slices.Collect(g.tenants.All()), 1)

@@ -31,7 +31,7 @@ func (g *Gate) bindCircuits(v *Version) {
 // of the others, that class must admit it.
 func (t *Ticket) aim(request *Request, likeliest *class) {
 	t.course = course{class: likeliest}
-	if t.course.watched = (likeliest.gauge != nil || likeliest.circuit != nil) && !request.Preflight && request.Work == nil; t.course.watched {
+	if t.course.watched = (likeliest.gauge != nil || likeliest.circuit != nil) && !request.Preflight && request.Work == nil && !request.HeadOnly; t.course.watched {
 		t.course.source = pressure.Source{Owner: t.claim.Owner, Anonymous: request.Caller.Tenant == nil}
 	}
 }

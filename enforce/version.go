@@ -9,6 +9,7 @@ import (
 	"github.com/puzpuzpuz/xsync/v4"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/route"
@@ -23,6 +24,8 @@ type Version struct {
 	// Inspects is set if some class needs to look inside its requests, and ByHost if some route
 	// names a host.
 	Inspects, ByHost bool
+	// HidesCosts is the policy's.
+	HidesCosts bool
 
 	// keepsOperations is set if some class does.
 	keepsOperations bool
@@ -52,6 +55,9 @@ type class struct {
 	// billing is the class's place in billings, and inQuota set if its units are a quota's.
 	billing int
 	inQuota bool
+	// gauge and circuit are nil unless the class adapts, or has a breaker, and a gate has bound them.
+	gauge   *pressure.Gauge
+	circuit *pressure.Circuit
 }
 
 type overrideKey struct {
@@ -79,7 +85,7 @@ func (m Match) Class() *policyrecord.Class { return m.class.Class }
 // Prepare makes a validated policy ready to decide requests.
 func Prepare(number uint64, policy *policyrecord.Policy) (*Version, error) {
 	v := &Version{
-		Number: number, Policy: policy, ObservesAll: policy.Deployment.Mode == policyrecord.Observe,
+		Number: number, Policy: policy, ObservesAll: policy.Deployment.Mode == policyrecord.Observe, HidesCosts: policy.HidesCosts(),
 		classes: map[string]*class{}, classOf: map[uint64]*class{}, quotas: map[string]*quotaLimits{},
 		overridden: xsync.NewMap[overrideKey, overriddenSet](), standIns: xsync.NewMap[standInKey, *Limit](),
 	}
@@ -224,15 +230,11 @@ func Suspends(matches []Match) bool {
 // Limits returns every limit that a tenant meets in a class: the class's own, then those across
 // classes. A nil tenant is a caller who proved none. It returns nil for an unknown class.
 func (v *Version) Limits(className string, of *tenant.Tenant, now time.Time) []*Limit {
-	return v.limitsOf(className, &tenant.Caller{Tenant: of}, now)
-}
-
-func (v *Version) limitsOf(className string, caller *tenant.Caller, now time.Time) []*Limit {
 	c := v.classes[className]
 	if c == nil {
 		return nil
 	}
-	set := v.callersSet(c, caller, now)
+	set := v.limitSet(c, of, now)
 	return slices.Concat(set.own, set.outer)
 }
 

@@ -56,6 +56,8 @@ func assemble(s Settings) *Policy {
 			p.limitsAt(names).put(field.Scope, field.Name(), s[path].Text)
 		}
 	}
+	p.assembleAdaptation()
+	p.assembleUpstreams()
 	return p
 }
 
@@ -153,6 +155,7 @@ func assembleClass(s Settings, name string) *Class {
 		Billing:     Billing(text("billing")),
 		Idempotency: Idempotency(text("idempotency")),
 	}
+	c.assembleTurns(text)
 	c.Retry.Attempts, _ = parseCount(text("retry.attempts"), 0, MaxUnits)
 	if c.Outage.Action == Fallback {
 		c.Outage.Ceiling = optional(parseRate(text("outage.ceiling")))

@@ -62,13 +62,13 @@ func TestParseFillsInThePolicy(t *testing.T) {
 			ScopeTenant:     {Rate: &Rate{100, time.Minute}, Algorithm: SlidingWindow, Concurrency: new(int64(2)), Counted: PerDeployment},
 			ScopeDeployment: {Concurrency: new(int64(8))},
 		},
-		Bounds: Bounds{Timeout: 90 * time.Second}, Outage: Outage{Action: Reject}, Retry: Retry{5, 10 * time.Minute},
-		Billing: BillCompleted, Idempotency: IdempotencyOff,
+		Bounds: Bounds{Timeout: 90 * time.Second}, Outage: Outage{Action: Reject}, Retry: Retry{5, 10 * time.Minute}, Upstream: d.Upstream,
+		Billing: BillCompleted, Idempotency: IdempotencyOff, Priority: PriorityNormal,
 	})
 	equal(t, "default", *file.Policy.Classes[DefaultClass], Class{
 		Name: DefaultClass, Mode: Enforce, Limits: Limits{}, Plans: map[string]Limits{},
-		Bounds: Bounds{Timeout: time.Minute}, Outage: Outage{Action: Fallback, For: 15 * time.Minute}, Retry: Retry{3, 2 * time.Minute},
-		Billing: BillCompleted, Idempotency: IdempotencyOff,
+		Bounds: Bounds{Timeout: time.Minute}, Outage: Outage{Action: Fallback, For: 15 * time.Minute}, Retry: Retry{3, 2 * time.Minute}, Upstream: d.Upstream,
+		Billing: BillCompleted, Idempotency: IdempotencyOff, Priority: PriorityNormal,
 	})
 	equal(t, "weight", file.Policy.Classes["reads"].Routes[1], Route{Match: "GET /{version}/items", Weight: 2})
 	equal(t, "tenants", file.Tenants, []TenantEntry{{

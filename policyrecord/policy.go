@@ -38,6 +38,8 @@ type Deployment struct {
 	Limits Limits
 	// Budget bounds all paid operations together; nil if nothing does.
 	Budget *Budget
+	// Signals has those that are described here or that a class reads, by name.
+	Signals []Signal
 }
 
 // Plan holds the limits that a tenant's requests meet whichever class they are in.
@@ -71,10 +73,22 @@ type Class struct {
 	Bounds Bounds
 	Outage Outage
 	Retry  Retry
+	// Background classes have no routes: workers ask for their units by API.
+	Background bool
+	Priority   Priority
+	// Queue is nil for a class whose requests never wait for a slot.
+	Queue *Queue
 	// Spend is nil for a class whose work costs nothing.
 	Spend       *Spend
 	Billing     Billing
 	Idempotency Idempotency
+
+	Objective Objective
+	// Adaptive is nil for a class whose limits stay as stated.
+	Adaptive *Adaptive
+	// Upstream is the class's own, or else the deployment's. Breaker is that upstream's, or nil.
+	Upstream *url.URL
+	Breaker  *Breaker
 }
 
 // Route puts the requests that match a pattern in a class.

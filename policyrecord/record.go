@@ -56,7 +56,8 @@ func (p *Policy) Record(class *Class) Record {
 		{"burst", caller.bursts}, {"rate", caller.rates}, {"concurrency", caller.concurrency},
 		{"bounds", caller.bounds}, {"unit", caller.unit}, {"spending", caller.spending}, {"settlement", caller.settlement},
 		{"idempotency", caller.idempotency}, {"billing", caller.billing}, {"test_keys", caller.testKeys}, {"counter", caller.counters},
-		{"outage", caller.outage}, {"responses", caller.responses}, {"retry", caller.retry},
+		{"outage", caller.outage}, {"shortage", caller.shortage}, {"adaptation", caller.adaptation}, {"upstream", caller.upstream}, {"check_endpoint", caller.checkEndpoint},
+		{"responses", caller.responses}, {"retry", caller.retry},
 		{"owner", caller.owner}, {"approximations", caller.approximations},
 	}
 	plans := append([]string{""}, p.PlanNames()...)

@@ -196,6 +196,12 @@ func (s Settings) InForce(path string) Value {
 		return Value{Text: regionOf(s.InForce("deployment.timezone").Text)}
 	case "field.class_mode":
 		return s.InForce("deployment.mode")
+	case "field.class_upstream":
+		return s["deployment.upstream"]
+	case "field.priority", "field.billing":
+		if text, has := s.backgroundDefault(field); has {
+			return Value{Text: text}
+		}
 	case "field.outage_action":
 		if s.IsOn(parent(field.Section()) + ".spend") {
 			return Value{Text: string(Reject)}

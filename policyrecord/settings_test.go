@@ -106,8 +106,11 @@ func TestFormsListTheirOwnFields(t *testing.T) {
 			"bounds.page_size.param bounds.page_size.max bounds.graphql bounds.graphql.depth bounds.graphql.complexity "+
 			"bounds.response bounds.timeout bounds.duration weigh.by weigh.per "+
 			"outage.action outage.ceiling outage.for outage.reason retry.attempts retry.deadline "+
+			"background priority queue.wait queue.length "+
 			"spend.reserve spend.per spend.unit spend.budget spend.idempotency spend.disclose spend.models spend.cost_path "+
-			"spend.reference_path spend.release_on spend.deadline spend.status_url billing idempotency")
+			"spend.reference_path spend.release_on spend.deadline spend.status_url billing idempotency "+
+			"objective.p95 adaptive adaptive.min adaptive.max adaptive.step adaptive.interval adaptive.errors "+
+			"upstream breaker breaker.errors breaker.requests breaker.window breaker.pause")
 }
 
 func TestEditingSettings(t *testing.T) {

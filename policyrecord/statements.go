@@ -141,6 +141,8 @@ func (c caller) responses() (statements []Statement) {
 		{"bounds_exceeded", enforced && slices.ContainsFunc(c.boundsOfRequest(), func(s Statement) bool { return s.Key != "body" })},
 		{"response_too_large", enforced && bounds.ResponseBytes != nil},
 		{"upstream", true},
+		{"lowered", enforced && c.class.Adaptive != nil && c.class.Adaptive.Min < AsStated},
+		{"upstream_unavailable", c.policy.Breaks(c.class)},
 	}, c.spendResponses()) {
 		if response.possible {
 			statements = append(statements, say(response.code, nil))

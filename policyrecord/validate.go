@@ -22,6 +22,8 @@ func (p *Policy) validate(found *findings) {
 	p.validateRoutes(found)
 	p.validateCurrencies(found)
 	p.validateQuotas(found)
+	p.validateAdaptation(found)
+	p.validateUpstreams(found)
 	review := newLimitReview(found)
 	review.passUnverified = p.Identity.PassUnverified
 	plans := append([]string{""}, p.PlanNames()...)
@@ -111,7 +113,7 @@ func (p *Policy) validateRoutes(found *findings) {
 	}
 	for _, name := range p.ClassNames() {
 		entry := "classes." + name
-		if name != DefaultClass && len(p.Classes[name].Routes) == 0 && configured[entry] && found.intact(entry+".routes") {
+		if name != DefaultClass && len(p.Classes[name].Routes) == 0 && !p.Classes[name].Background && configured[entry] && found.intact(entry+".routes") {
 			found.report(entry+".routes", problem("no_routes", Args{"Class": name}))
 		}
 	}
@@ -122,6 +124,7 @@ func (p *Policy) validateClass(found *findings, class *Class) {
 	p.validateSection(found, entry)
 	p.validateInspection(found, class)
 	p.validateSpend(found, class)
+	p.validateTurns(found, class)
 	for _, plan := range slices.Sorted(maps.Keys(class.Plans)) {
 		if p.Plans[plan] == nil && found.intact("plans."+plan) {
 			found.report(entry+".plans."+plan, unknownName("plan", plan, p.PlanNames()))

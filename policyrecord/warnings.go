@@ -20,6 +20,8 @@ func (p *Policy) warnings(lines map[string]int) Problems {
 	p.warnOfIdentity(found)
 	p.warnOfNesting(found)
 	p.warnOfVersions(found)
+	p.warnOfQueues(found)
+	p.warnOfAdaptation(found)
 	return found.problems[:min(len(found.problems), MaxWarnings)]
 }
 

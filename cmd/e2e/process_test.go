@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -157,6 +158,8 @@ type deployment struct {
 	config, data     string
 	gateway, console string
 	client           *http.Client
+	// env is added to the environment of the process.
+	env []string
 }
 
 // newDeployment writes a policy with the tenants t0 to t7, whose keys are keyOf their number.
@@ -172,7 +175,11 @@ func newDeployment(t *testing.T, upstream, classes string) *deployment {
 func keyOf(tenant int) string { return fmt.Sprint("sk_existing_secret_", tenant) }
 
 func (d *deployment) write(upstream, classes string) {
-	policy := fmt.Sprintf("deployment: {upstream: %q}\nclasses:\n%s\ntenants:\n", upstream, classes)
+	d.writeWith(fmt.Sprintf("upstream: %q", upstream), classes)
+}
+
+func (d *deployment) writeWith(settings, classes string) {
+	policy := fmt.Sprintf("deployment: {%s}\nclasses:\n%s\ntenants:\n", settings, classes)
 	for tenant := range 8 {
 		policy += fmt.Sprintf("  t%d: {keys: [{name: backend, sha256: \"%x\"}]}\n", tenant, sha256.Sum256([]byte(keyOf(tenant))))
 	}
@@ -182,7 +189,7 @@ func (d *deployment) write(upstream, classes string) {
 // launch gives the store a long timeout, so that a busy machine does not pass for an outage.
 func (d *deployment) launch(flags ...string) *process {
 	usual := []string{"serve", "--data", d.data, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--store-timeout", "1m"}
-	return start(d.t, binary, append(usual, flags...)...)
+	return start(d.t, "env", slices.Concat(d.env, []string{binary}, usual, flags)...)
 }
 
 func (d *deployment) serve(flags ...string) *deployment {
@@ -193,8 +200,13 @@ func (d *deployment) serve(flags ...string) *deployment {
 func (d *deployment) serveWith(flags ...string) *deployment {
 	d.t.Helper()
 	d.process = d.launch(flags...)
-	d.gateway, d.console = d.await(`Gateway: (\S+),`), d.await(`Console: (\S+)\n`)
+	d.awaitPorts()
 	return d
+}
+
+func (d *deployment) awaitPorts() {
+	d.t.Helper()
+	d.gateway, d.console = d.await(`Gateway: (\S+),`), d.await(`Console: (\S+)\n`)
 }
 
 type answer struct {

@@ -38,6 +38,8 @@ const (
 	PartyCapacity Party = "capacity"
 	PartyStore    Party = "store"
 	PartyUpstream Party = "upstream"
+	// PartySetup is the way in which Falaj was put beside the API.
+	PartySetup Party = "setup"
 	// PartyIdentity is the source that says whose a token or a cookie is.
 	PartyIdentity Party = "identity_source"
 	// PartyRequest is the request itself: its credential, its form, its size, its idempotency key or
@@ -91,6 +93,7 @@ type Cause struct {
 // The labels of causes that share their code with another.
 const (
 	LabelStoreDown         = "store_down"
+	LabelLedgerDown        = "ledger_down"
 	LabelIdentityDown      = "identity_down"
 	LabelIdentityThrottled = "identity_throttled"
 	LabelSharedBudget      = "shared_budget"
@@ -104,8 +107,12 @@ func (c Cause) Label() string {
 		return LabelIdentityDown
 	case c.Limit == enforce.IdentityThrottled:
 		return LabelIdentityThrottled
+	case c.Limit == enforce.LedgerDown:
+		return LabelLedgerDown
 	case c.Code == enforce.AdmissionUnavailable:
 		return LabelStoreDown
+	case enforce.ShedFor(c.Limit) != "":
+		return enforce.ShedFor(c.Limit)
 	case c.Code == enforce.CapacityExhausted && (&enforce.Limit{Name: c.Limit}).IsBudget():
 		return LabelSharedBudget
 	}
@@ -156,9 +163,11 @@ func (e *Episode) Party() Party {
 		return PartyCustomer
 	case enforce.CapacityExhausted:
 		return PartyCapacity
+	case enforce.NotEnforceable:
+		return PartySetup
 	case enforce.AdmissionUnavailable:
 		return PartyStore
-	case enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout, enforce.ResponseTooLarge:
+	case enforce.UpstreamUnavailable, enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout, enforce.ResponseTooLarge:
 		return PartyUpstream
 	default:
 		return PartyRequest

@@ -47,7 +47,7 @@ var (
 		enforce.TenantSuspended, enforce.BadRequest, enforce.BodyTooLarge, enforce.BoundsExceeded,
 		enforce.QuotaExhausted, enforce.BudgetExhausted, enforce.TestKeyRefused, enforce.ModelNotPriced,
 		enforce.IdempotencyKeyRequired, enforce.IdempotencyKeyReused, enforce.OperationInProgress,
-		enforce.OperationUncertain, enforce.OperationCompleted,
+		enforce.OperationUncertain, enforce.OperationCompleted, enforce.UpstreamUnavailable, enforce.NotEnforceable,
 	}
 )
 

@@ -46,7 +46,7 @@ func (sh *shard) gauge(s *stream, at int64, d *enforce.Decision) {
 		check := &d.Checks[i]
 		limit := check.Limit
 		if limit.Scope == policyrecord.ScopeDeployment || limit.Scope == policyrecord.ScopeIP ||
-			limit.Scope == policyrecord.ScopeField || limit.Level == policyrecord.LevelTest ||
+			limit.Scope == policyrecord.ScopeField || limit.Level == policyrecord.LevelTest || limit.Lowered() ||
 			limit.Quota { // It is meant to fill over its period, and would hide the rates.
 			continue
 		}

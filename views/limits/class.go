@@ -39,18 +39,43 @@ func (o *outline) writeClass(class *policyrecord.Class) {
 	if class.IsExempt(policyrecord.ExemptPlan) {
 		rules = append(rules, o.say("class.exempt", nil))
 	}
+	if class.Queue != nil && class.Mode == policyrecord.Enforce {
+		rules = append(rules, o.say("class.queue", locales.Args{"Wait": phrase.DurationAfter(o.printer, class.Queue.Wait)}))
+	}
+	if class.Priority == policyrecord.PriorityLow {
+		rules = append(rules, o.say("class.low_priority", nil))
+	}
 	if w := class.Weigh; w != nil && w.Per == 1 {
 		rules = append(rules, o.say("weigh.all_"+string(w.By), nil))
 	} else if w != nil {
 		rules = append(rules, o.say("weigh."+string(w.By), locales.Args{"Per": o.printer.Number(w.Per)}))
 	}
-	rules = slices.Concat(rules, o.charges(class), o.bounds(EnforcedBounds(class)))
+	rules = slices.Concat(rules, o.adaptation(class), o.charges(class), o.bounds(EnforcedBounds(class)))
 	o.add(append(rules, o.say("class.retry", locales.Args{
 		"Attempts": o.printer.Number(class.Retry.Attempts), "Deadline": phrase.DurationAfter(o.printer, class.Retry.Deadline),
 	})))
 	if class.Spend != nil && class.Spend.Models != nil {
 		o.writeModels(class.Spend)
 	}
+}
+
+func adapts(class *policyrecord.Class) bool {
+	return class.Adaptive != nil && class.Mode == policyrecord.Enforce
+}
+
+// adaptation gives the range of a class's limits, and nothing of what moves them.
+func (o *outline) adaptation(class *policyrecord.Class) (said []line) {
+	if !adapts(class) {
+		return nil
+	}
+	add := func(key string, bound policyrecord.Multiplier) {
+		if bound != policyrecord.AsStated {
+			said = append(said, o.say(key, locales.Args{"Share": phrase.Share(o.printer, bound.Float())}))
+		}
+	}
+	add("class.lowered", class.Adaptive.Min)
+	add("class.raised", class.Adaptive.Max)
+	return said
 }
 
 func (o *outline) routes(class *policyrecord.Class) table {

@@ -37,7 +37,7 @@ func (o *outline) section(name string) {
 func (o *outline) write(classes []string) {
 	for _, name := range classes {
 		// A class that none of the page's readers may call is left out.
-		if class := o.policy.Classes[name]; slices.ContainsFunc(o.callers(class), allowance.isOpen) {
+		if class := o.policy.Classes[name]; !class.Background && slices.ContainsFunc(o.callers(class), allowance.isOpen) {
 			o.classes = append(o.classes, class)
 		}
 	}
@@ -45,8 +45,12 @@ func (o *outline) write(classes []string) {
 	if o.policy.CountsGlobally() != nil {
 		deployments = "deployments_shared"
 	}
+	load := "fixed"
+	if slices.ContainsFunc(o.classes, adapts) {
+		load = "adaptive"
+	}
 	o.section("essentials")
-	o.add(list(o.sayEach("essential", "units", "refused", "billed", "fixed", deployments, "standing", "usage")))
+	o.add(list(o.sayEach("essential", "units", "refused", "billed", load, deployments, "standing", "usage")))
 	o.writePlans()
 	o.writeUsage()
 	o.section("operations")
@@ -86,7 +90,7 @@ func (o *outline) writeCodes() {
 		code   string
 	}{
 		{429, "rate_limited"}, {429, "concurrency_limited"}, {429, "quota_exhausted"}, {429, "budget_exhausted"},
-		{503, "capacity_exhausted"}, {503, "admission_unavailable"},
+		{503, "capacity_exhausted"}, {503, "admission_unavailable"}, {503, "upstream_unavailable"}, {501, "not_enforceable"},
 		{400, "bad_request"}, {401, "unauthenticated"}, {403, "tenant_mismatch"}, {403, "tenant_suspended"}, {403, "test_key_refused"},
 		{413, "body_too_large"}, {422, "bounds_exceeded"}, {422, "model_not_priced"},
 		{400, "idempotency_key_required"}, {422, "idempotency_key_reused"},

@@ -154,9 +154,9 @@ func policyPlanChoices(p *locales.Printer, settings policyrecord.Settings, typed
 func policyControlOf(p *locales.Printer, field policyrecord.Field, help bool) ui.Field {
 	control := ui.Field{
 		Name: PolicyControl(field.Path), Label: phrase.Label(p, field), Required: field.Required && !field.Feature, LTR: policyIsCode(field), Rows: 4,
-		Numeric: field.Type == policyrecord.TypeCount || field.Type == policyrecord.TypeMoney || policyIsQuantity(field),
+		Numeric: field.Type == policyrecord.TypeCount || field.Type == policyrecord.TypeMoney || field.Type.IsDecimal() || policyIsQuantity(field),
 	}
-	if field.Type == policyrecord.TypeCount || field.Type == policyrecord.TypeText || field.Type == policyrecord.TypeZone {
+	if field.Type == policyrecord.TypeCount || field.Type == policyrecord.TypeText || field.Type == policyrecord.TypeZone || field.Type.IsDecimal() {
 		control.Placeholder = field.Default
 	}
 	if help {

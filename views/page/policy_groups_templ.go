@@ -45,7 +45,7 @@ var (
 )
 
 func (g policyGroup) holds(field policyrecord.Field) bool {
-	return slices.ContainsFunc(g.controls, func(name string) bool { return strings.HasPrefix(PolicyControl(field.Path)+".", name+".") })
+	return !policyIsOfSignal(field) && slices.ContainsFunc(g.controls, func(name string) bool { return strings.HasPrefix(PolicyControl(field.Path)+".", name+".") })
 }
 
 func (g policyGroup) among(fields []policyrecord.Field) []policyrecord.Field {
@@ -53,7 +53,7 @@ func (g policyGroup) among(fields []policyrecord.Field) []policyrecord.Field {
 }
 
 func policyIsGrouped(field policyrecord.Field) bool {
-	return slices.ContainsFunc(slices.Concat(policyBoundGroups, policySpendGroups, policySourceGroups), func(g policyGroup) bool { return g.holds(field) })
+	return policyIsOfSignal(field) || slices.ContainsFunc(slices.Concat(policyTurnGroups, policyHealthGroups, policyBreakerGroups, policyBoundGroups, policySpendGroups, policySourceGroups), func(g policyGroup) bool { return g.holds(field) })
 }
 
 // policyGroupsCard takes its title from the message key, and its lead from key+"_lead".

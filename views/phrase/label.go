@@ -38,6 +38,8 @@ func ValueIn(p *locales.Printer, field policyrecord.Field, value policyrecord.Va
 			chosen[i] = Choice(p, field, item)
 		}
 		return series(p, chosen)
+	case field.Type.IsDecimal():
+		return Decimal(p, value.Text)
 	case field.Type.IsList():
 		return names(p, value.List)
 	case len(field.Allowed) > 0:

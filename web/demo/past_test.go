@@ -44,6 +44,10 @@ func TestSpendingLooksRightJustAfterAMonthsEnd(t *testing.T) {
 	if late := must(n.Usage.Adjustments(ctx, overQuota, last.Month, records.PageRequest{})).Items; !last.Closed || len(late) != 1 {
 		t.Errorf("the last period is %+v, with the adjustments %+v", last, late)
 	}
+	steps := must(n.Adapter.Steps(ctx, "reads", time.Time{}, now))
+	if len(steps) != 15 || steps[4].To != 50 || steps[14].To != policyrecord.AsStated {
+		t.Errorf("reads did not dip and recover: %v", steps)
+	}
 	if backlog := must(n.Ledger.Backlog(ctx)); backlog.Uncertain.Count != 3 || backlog.Pending.Count != 1 {
 		t.Errorf("the backlog is %+v", backlog)
 	}

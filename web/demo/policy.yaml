@@ -6,6 +6,7 @@ deployment:
   budget: 2000.00/month
   upstream: http://127.0.0.1:9000
   trusted_proxies: [127.0.0.1] # The made-up callers all reach the gateway from here.
+  breaker: true
   limits:
     deployment: {rate: 2000/s, concurrency: 500}
     ip: {rate: 20/s, burst: 40}
@@ -48,6 +49,8 @@ classes:
       growth: {tenant: {rate: 30/min}}
       pro: {tenant: {rate: 60/min, burst: 20}}
     outage: {action: fallback, for: 15m, reason: Cached reads are cheap.}
+    objective: {p95: 300ms}
+    adaptive: {max: 1}
   writes:
     owner: platform@example.com
     routes: ["POST /{version}/items", "PUT /{version}/items/{id}"]
@@ -75,7 +78,14 @@ classes:
     limits:
       tenant: {rate: 10/min, algorithm: sliding_window, concurrency: 2}
       deployment: {concurrency: 8}
+    priority: low
     outage: {action: reject}
+  catalogue-sync:
+    owner: platform@example.com
+    background: true
+    limits:
+      tenant: {rate: 100/s, burst: 1000, concurrency: 1}
+    queue: {wait: 10s, length: 20}
   search:
     owner: search@example.com
     routes: ["GET /{version}/search"]

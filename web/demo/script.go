@@ -96,8 +96,12 @@ func (c *cast) minute(start time.Time) (calls []call) {
 			}
 		}
 	}
-	slices.SortFunc(calls, func(a, b call) int { return cmp.Compare(a.at.UnixNano(), b.at.UnixNano()) })
+	inOrder(calls)
 	return calls
+}
+
+func inOrder(calls []call) {
+	slices.SortFunc(calls, func(a, b call) int { return cmp.Compare(a.at.UnixNano(), b.at.UnixNano()) })
 }
 
 // opening returns a few calls of each quick kind, so that the screens which show only this run's

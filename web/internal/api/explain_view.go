@@ -62,13 +62,14 @@ type explainedCountsView struct {
 type findingView struct {
 	Kind          string              `json:"kind" enum:"refused,observed,late"`
 	Code          string              `json:"code"`
-	Party         string              `json:"party" enum:"customer_limit,capacity,store,identity_source,upstream,request"`
+	Party         string              `json:"party" enum:"customer_limit,capacity,store,identity_source,upstream,request,setup"`
 	Tenant        string              `json:"tenant,omitempty"`
 	Class         string              `json:"class"`
 	Limit         string              `json:"limit,omitempty" doc:"The name of the check that refused."`
 	Bound         *boundView          `json:"bound,omitempty" doc:"The bound that was broken or, for a timeout, that may have been."`
 	Budget        *shortfallView      `json:"budget,omitempty" doc:"The budget that refused, as the request of checked_at saw it."`
 	ResetsAt      time.Time           `json:"resets_at,omitzero" doc:"The end of the period of the quota or budget that refused."`
+	Adaptation    *adaptationView     `json:"adaptation,omitempty" doc:"For a class that adapts, how its limits stood at checked_at."`
 	Fallback      bool                `json:"fallback"`
 	Count         int64               `json:"count"`
 	Exact         bool                `json:"exact"`
@@ -96,7 +97,8 @@ type findingTallyView struct {
 type recordedCheckView struct {
 	Name        string             `json:"name"`
 	Scope       string             `json:"scope,omitempty" enum:"tenant,user,key,ip,field,deployment"`
-	Result      string             `json:"result" enum:"passed,over_rate,over_concurrency,over_bound,over_quota,over_budget,no_answer"`
+	Result      string             `json:"result" enum:"passed,over_rate,over_concurrency,over_bound,over_quota,over_budget,no_answer,not_enforceable"`
+	Multiplier  float64            `json:"multiplier,omitempty" doc:"Present if load had raised or lowered the numbers."`
 	Observed    bool               `json:"observed"`
 	Rate        *tenantRateView    `json:"rate,omitempty"`
 	Concurrency *tenantSlotsView   `json:"concurrency,omitempty"`
@@ -212,7 +214,7 @@ func viewFinding(f explain.Finding) findingView {
 		Budget: viewShortfall(&f), ResetsAt: f.ResetsAt().UTC(),
 		Routes: each(f.Routes, tally), Keys: each(f.Keys, tally), Users: each(f.Users, tally), Addresses: each(f.Addresses, tally),
 	}
-	if f.Policy != nil {
+	if view.Adaptation = viewAdaptation(f.Adaptation); f.Policy != nil {
 		view.Published = new(viewVersion(*f.Policy))
 	}
 	if f.Spenders != nil {
@@ -223,7 +225,7 @@ func viewFinding(f explain.Finding) findingView {
 
 func viewRecordedCheck(check enforce.Check) recordedCheckView {
 	limit := check.Limit
-	view := recordedCheckView{Name: limit.Name, Scope: string(limit.Scope), Result: "passed", Observed: limit.Observed, WaitMillis: check.Wait.Milliseconds()}
+	view := recordedCheckView{Name: limit.Name, Scope: string(limit.Scope), Result: "passed", Observed: limit.Observed, Multiplier: limit.Multiplier.Float(), WaitMillis: check.Wait.Milliseconds()}
 	switch view.Bound = viewBound(explain.BreachIn(&check)); {
 	case limit.IsBudget():
 		view.Result = "over_budget"
@@ -233,9 +235,11 @@ func viewRecordedCheck(check enforce.Check) recordedCheckView {
 		view.Result = "over_rate"
 	case check.OverSlots:
 		view.Result = "over_concurrency"
+	case limit.Unenforceable() != "":
+		view.Name, view.Result = limit.Unenforceable(), string(enforce.NotEnforceable)
 	case view.Bound != nil:
 		view.Result = "over_bound"
-	case limit.Name == enforce.IdentityDown:
+	case limit.Name == enforce.IdentityDown, limit.Name == enforce.LedgerDown:
 		view.Result = "no_answer"
 	}
 	if quota := explain.QuotaIn(&check); quota != nil {

@@ -64,13 +64,24 @@ func (v *visit) explainCheck(check enforce.Check, currency string) page.ExplainC
 		view.Text = explain.Paragraph{explain.BoundStated(v.printer, *breach), explain.BoundSeen(v.printer, *breach)}.Text(v.printer)
 	} else if short := explain.ShortfallIn(&check, currency); short != nil {
 		view.Title, view.Text = v.text("explain.checks.budget."+string(check.Limit.Level), nil), short.Stated(v.printer).Text(v.printer)
+	} else if path := check.Limit.Unenforceable(); path != "" {
+		view.Title, view.Text = v.text("reason."+string(enforce.NotEnforceable), nil), explain.SettingStated(path).Text(v.printer)
 	} else if check.Limit.Name == enforce.IdentityDown || check.Limit.Name == enforce.IdentityThrottled {
 		view.Title, view.Text = v.text("explain.party.identity_source", nil), v.text("reason."+history.Cause{Limit: check.Limit.Name}.Label(), nil)
+	} else if check.Limit.Name == enforce.LedgerDown {
+		view.Title, view.Text = v.text("explain.party.store", nil), v.text("reason."+history.LabelLedgerDown, nil)
 	}
 	if view.Title == "" && !check.OverRate && !check.OverSlots {
 		view.Result = page.ExplainBadge{Tone: ui.Good, Key: "explain.checks.passed"}
 	} else if check.Limit.Observed {
 		view.Result = page.ExplainBadge{Tone: ui.Warning, Key: "explain.checks.observed"}
+	}
+	if limit := check.Limit; limit.Multiplier != 0 {
+		key := "explain.checks.raised"
+		if limit.Lowered() {
+			key = "explain.checks.lowered"
+		}
+		view.Title = v.printer.Text(key, locales.Args{"Subject": phrase.Subject(v.printer, limit.Level, limit.Scope), "Multiplier": limit.Multiplier.String()})
 	}
 	if quota := explain.QuotaIn(&check); quota != nil {
 		view.Title, view.Text = v.text("explain.checks.quota", nil), phrase.Quota(v.printer, *quota)

@@ -76,5 +76,8 @@ func (c *console) showClass(v *visit) error {
 	if class == nil {
 		return echo.ErrNotFound
 	}
+	// The policy is in memory, and its page is shown without the chart's steps while the store is down.
+	data.Health, _ = v.healthOf(data.Policy, class.Name)
+	data.Work = c.classWork(v, class.Name)
 	return v.render(http.StatusOK, page.PolicyClass(data, class))
 }

@@ -119,7 +119,10 @@ func (f *policyForm) read() {
 		f.readName(locales.Typed(posted.Get("name")))
 	}
 	f.Fields = page.PolicyFields(f.Record, f.base.PlanNames())
+	refusedSignal := f.addSignals(posted)
 	f.fill(posted)
+	// The first value is what the box shows. The rest carry the signals through the review.
+	f.Form.Values[page.PolicySignalControl] = append([]string{refusedSignal}, f.Signals...)
 	if f.Deleting = f.Deletable && posted.Has("delete") && f.submitted(); f.Deleting {
 		f.Typed.Remove(string(f.Record))
 		return

@@ -24,20 +24,20 @@ func (f *Finding) byTestLimit() bool {
 // causeName tells apart the causes that read differently.
 func (f *Finding) causeName() string {
 	switch label := f.Label(); {
-	case label == history.LabelIdentityDown, label == history.LabelIdentityThrottled:
+	case label == history.LabelIdentityDown, label == history.LabelIdentityThrottled, label == history.LabelLedgerDown:
+		return label
+	case label == enforce.ShedForPriority, label == enforce.ShedForShare:
 		return label
 	case label == history.LabelSharedBudget && f.Check != nil:
 		return string(f.Check.Limit.Level) + "_budget"
-	case label == history.LabelStoreDown && f.needsLedger && len(f.Recorded.Checks) > 0: // The counters had answered.
-		return "ledger_down"
-	case label == history.LabelStoreDown && f.needsLedger:
-		return "either_store_down"
 	case f.Kind == history.Late && f.Code == enforce.BadRequest:
 		return "abandoned"
 	case f.Code == enforce.UpstreamTimeout && f.Bound != nil:
 		return "duration"
 	case !f.metered():
 		return string(f.Code)
+	case f.Check.Limit.Lowered():
+		return "lowered_limit"
 	case f.Check.Limit.Ceiling:
 		return "ceiling"
 	case f.byTestLimit():
@@ -59,7 +59,16 @@ func (w writer) cause(f *Finding) Paragraph {
 	if f.metered() {
 		args["Limit"] = phrase.Effective(w.p, f.refusingHalf())
 	}
-	return slices.Concat(Paragraph{say("cause."+f.causeName(), args)}, w.bound(f, true), w.allowance(f, false))
+	cause := Paragraph{say("cause."+f.causeName(), args)}
+	if f.Check != nil && f.Check.Limit.Unenforceable() != "" {
+		cause = append(cause, SettingStated(f.Check.Limit.Unenforceable()))
+	}
+	return slices.Concat(cause, w.bound(f, true), w.allowance(f, false))
+}
+
+// SettingStated names the setting that a check could not enforce.
+func SettingStated(path string) Sentence {
+	return say("unenforceable", locales.Args{"Setting": ID(path)})
 }
 
 // bound gives the bound that was broken, if one was, and perhaps by how much.

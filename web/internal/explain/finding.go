@@ -31,6 +31,8 @@ type Finding struct {
 	WeighedBy policyrecord.Bound
 	// Bound is the one that was broken, if any. For a late finding it is the class's, and Seen is unknown.
 	Bound *policyrecord.Breach
+	// Adaptation is nil unless the class adapted to load, and the request met its limits.
+	Adaptation *Adaptation
 	// KeyNames has the names of the tenant's keys, by id.
 	KeyNames map[string]string
 	// Currency is that of the policy that decided.
@@ -38,8 +40,8 @@ type Finding struct {
 	// Uncertain is what uncertain operations hold now of the budget that refused; nil if nothing.
 	Uncertain *Holds
 
-	// disclosed says that callers were told all costs then, and needsLedger that the class kept operations.
-	disclosed, needsLedger bool
+	// disclosed says that callers were told all costs then.
+	disclosed bool
 }
 
 // findings joins the incidents of one cause, so that a day of them reads as one sentence. With
@@ -120,6 +122,9 @@ func (i *inquiry) complete(f *Finding) (err error) {
 	if class := i.class(f.Policy, f.Class); class != nil {
 		f.Bound = cmp.Or(f.Bound, boundOnAnswer(class, f.Code))
 		f.addWeights(class)
+		if err := i.addAdaptation(f, class); err != nil {
+			return err
+		}
 	}
 	if f.Tenant == "" {
 		return nil

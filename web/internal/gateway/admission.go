@@ -41,7 +41,7 @@ func (x *exchange) admit() {
 	x.locate(live)
 	x.readMethods(live)
 	x.arrived = x.gateway.clock.Now()
-	if x.asked.Preflight = len(x.asked.Methods) == 1 && isPreflight(x.request); !x.asked.Preflight {
+	if x.asked.Preflight = len(x.asked.Methods) == 1 && isPreflight(x.request) && x.canBeAnonymous(); !x.asked.Preflight {
 		x.identify(live)
 		if live.Inspects && !x.asked.Malformed && !x.inspect(live) {
 			return
@@ -50,9 +50,15 @@ func (x *exchange) admit() {
 	x.decide()
 }
 
+// canBeAnonymous is false for a request with credentials that are not ours to remove.
+func (x *exchange) canBeAnonymous() bool {
+	return x.service == nil && !x.headOnly || !identity.HasCredential(x.request.Header) && x.vouched() == nil
+}
+
 func (x *exchange) decide() {
 	x.decision = x.gateway.gate.Admit(x.request.Context(), x.arrived, &x.asked, &x.ticket)
-	if x.decision.Reason == enforce.QuotaExhausted && x.key != "" && !x.asked.Unbilled && x.isRetry() {
+	spared := x.decision.Reason == enforce.QuotaExhausted || x.decision.Reason == enforce.UpstreamUnavailable
+	if spared && x.key != "" && !x.asked.Unbilled && x.isRetry() {
 		x.asked.Unbilled = true
 		x.decide()
 	}
@@ -64,7 +70,7 @@ func (x *exchange) locate(live *enforce.Version) {
 	if x.origin = identity.OriginOf(r, trusted); x.origin.UntrustedProxy {
 		x.gateway.Proxies.Note(x.origin.Peer, trusted)
 	}
-	x.asked = enforce.Request{Version: live, Target: enforce.Target{Path: inspect.SentPath(r)}, Address: x.origin.Client}
+	x.asked = enforce.Request{Version: live, Target: enforce.Target{Path: inspect.SentPath(r)}, Address: x.origin.Client, HeadOnly: x.headOnly}
 	if !live.ByHost {
 		return
 	}
@@ -95,7 +101,7 @@ func (x *exchange) record() {
 	if x.decision.Reason != enforce.Admitted {
 		g.history.Routed(x.arrived, &x.decision, 0)
 	}
-	if x.decision.Route == "" && x.decision.Reason != enforce.BadRequest && !asked.Preflight {
+	if x.decision.Route == "" && x.decision.Reason != enforce.BadRequest && !asked.Preflight && asked.Work == nil {
 		g.history.Unrouted(r.Method, asked.Path)
 	}
 }
@@ -116,6 +122,9 @@ func (x *exchange) readMethods(live *enforce.Version) {
 
 // limitReading sets a deadline on the caller's body, where the server has deadlines.
 func (x *exchange) limitReading(deadline time.Time) {
+	if x.service != nil {
+		deadline = x.service.withinServers(deadline)
+	}
 	_ = http.NewResponseController(x.ResponseWriter).SetReadDeadline(deadline)
 }
 
@@ -138,15 +147,24 @@ func (x *exchange) keepPace() bool {
 
 // introduce tells the upstream who is calling, in headers that the caller cannot have set.
 func (x *exchange) introduce() {
-	header, d := x.request.Header, &x.decision
+	if x.service != nil {
+		x.service.introduce()
+		return
+	}
+	header := x.request.Header
 	x.origin.Rewrite(x.request)
 	identity.RemoveIssuedKeys(header)
 	if x.asked.Preflight {
 		removeCredentials(header)
 	}
+	x.markPassed(header)
+	x.setIdentity(header)
+}
+
+func (x *exchange) setIdentity(header http.Header) {
+	d := &x.decision
 	x.set(header, requestIDHeader, x.id)
 	x.set(header, classHeader, d.Class)
-	x.markPassed(header)
 	if d.Tenant != "" {
 		x.set(header, tenantHeader, d.Tenant)
 	}

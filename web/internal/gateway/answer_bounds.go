@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/pressure"
 )
 
 var errAnswerCut = errors.New("the answer broke one of its class's bounds")
@@ -61,13 +63,16 @@ func (x *exchange) outOfTime() bool {
 func (x *exchange) replaceIfOver(status int) {
 	switch {
 	case x.outOfTime():
+		x.report(pressure.Failed)
 		x.endedIn(enforce.UpstreamTimeout)
 	case x.statesTooMuch(status):
 		x.endedIn(enforce.ResponseTooLarge)
 	default:
 		return
 	}
-	clear(x.Header())
+	maps.DeleteFunc(x.Header(), func(name string, _ []string) bool { // The caller still learns what it pays for.
+		return !x.mayBeCharged || name != operationHeader && name != costHeader && name != budgetHeader
+	})
 	x.timeAnswer()
 	x.refuse()
 	x.replaced = true
@@ -90,6 +95,7 @@ func (x *exchange) checkWrite(length int) error {
 		x.endedIn(enforce.ResponseTooLarge)
 	}
 	if x.decision.Reason == enforce.ResponseTooLarge || x.outOfTime() {
+		x.cut = true
 		return errAnswerCut
 	}
 	return nil
@@ -110,5 +116,6 @@ func (x *exchange) handOn(next http.Handler) {
 			}
 		}
 	}()
+	x.watch()
 	next.ServeHTTP(x, x.boundDuration())
 }

@@ -5,10 +5,10 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/identity"
@@ -20,9 +20,13 @@ type exchange struct {
 	*scratch
 	gateway *Gateway
 	request *http.Request
+	// service is nil unless the next handler is that of a service which embeds the gateway.
+	service *embedded
 	origin  identity.Origin
 	arrived time.Time
 	id      string
+	// handedOn is zero unless the request went to an upstream whose health is watched.
+	handedOn time.Time
 	// key is the id of the operation that the caller names, if its class makes something of one.
 	// badKey is set if it could not be read.
 	key    string
@@ -32,6 +36,8 @@ type exchange struct {
 	unsent bool
 	// answered is set once the final status has been chosen.
 	answered bool
+	// headOnly is set for a request that a proxy asks about, and cut once a write has been turned away.
+	headOnly, cut bool
 	// sentBytes is the length of the answer's body so far, and replaced is set if a refusal took
 	// the answer's place.
 	sentBytes int64
@@ -40,6 +46,10 @@ type exchange struct {
 	deadline   time.Time
 	timed      context.Context
 	stopTiming func()
+	// mayBeCharged is set for an operation that was handed on, unless it has been released.
+	mayBeCharged bool
+	// roomBytes is what its answer has taken of the gateway's room for answers.
+	roomBytes int64
 	// releaseBody frees the body that inspection holds, if any.
 	releaseBody func()
 	// values backs the header values that we set, which would otherwise be an allocation each.
@@ -69,10 +79,12 @@ func first(header http.Header, name string) string {
 
 func (x *exchange) finish() {
 	x.ticket.Finish()
+	x.freeRoom()
 	if x.releaseBody != nil {
 		x.releaseBody()
 	}
 	if !x.answered { // The handler panicked.
+		x.report(pressure.Failed)
 		x.timeAnswer()
 	}
 	x.proof = identity.Proof{}
@@ -100,6 +112,7 @@ func (x *exchange) pass(next http.Handler) {
 // answer adds our headers to the final answer of the next handler, and records what it was.
 func (x *exchange) answer(status int) {
 	x.answered, x.status = true, status
+	x.report(pressure.ResultOf(status))
 	header := x.Header()
 	delete(header, reasonHeader) // It marks our refusals alone.
 	x.set(header, requestIDHeader, x.id)
@@ -144,10 +157,18 @@ func (x *exchange) WriteHeader(status int) {
 	}
 }
 
-func (x *exchange) Write(data []byte) (int, error) {
+// answerUnstated is for an answer that begins with no call of WriteHeader.
+func (x *exchange) answerUnstated() {
+	if !x.answered {
+		x.replaceIfOver(http.StatusOK)
+	}
 	if !x.answered {
 		x.answer(http.StatusOK)
 	}
+}
+
+func (x *exchange) Write(data []byte) (int, error) {
+	x.answerUnstated()
 	if err := x.checkWrite(len(data)); err != nil {
 		return 0, err
 	}
@@ -156,9 +177,7 @@ func (x *exchange) Write(data []byte) (int, error) {
 
 // FlushError is what http.ResponseController calls to flush.
 func (x *exchange) FlushError() error {
-	if !x.answered {
-		x.answer(http.StatusOK)
-	}
+	x.answerUnstated()
 	return http.NewResponseController(x.ResponseWriter).Flush()
 }
 
@@ -181,18 +200,18 @@ func (x *exchange) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 }
 
 func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
-func (x *exchange) Upstream() *url.URL          { return x.asked.Version.Policy.Deployment.Upstream }
 func (x *exchange) Timeout() time.Duration      { return x.ticket.Timeout }
 func (x *exchange) Once() bool                  { return false }
 
 // Fail answers for an upstream that did not.
 func (x *exchange) Fail(failure *forward.Failure) {
 	x.unsent = !failure.Sent
+	x.reportFailure(failure)
 	switch kind := failure.Kind; {
 	case x.outOfTime():
 		x.endedIn(enforce.UpstreamTimeout)
 	case kind == forward.Unreachable, kind == forward.Broken:
-		x.logFailure(failure, "the upstream gave no answer; check that it is running, and that deployment.upstream is its address")
+		x.logFailure(failure, "the upstream gave no answer; check that it is running, and that the policy has its address")
 		x.endedIn(enforce.UpstreamFailed)
 	case kind == forward.TimedOut:
 		x.logFailure(failure, "the upstream did not answer in time; find what slows it, or raise the class's bounds.timeout")

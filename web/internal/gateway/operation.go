@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
+	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/cost"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
@@ -32,7 +34,7 @@ type operation struct {
 	reader            *cost.Reader
 	// kept is the answer so far, while it is held or may be stored.
 	kept ledger.Answer
-	// tooLong is set once the body has outgrown what is kept.
+	// tooLong is set once the body has outgrown what is kept, or the room for it.
 	tooLong bool
 	holding bool
 	// streams is set if a flush must reach the caller.
@@ -56,9 +58,10 @@ func (o *operation) deadline() time.Duration {
 // dispatch hands the request on, and concludes the operation however that ends.
 func (o *operation) dispatch(next http.Handler) {
 	o.set(o.request.Header, operationHeader, o.reservation.ID)
-	if o.key != "" || o.spend.ReadsAnswers() { // A retry may accept other encodings.
+	if o.service == nil && (o.key != "" || o.spend.ReadsAnswers()) { // A retry may accept other encodings.
 		o.set(o.request.Header, "Accept-Encoding", "identity")
 	}
+	o.mayBeCharged = true
 	defer o.outliveCaller()()
 	o.handOn(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		whole := false
@@ -110,6 +113,7 @@ func (o *operation) end(whole bool) {
 		o.ticket.ReturnQuota(now)
 	}
 
+	o.mayBeCharged = outcome.State != ledger.Released
 	header, part := o.Header(), http.TrailerPrefix
 	if o.failure != nil && !o.answered {
 		clear(header)
@@ -128,7 +132,7 @@ func (o *operation) end(whole bool) {
 	case o.failure != nil:
 		o.exchange.Fail(o.failure)
 	case o.holding:
-		o.deliverHeld()
+		o.undelivered = o.writeHeld(o.upstreamStatus, o.kept.Body) != nil
 	}
 }
 
@@ -136,7 +140,10 @@ func (o *operation) end(whole bool) {
 func (o *operation) Once() bool { return true }
 
 // Fail implements forward.Exchange. The caller hears of it once it is stored.
-func (o *operation) Fail(failure *forward.Failure) { o.failure = failure }
+func (o *operation) Fail(failure *forward.Failure) {
+	o.failure = failure
+	o.reportFailure(failure)
+}
 
 func (o *operation) WriteHeader(status int) {
 	switch {
@@ -148,7 +155,8 @@ func (o *operation) WriteHeader(status int) {
 	}
 	header := o.Header()
 	o.upstreamStatus, o.holding = status, true
-	o.stated, o.reference = take(header, costHeader), take(header, referenceHeader)
+	o.report(pressure.ResultOf(status))
+	o.stated, o.reference = cmp.Or(o.reportedCost(), take(header, costHeader)), take(header, referenceHeader)
 	if o.spend != nil && o.stated == "" {
 		o.reader = cost.NewReader(o.spend, o.finding.Model, o.finding.AsksUsage, header)
 	}
@@ -180,10 +188,13 @@ func (o *operation) Write(data []byte) (int, error) {
 	if o.reader != nil {
 		o.reader.Write(data)
 	}
-	if o.tooLong = o.tooLong || len(o.kept.Body)+len(data) > ledger.MaxAnswerBytes; o.tooLong {
+	switch length := len(o.kept.Body) + len(data); {
+	case o.tooLong || !o.holding && !o.stores():
+	case length > ledger.MaxAnswerBytes || !o.makeRoom(length):
 		o.stopHolding()
-		o.kept.Body = nil
-	} else if o.holding || o.stores() {
+		o.tooLong, o.kept.Body = true, nil
+		o.freeRoom()
+	default:
 		o.kept.Body = append(o.kept.Body, data...)
 	}
 	if !o.holding {
@@ -231,12 +242,9 @@ func (o *operation) stopHolding() {
 	case likely.State == ledger.Settled && (o.stated != "" || o.reader == nil && header["Trailer"] == nil):
 		o.tellCost(header, "", likely.Cost)
 	}
-	o.deliverHeld()
-}
-
-func (o *operation) deliverHeld() {
 	o.holding = false
 	o.exchange.WriteHeader(o.upstreamStatus)
+	delete(header, costHeader) // It is ours, and must not pass for the upstream's trailer.
 	o.deliver(o.kept.Body)
 }
 

@@ -16,11 +16,11 @@ func Reasons() []enforce.Reason {
 	return []enforce.Reason{
 		enforce.RateLimited, enforce.ConcurrencyLimited, enforce.CapacityExhausted, enforce.AdmissionUnavailable,
 		enforce.Unauthenticated, enforce.TenantMismatch, enforce.TenantSuspended, enforce.BadRequest,
-		enforce.BodyTooLarge, enforce.BoundsExceeded,
+		enforce.BodyTooLarge, enforce.BoundsExceeded, enforce.NotEnforceable,
 		enforce.QuotaExhausted, enforce.BudgetExhausted, enforce.TestKeyRefused, enforce.ModelNotPriced,
 		enforce.IdempotencyKeyRequired, enforce.IdempotencyKeyReused,
 		enforce.OperationInProgress, enforce.OperationUncertain, enforce.OperationCompleted,
-		enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout, enforce.ResponseTooLarge,
+		enforce.UpstreamUnavailable, enforce.UpstreamLimited, enforce.UpstreamFailed, enforce.UpstreamTimeout, enforce.ResponseTooLarge,
 	}
 }
 
