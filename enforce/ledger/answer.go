@@ -10,7 +10,8 @@ import (
 const (
 	// DefaultMaxAnswersBytes caps all stored answers together.
 	DefaultMaxAnswersBytes = 1 << 30
-	answerLife             = 24 * time.Hour
+	// AnswerLife is how long an answer is kept.
+	AnswerLife = 24 * time.Hour
 	// maxAnswerSlack is how far below the cap a trim goes, so that not every commit needs one.
 	maxAnswerSlack = 4 << 20
 )

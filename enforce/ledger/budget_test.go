@@ -133,3 +133,29 @@ func TestHugeSumsSaturateAndComeBack(t *testing.T) {
 	}
 	r.expectStanding(policyrecord.MaxMoney, 0)
 }
+
+func TestABudgetCountsOnlyItsOwnCurrency(t *testing.T) {
+	r, ten := newRig(t, onBolt), budget(10, policyrecord.Monthly)
+	countIn := func(currency string) {
+		r.policy.Store(&policyrecord.Policy{Deployment: policyrecord.Deployment{Zone: time.UTC, Currency: currency}})
+	}
+	r.perform(sms("settled", 6), settled(6))
+	r.perform(sms("open", 3), timedOut)
+
+	countIn("KWD")
+	r.expectStanding(0, 0)
+	r.perform(within(10, ten), settled(8))
+	must(r.Settle(t.Context(), admin, "acme", "open", 4, noNote))
+	r.restart(nil)
+	r.expectStanding(0, 8)
+
+	countIn("SAR")
+	r.expectStanding(0, 10)
+	r.reserve(within(1, ten), ledger.OverTenantBudget)
+
+	countIn("")
+	r.reserve(within(1, ten), ledger.OverTenantBudget)
+	r.perform(sms("unnamed", 10), settled(10))
+	countIn("AED")
+	r.reserve(within(1, ten), ledger.OverTenantBudget)
+}

@@ -119,7 +119,7 @@ func (r *recount) add(e *entry) error {
 		if err != nil {
 			return err
 		}
-		at, exact := a.dayOf(e.dayEnd)
+		at, exact := a.dayOf(e.dayEnd, e.Currency)
 		if !exact && (at > 0 || len(a.days) < maxDays) {
 			return unbalanced("the account %q lacks the day of the operation %q", key, e.ID)
 		}

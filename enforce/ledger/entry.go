@@ -82,7 +82,7 @@ func (e *entry) unsent() bool { return e.State == Released && e.Cause == Unsent 
 // replays reports whether a retry by the same user is given the stored answer.
 func (e *entry) replays(h *head, now time.Time) bool {
 	answered := e.State == Settled || e.stage() == stagePending || e.State == Released && e.Cause == ReleasedByStatus
-	return answered && e.answer > h.droppedAnswers && now.Before(e.answeredAt.Add(answerLife))
+	return answered && e.answer > h.droppedAnswers && now.Before(e.answeredAt.Add(AnswerLife))
 }
 
 func (e *entry) view(h *head, now time.Time) Operation {

@@ -86,14 +86,14 @@ func (l *Ledger) newAttempt(now time.Time, r *Request) *attempt {
 		fingerprint: r.Fingerprint, keyed: r.Key != "", run: l.options.Run, deadline: r.Deadline,
 	}}
 	_, _ = rand.Read(a.fresh.token[:]) // It never fails.
-	a.allowances[0] = allowanceAt(now, deployment.Zone, r.BillingDay, r.TenantBudget)
+	a.allowances[0] = allowanceAt(now, deployment, r.BillingDay, r.TenantBudget)
 	if r.Paid {
 		a.fresh.Estimate, a.fresh.Currency = bounded(r.Estimate), deployment.Currency
 		_, dayEnd := limit.Day(now, deployment.Zone)
 		a.fresh.dayEnd = dayEnd.Unix()
 		for i, budget := range [...]*policyrecord.Budget{r.ClassBudget, r.DeploymentBudget} {
 			if budget != nil {
-				a.allowances[i+1] = allowanceAt(now, deployment.Zone, 0, budget)
+				a.allowances[i+1] = allowanceAt(now, deployment, 0, budget)
 			}
 		}
 	}

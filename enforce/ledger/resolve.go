@@ -16,6 +16,8 @@ type Resolution struct {
 	// Cause is ByHand, which is also what empty means, ByStatusURL or ByStatement.
 	Cause Cause
 	Note  string
+	// Replacing, if set, makes a correction a conflict unless the cost is still that one.
+	Replacing *policyrecord.Money
 }
 
 // The audit log's actions.
@@ -152,7 +154,9 @@ func (r *ruling) refusal(e *entry) error {
 		return records.Invalid("operation_unpaid", args)
 	case r.action == actionCorrected && e.Open():
 		return records.Conflict("operation_open", args)
-	case r.action == actionCorrected || e.Open() || e.State == r.state && e.Cost == r.amount:
+	case r.action == actionCorrected && (r.Replacing == nil || e.Cost == *r.Replacing || e.Cost == r.amount):
+		return nil
+	case e.Open() || e.State == r.state && e.Cost == r.amount:
 		return nil
 	case e.State == Released:
 		return records.Conflict("operation_released", args)
@@ -162,5 +166,5 @@ func (r *ruling) refusal(e *entry) error {
 }
 
 func notFound(n name) error {
-	return records.NotFound("operation_not_found", records.Args{"Operation": n.id, "Days": int(operationLife / (24 * time.Hour))})
+	return records.NotFound("operation_not_found", records.Args{"Operation": n.id, "Days": int(OperationLife / (24 * time.Hour))})
 }

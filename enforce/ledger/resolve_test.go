@@ -147,3 +147,15 @@ func TestEstimatesAgainstCosts(t *testing.T) {
 		Cost: ledger.Spread[money]{Median: 50, P95: 95, Max: 100}, Ratio: ledger.Spread[float64]{Median: 1, P95: 1.9, Max: 2},
 	})
 }
+
+func TestOnlyOneCorrectionReplacesACost(t *testing.T) {
+	r, why := newRig(t, onBolt), ledger.Resolution{Cause: ledger.ByStatement, Replacing: new(money(5))}
+	r.perform(sms("a", 5), settled(5))
+	for range 2 {
+		must(r.Correct(t.Context(), admin, "acme", "a", 2, why))
+	}
+	_, err := r.Correct(t.Context(), admin, "acme", "a", 7, why)
+	refused(t, err, records.ErrConflict, "operation_settled")
+	r.expectStanding(0, 2)
+	equal(t, "the audit entries", len(r.auditLog()), 1)
+}

@@ -100,7 +100,7 @@ func (d *draft) alter(e *entry, now time.Time, edit func()) error {
 			if err != nil {
 				return err
 			}
-			a.move(e.dayEnd, held, spent)
+			a.move(e.dayEnd, e.Currency, held, spent)
 		}
 	}
 	posting := usage.Entry{

@@ -13,9 +13,9 @@ const (
 	pruneTurn = upkeepEvery / 2
 	// deadlineGrace is how long after its Deadline a live run's operation is given up.
 	deadlineGrace = time.Minute
-	// operationLife is how long an operation is kept after its end. A provider's monthly
+	// OperationLife is how long an operation is kept after its end. A provider's monthly
 	// statement comes weeks after the month.
-	operationLife = 100 * 24 * time.Hour
+	OperationLife = 100 * 24 * time.Hour
 	// One commit of the upkeep changes upkeepStep operations, or drops upkeepStepBytes of answers.
 	upkeepStep      = 128
 	upkeepStepBytes = 4 << 20
@@ -114,12 +114,12 @@ func (l *Ledger) recoverCrashed(ctx context.Context) error {
 }
 
 func (l *Ledger) expireAnswers(ctx context.Context) (bool, error) {
-	cutoff, more := l.options.Clock.Now().Add(-answerLife), false
+	cutoff, more := l.options.Clock.Now().Add(-AnswerLife), false
 	err := l.do(ctx, &job{apply: func(d *draft) (err error) {
 		enough := d.head.answerBytes - upkeepStepBytes
 		more, err = d.dropAnswers(func(storedAt time.Time) bool {
 			// One from the far future was stored by a wrong clock, and would keep all behind it.
-			return d.head.answerBytes > enough && (!storedAt.After(cutoff) || storedAt.After(cutoff.Add(2*answerLife)))
+			return d.head.answerBytes > enough && (!storedAt.After(cutoff) || storedAt.After(cutoff.Add(2*AnswerLife)))
 		})
 		more = more || d.head.answerBytes <= enough
 		return err
@@ -130,7 +130,7 @@ func (l *Ledger) expireAnswers(ctx context.Context) (bool, error) {
 // prune takes the next step of a sweep, which ends where all operations are too young.
 func (l *Ledger) prune(ctx context.Context, progress *sweep) (more bool, err error) {
 	now := l.options.Clock.Now()
-	cutoff := now.Add(-operationLife)
+	cutoff := now.Add(-OperationLife)
 	found, err := read(ctx, l, func(s *sheet) ([]*entry, error) {
 		return s.next(&search{oldestFirst: true, after: progress.after}, upkeepStep)
 	})

@@ -87,7 +87,8 @@ func applyOne(ctx context.Context, l *ledger.Ledger, actor records.Actor, kind K
 		_, err = l.Settle(ctx, actor, d.Tenant, d.ID, d.Theirs, why)
 	case kind == OpenAbsent && o.State != ledger.Reserved:
 		_, err = l.Release(ctx, actor, d.Tenant, d.ID, why)
-	case kind == OtherAmount && (o.Cost == d.Ours || o.Cost == d.Theirs):
+	case kind == OtherAmount:
+		why.Replacing = &d.Ours
 		_, err = l.Correct(ctx, actor, d.Tenant, d.ID, d.Theirs, why)
 	default:
 		return false, nil
