@@ -10,17 +10,28 @@ func (p *Policy) Spends() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(p.Classes)), func(c *Class) bool { return c.Spend != nil })
 }
 
+// HidesCosts reports whether any class keeps its costs from callers. They are then told no total
+// either, since they could subtract the costs that they know.
+func (p *Policy) HidesCosts() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Classes)), func(c *Class) bool { return c.Spend != nil && !c.Spend.Disclose })
+}
+
 // CurrencyChanged is the code of the warning that amounts are about to mean something else.
 const CurrencyChanged = "currency_changed"
 
 // WarningsAfter is Warnings for a policy that would replace live. A warning about the change
 // itself comes first.
 func (p *Policy) WarningsAfter(live *Policy) Problems {
+	return append(p.ChangeWarnings(live), p.Warnings()...)
+}
+
+// ChangeWarnings are about replacing live, which neither policy shows by itself.
+func (p *Policy) ChangeWarnings(live *Policy) Problems {
 	was := live.Deployment.Currency
 	if was == "" || was == p.Deployment.Currency || !live.Spends() {
-		return p.Warnings()
+		return nil
 	}
-	return append(problem(CurrencyChanged, Args{"Currency": was}).at("deployment.currency"), p.Warnings()...)
+	return problem(CurrencyChanged, Args{"Currency": was}).at("deployment.currency")
 }
 
 // plansAndNone lists the plans by name, after an empty one for tenants that have none.
@@ -44,7 +55,7 @@ func (p *Policy) warnOfSpending(found *findings) {
 	billed := false
 	for _, name := range p.ClassNames() {
 		class := p.Classes[name]
-		if billed = billed || class.CountsInQuota() && (name == DefaultClass || class.Routes != nil); class.Spend != nil {
+		if billed = billed || class.CountsInQuota() && (name == DefaultClass || class.Routes != nil || class.Background); class.Spend != nil {
 			p.warnOfBudgets(found, class)
 		}
 	}

@@ -50,10 +50,13 @@ func (c caller) spending() []Statement {
 	if budgets == nil {
 		statements = append(statements, say("unbudgeted", nil))
 	}
-	if spend.Disclose {
-		statements = append(statements, say("disclosed", nil))
-	} else {
+	switch {
+	case !spend.Disclose:
 		statements = append(statements, say("undisclosed", nil))
+	case c.policy.HidesCosts():
+		statements = append(statements, say("costs_only", nil))
+	default:
+		statements = append(statements, say("disclosed", nil))
 	}
 	return append(statements, say("invoice", nil))
 }

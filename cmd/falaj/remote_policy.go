@@ -80,6 +80,7 @@ type publication struct {
 	Restores  uint64
 	Changes   []change.Change
 	Conflicts []string
+	Warnings  []struct{ Path, Message string }
 	Kept      []change.Change
 	Tenants   []tenant.Step
 }
@@ -110,6 +111,9 @@ func (p publication) print() {
 			fmt.Println("  " + changeLine(c))
 		}
 		fmt.Println("To change these from the file, first apply it with their live values; falaj export prints them.")
+	}
+	for _, w := range p.Warnings {
+		fmt.Println("warning: " + w.Path + ": " + w.Message)
 	}
 	fmt.Println(p.outcome())
 }

@@ -21,6 +21,8 @@ type Result struct {
 	Changes []change.Change
 	// Conflicts lists the paths that someone else had changed too, where the edit or file prevails.
 	Conflicts []string
+	// Warnings are about the change itself.
+	Warnings policyrecord.Problems
 	// Kept, for a file, is how the live policy still differs from it, through changes made elsewhere.
 	Kept []change.Change
 	// Tenants, for a file, lists what was done to tenants.
@@ -88,6 +90,9 @@ func (p *publication) stage(next Version, action string) (err error) {
 		next.Time = p.before.Time
 	}
 	p.result.Live = Live{Version: next, Policy: policy}
+	if p.before.Policy != nil {
+		p.result.Warnings = policy.ChangeWarnings(p.before.Policy)
+	}
 	p.tx.Announce(liveKey)
 	detail := map[string]string{"version": strconv.FormatUint(next.Number, 10), "note": next.Note}
 	if next.Restores != 0 {

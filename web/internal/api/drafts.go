@@ -118,5 +118,5 @@ func (a *api) publishDraft(c *call, in *struct {
 	Body reviewedDraft
 }) (*publicationOutput, error) {
 	result, err := a.Publisher.PublishDraft(c, c.actor(), in.Draft, in.Body.Revision)
-	return published(result, false), err
+	return c.published(result, false), err
 }

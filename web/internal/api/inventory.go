@@ -80,7 +80,7 @@ type operationNote struct {
 
 func (a *api) putOperationNote(c *call, in *struct{ Body operationNote }) (*publicationOutput, error) {
 	result, err := a.inventoryEditor(c).SetNote(c, a.Publisher.Live().Number, in.Body.Route, in.Body.Note)
-	return published(result, false), err
+	return c.published(result, false), err
 }
 
 type newRoute struct {

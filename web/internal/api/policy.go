@@ -128,7 +128,7 @@ func (a *api) applyPolicy(c *call, in *FileInput) (*publicationOutput, error) {
 	default:
 		result, err = a.Publisher.ApplyFile(c, c.actor(), file)
 	}
-	return published(result, in.DryRun), err
+	return c.published(result, in.DryRun), err
 }
 
 type putPolicyInput struct {
@@ -145,7 +145,7 @@ func (a *api) putPolicy(c *call, in *putPolicyInput) (*publicationOutput, error)
 	}
 	if len(file.Tenants) > 0 {
 		if result, err := a.putTenants(c, file, base, in.DryRun); err != nil || len(result.Tenants) > 0 {
-			return published(result, in.DryRun), err
+			return c.published(result, in.DryRun), err
 		}
 	}
 	run := a.Publisher.Publish
@@ -153,7 +153,7 @@ func (a *api) putPolicy(c *call, in *putPolicyInput) (*publicationOutput, error)
 		run = a.Publisher.Preview
 	}
 	result, err := run(c, c.actor(), publish.Edit{Base: base, Settings: file.Settings, Note: in.Note, Strict: strict})
-	return published(result, in.DryRun), err
+	return c.published(result, in.DryRun), err
 }
 
 // putTenants applies a body as a file if it changes tenants, since only a file changes them

@@ -5,6 +5,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/change"
+	"github.com/falaj-gateway/falaj/views/phrase"
 )
 
 // publicationOutput is the answer of every call that changes the policy.
@@ -20,6 +21,7 @@ type publicationView struct {
 	Restores  uint64           `json:"restores,omitempty" doc:"The version whose settings came back."`
 	Changes   []changeView     `json:"changes" nullable:"false"`
 	Conflicts []string         `json:"conflicts" nullable:"false" doc:"Settings where the file replaces a change made elsewhere."`
+	Warnings  []fault          `json:"warnings,omitempty" doc:"About the change itself, such as a new currency."`
 	Kept      []changeView     `json:"kept" nullable:"false" doc:"From the file to the live policy: changes made elsewhere, which stay."`
 	Tenants   []tenantStepView `json:"tenants" nullable:"false" doc:"What the file does to tenants."`
 }
@@ -38,16 +40,20 @@ type tenantStepView struct {
 	Detail map[string]string `json:"detail,omitempty"`
 }
 
-func published(result publish.Result, dryRun bool) *publicationOutput {
+func (c *call) published(result publish.Result, dryRun bool) *publicationOutput {
 	view := publicationView{
 		DryRun: dryRun, Version: result.Previous, Previous: result.Previous,
 		Changes: each(result.Changes, viewChange), Conflicts: append([]string{}, result.Conflicts...), Kept: each(result.Kept, viewChange),
-		Tenants: each(result.Tenants, func(step tenant.Step) tenantStepView { return tenantStepView(step) }),
+		Tenants: each(result.Tenants, func(step tenant.Step) tenantStepView { return tenantStepView(step) }), Warnings: each(result.Warnings, c.viewWarning),
 	}
 	if result.Published() && !dryRun {
 		view.Version, view.Restores = result.Number, result.Restores
 	}
 	return &publicationOutput{entityTag(view.Version), view}
+}
+
+func (c *call) viewWarning(w policyrecord.Problem) fault {
+	return fault{Path: w.Path, Code: w.Code, Message: phrase.Problem(c.printer, w)}
 }
 
 func viewChange(c change.Change) changeView {

@@ -8,8 +8,6 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
-	"github.com/falaj-gateway/falaj/policyrecord"
-	"github.com/falaj-gateway/falaj/views/phrase"
 	"github.com/falaj-gateway/falaj/web/internal/review"
 )
 
@@ -65,9 +63,7 @@ func (a *api) preview(c *call, edit publish.Edit) (previewView, error) {
 	return previewView{
 		Against: reviewed.Against, Changes: each(reviewed.Changes, viewChange), Loosens: reviewed.Loosens(),
 		Conflicts: append([]string{}, reviewed.Conflicts...),
-		Warnings: each(reviewed.Warnings, func(w policyrecord.Problem) fault {
-			return fault{Path: w.Path, Code: w.Code, Message: phrase.Problem(c.printer, w)}
-		}),
+		Warnings:  each(reviewed.Warnings, c.viewWarning),
 		Impact: impactView{
 			From: impact.From.UTC(), To: impact.To.UTC(), Total: estimateView(impact.Estimate), Keyless: impact.Keyless,
 			Worse: impact.Worse, Better: impact.Better, Incomplete: len(impact.Gaps) > 0,

@@ -75,10 +75,10 @@ func (a *api) restoreVersion(c *call, in *struct {
 	Noting
 }) (*publicationOutput, error) {
 	result, err := a.Publisher.Restore(c, c.actor(), in.Version, in.Base, in.Note)
-	return published(result, false), err
+	return c.published(result, false), err
 }
 
 func (a *api) rollback(c *call, in *Noting) (*publicationOutput, error) {
 	result, err := a.Publisher.Rollback(c, c.actor(), in.Note)
-	return published(result, false), err
+	return c.published(result, false), err
 }

@@ -2,7 +2,6 @@ package billing
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/ledger"
@@ -125,7 +124,7 @@ func (a *Account) ForStaff() TenantUsage {
 
 // ForCaller leaves out the costs that callers are not told, and every total that has them in it.
 func (a *Account) ForCaller() TenantUsage {
-	u, withheld := a.ForStaff(), HidesCosts(a.policy)
+	u, withheld := a.ForStaff(), a.policy.HidesCosts()
 	for i, line := range a.Period.Lines {
 		class := a.policy.Classes[line.Class]
 		paid := class != nil && class.Spend != nil
@@ -138,12 +137,4 @@ func (a *Account) ForCaller() TenantUsage {
 		u.Spent, u.Held, u.BudgetRemaining = nil, nil, nil
 	}
 	return u
-}
-
-// HidesCosts says whether any class keeps its costs from callers.
-func HidesCosts(policy *policyrecord.Policy) bool {
-	return slices.ContainsFunc(policy.ClassNames(), func(name string) bool {
-		spend := policy.Classes[name].Spend
-		return spend != nil && !spend.Disclose
-	})
 }
