@@ -196,6 +196,7 @@ error.statement_two_amounts: Both {{.First}} and {{.Second}} could be what was c
 error.statement_no_lines: The file has a header and no charges below it. Export it again.
 error.statement_amount: “{{.Value}}” is not an amount, or takes the total past twelve digits. Write a number such as 0.25.
 error.statement_decimals: The separator in “{{.Value}}” could mark thousands or decimals, or is not the one that other rows use. Write every amount with a decimal point and no other separator.
+error.release_amount: "A release returns the whole hold, and charges nothing. Leave the amount out, or settle the operation at it."
 error.statement_currency: "This is in {{.Value}}, and the ledger is in {{.Currency}}. Falaj converts no currencies: convert the amounts at the rate that you were billed."
 error.statement_date: “{{.Value}}” is not a date. Write it as 2027-01-31, with a time or without.
 error.statement_date_order: "“{{.Value}}” could have the day or the month first, and no other date shows which. Give the date order: dmy or mdy."

@@ -25,9 +25,9 @@ func (a *api) spendingCalls() {
 	const one = " /tenants/{id}/operations/{op}"
 	answer(a, operation("GET /operations", support, "list-operations", "Operations: open ones oldest first, and otherwise newest first"), a.listOperations)
 	register(a, givingCSV(operation("GET /operations.csv", support, "export-operations", "The same as CSV")), a.exportOperations)
-	answer(a, operation("GET"+one, support, "get-operation", "One operation"), a.getOperation)
-	answer(a, operation("POST"+one+"/settle", admin, "settle-operation", "End an open operation at its cost"), a.pricing(a.Ledger.Settle))
-	answer(a, operation("POST"+one+"/release", admin, "release-operation", "End an open operation whose work did not happen"), a.releaseOperation)
+	answer(a, forApplications(operation("GET"+one, support, "get-operation", "One operation")), a.getOperation)
+	answer(a, forApplications(operation("POST"+one+"/settle", admin, "settle-operation", "End an open operation at its cost")), a.pricing(a.Ledger.Settle))
+	answer(a, forApplications(operation("POST"+one+"/release", admin, "release-operation", "End an open operation whose work did not happen")), a.releaseOperation)
 	answer(a, operation("POST"+one+"/correct", admin, "correct-operation", "Change what an ended operation cost"), a.pricing(a.Ledger.Correct))
 	answer(a, operation("GET /spending", support, "get-spending", "Budgets, what waits to be reconciled, and how estimates fit"), a.getSpending)
 	answer(a, creating(operation("POST /spending/classes/{class}/draft", admin, "propose-estimate", "Save a draft with a class's proposed estimate")), a.proposeEstimate)
@@ -194,14 +194,19 @@ func (a *api) pricing(
 }
 
 type operationRelease struct {
-	Note string `json:"note,omitempty"`
+	Amount sentAmount `json:"amount,omitempty" doc:"Zero, if it is given."`
+	Note   string     `json:"note,omitempty"`
 }
 
 func (a *api) releaseOperation(c *call, in *struct {
 	OperationPath
 	Body *operationRelease
 }) (ledgerOperationView, error) {
-	why := ledger.Resolution{Note: cmp.Or(in.Body, &operationRelease{}).Note}
+	body := cmp.Or(in.Body, &operationRelease{})
+	if amount, err := cmp.Or(body.Amount, "0").read(c, a.Publisher.Live().Policy.Deployment.Currency); err != nil || amount != 0 {
+		return ledgerOperationView{}, cmp.Or(err, records.Invalid("release_amount", nil))
+	}
+	why := ledger.Resolution{Note: body.Note}
 	o, err := a.Ledger.Release(c, c.actor(), reconcile.Tenant(in.Tenant), in.Operation, why)
 	return viewLedgerOperation(o), err
 }

@@ -25,6 +25,8 @@ func TestResolvingOperations(t *testing.T) {
 	for id, path := range map[string]string{"a/b c.d": "a%2Fb%20c.d", "..": "%2E%2E", "50%": "50%25", "/x/": "%2Fx%2F"} {
 		n.Charge(key, "sms", id, nodetest.Lost, "")
 		r.call("GET /tenants/acme/operations/"+path, "").want(http.StatusOK, "id", id, "state", "uncertain", "reserved", "0.25", "cost", "null")
+		r.call("POST /tenants/acme/operations/"+path+"/release", `{"amount": "0.10"}`).want(http.StatusUnprocessableEntity, "code", "release_amount")
+		r.call("POST /tenants/acme/operations/"+path+"/release", `{"amount": "0", "note": "never sent"}`).want(http.StatusOK, "state", "released")
 		r.call("POST /tenants/acme/operations/"+path+"/release", "").want(http.StatusOK, "state", "released", "cost", "0.00")
 	}
 	n.Charge(key, "sms", "job", "pending", "SM1")
