@@ -19,6 +19,15 @@ func (t *Ticket) Refuse(now time.Time, d *Decision, reason Reason) {
 	}
 }
 
+// LedgerDown names the check that stands for the ledger, when it could not be written or read.
+const LedgerDown = "ledger.store"
+
+// RefuseForLedger is Refuse for a request that needs the ledger while it is down.
+func (t *Ticket) RefuseForLedger(now time.Time, version *Version, d *Decision) {
+	t.Refuse(now, d, AdmissionUnavailable)
+	t.blame(Check{Limit: version.standIn(standInKey{name: LedgerDown})}, d)
+}
+
 // Overdraft is an estimate that does not fit a budget.
 type Overdraft struct {
 	// Level says whose budget it is: the plan's, the class's or the deployment's.

@@ -50,7 +50,7 @@ explain.badge.ambiguous: عدة نتائج
 explain.badge.unknown: لا نتيجة
 explain.party.customer_limit: حد العميل
 explain.party.capacity: سعة خدمتنا
-explain.party.store: مخزن العدادات لدينا
+explain.party.store: المخزن لدينا
 explain.party.identity_source: "مصدر الهوية"
 explain.party.upstream: الخدمة الخلفية
 explain.party.request: الطلب نفسه
@@ -390,8 +390,7 @@ explain.cause.quota_exhausted: "والسبب نفاد حصة باقة العمي
 explain.cause.budget_exhausted: "والسبب أن ميزانية باقة العميل لم تتسع لعملية مدفوعة أخرى."
 explain.cause.class_budget: "والسبب ميزانيتنا للفئة {{.Class}}، وهي مشتركة بين جميع المتصلين، لا ميزانية العميل."
 explain.cause.deployment_budget: "والسبب ميزانيتنا لجميع العمليات المدفوعة في بيئة التشغيل هذه، لا ميزانية العميل."
-explain.cause.ledger_down: "والسبب دفتر الحسابات لدينا لا حد العميل، فقد كان متعطّلًا أو بطيئًا فتعذّر حجز أي عملية في الفئة {{.Class}}. ولم يُرسَل شيء ولم تُحتسب أي تكلفة."
-explain.cause.either_store_down: "والسبب مخازننا لا حد العميل، فالفئة {{.Class}} تحتاج إلى دفتر الحسابات ومخزن العدادات معًا وكان أحدهما متعطّلًا، ويظهر انقطاع مخزن العدادات في التسلسل الزمني إن وقع. ولم يُرسَل شيء ولم تُحتسب أي تكلفة."
+explain.cause.ledger_down: "والسبب دفتر الحسابات لدينا لا حد العميل، فقد كان متعطّلًا أو بطيئًا فتعذّر حجز العمليات والاستعلام عنها. ولم يُرسَل شيء ولم تُحتسب أي تكلفة."
 explain.cause.test_key_refused: "والسبب استخدام مفتاح اختبار في الفئة المدفوعة {{.Class}} لا تجاوز حد، فمفاتيح الاختبار لا تصل إلى أي مزوّد."
 explain.cause.model_not_priced: "والسبب طلب لم يحدد نموذجًا أو حدد نموذجًا لا سعر له في الفئة {{.Class}}، فتعذّر تقدير تكلفته. ولإتاحة نموذج يلزم إضافته إلى جدول أسعار الفئة."
 explain.cause.idempotency_key_required: "والسبب غياب ترويسة Idempotency-Key التي تشترطها الفئة {{.Class}}، لا تجاوز حد."

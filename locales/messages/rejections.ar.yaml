@@ -2,7 +2,8 @@ reason.rate_limited: تجاوز حد المعدل
 reason.concurrency_limited: بلوغ حد العمليات المتزامنة
 reason.capacity_exhausted: نفاد سعة الخدمة
 reason.admission_unavailable: "تعطّل مخزن العدادات أو مصدر الهوية"
-reason.store_down: "تعطّل مخزن العدادات أو دفتر الحسابات"
+reason.store_down: "تعطّل مخزن العدادات"
+reason.ledger_down: "تعطّل دفتر الحسابات"
 reason.identity_down: "تعطّل مصدر الهوية"
 reason.identity_throttled: "كثرة بيانات الاعتماد غير المعروفة"
 reason.unauthenticated: "لا بيانات اعتماد صالحة"

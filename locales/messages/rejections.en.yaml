@@ -2,7 +2,8 @@ reason.rate_limited: Rate limit reached
 reason.concurrency_limited: Too many at once
 reason.capacity_exhausted: Service at capacity
 reason.admission_unavailable: "Store or identity source down"
-reason.store_down: "Counter store or ledger down"
+reason.store_down: "Counter store down"
+reason.ledger_down: "Ledger down"
 reason.identity_down: "Identity source down"
 reason.identity_throttled: "Too many unknown credentials"
 reason.unauthenticated: "No valid credential"

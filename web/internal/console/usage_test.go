@@ -110,9 +110,11 @@ func TestALedgerOutageIsShownAndExplained(t *testing.T) {
 	id := s.pay("/sms", "a", "1")
 	c.get("/usage").is(http.StatusOK, "The ledger has been down since")
 	c.get("/explain?q="+id).is(http.StatusOK, "The cause was our ledger")
-	if status := s.Call(s.key, "GET", "/.falaj/usage").Code; status != http.StatusServiceUnavailable {
-		t.Errorf("/.falaj/usage gave %d", status)
+	question := s.Call(s.key, "GET", "/.falaj/usage")
+	if question.Code != http.StatusServiceUnavailable {
+		t.Errorf("/.falaj/usage gave %d", question.Code)
 	}
+	c.get("/explain?q="+question.Header().Get("Falaj-Request-Id")).is(http.StatusOK, "The cause was our ledger", "Ledger down", "a fault on our side")
 }
 
 func TestUsageInABrowser(t *testing.T) {

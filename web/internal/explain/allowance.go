@@ -98,8 +98,7 @@ func (f *Finding) byAllowance() bool {
 // addSpending adds what the policy then, and the ledger now, say of a finding.
 func (i *inquiry) addSpending(f *Finding) {
 	if then := i.policy(f.Policy); then != nil {
-		class := then.Classes[f.Class]
-		f.Currency, f.disclosed, f.needsLedger = then.Deployment.Currency, !billing.HidesCosts(then), class != nil && class.KeepsOperations()
+		f.Currency, f.disclosed = then.Deployment.Currency, !then.HidesCosts()
 	}
 	if f.Shortfall() != nil {
 		f.Uncertain = i.uncertainHolds(f)
@@ -132,7 +131,7 @@ func (i *inquiry) uncertainHolds(f *Finding) *Holds {
 	page, err := i.Ledger.Operations(i.ctx, filter, records.PageRequest{Limit: records.MaxPageSize})
 	holds := &Holds{Currency: live.Deployment.Currency, More: page.Next != ""}
 	for _, operation := range page.Items {
-		if operation.Paid {
+		if operation.Paid && ledger.SameCurrency(operation.Currency, holds.Currency) {
 			holds.Count, holds.Held = holds.Count+1, min(holds.Held+operation.Estimate, policyrecord.MaxMoney)
 		}
 	}

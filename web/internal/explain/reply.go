@@ -111,7 +111,7 @@ func (f *Finding) replyCause() string {
 	switch label := f.Label(); {
 	case label == history.LabelSharedBudget:
 		return label
-	case label != history.LabelStoreDown && !f.metered():
+	case label != history.LabelLedgerDown && !f.metered():
 		return f.causeName()
 	}
 	return string(f.Code)

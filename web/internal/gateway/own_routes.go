@@ -59,3 +59,9 @@ func (x *exchange) unavailable() {
 	x.id = x.gateway.history.Record(x.arrived, &x.decision)
 	x.refuse()
 }
+
+// ledgerUnavailable is unavailable for a question that the ledger answers.
+func (x *exchange) ledgerUnavailable() {
+	x.ticket.RefuseForLedger(x.arrived, x.asked.Version, &x.decision)
+	x.unavailable()
+}

@@ -6,12 +6,12 @@ import "github.com/falaj-gateway/falaj/web/internal/billing"
 func (x *exchange) tellUsage() {
 	g := x.gateway
 	if _, down := g.ledger.Outage(); down {
-		x.unavailable()
+		x.ledgerUnavailable()
 		return
 	}
 	account, err := billing.AccountOf(x.request.Context(), g.usage, g.ledger, x.asked.Version.Policy, x.asked.Caller.Tenant, x.arrived)
 	if err != nil {
-		x.unavailable()
+		x.ledgerUnavailable()
 		return
 	}
 	x.tell(account.ForCaller())
