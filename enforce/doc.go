@@ -8,6 +8,7 @@
 //   - A refusal is the caller's own (429) whenever one of the caller's own limits has no room.
 //   - A hard quota is taken with a request's other limits, in the same step, and counts at least
 //     what the books have.
+//   - A request that is shed, or that waits in a queue, has taken nothing.
 //   - Nothing fails open: without the store a class rejects, or falls back within its ceiling
 //     and until its expiry.
 //   - Admitting a request allocates nothing once its Ticket has been used before, except while a

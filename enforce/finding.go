@@ -41,7 +41,7 @@ func (r *Request) finding(class string) (found Finding) {
 // weightIn is the route's weight, times the work in the request if its class weighs by that.
 func (r *Request) weightIn(match Match) int64 {
 	weigh, bounds := match.class.Weigh, &match.class.Bounds
-	if weigh == nil {
+	if weigh == nil || r.Work != nil {
 		return match.Weight
 	}
 	// Work above an observed bound weighs as the bound does, which is known to fit every burst.

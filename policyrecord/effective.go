@@ -120,7 +120,7 @@ func (p *Policy) stacks(class *Class, plan string, override Limits) []stack {
 			layer{class.Plans[plan][scope], LevelClassPlan, forPlan},
 			layer{override[scope], LevelOverride, overrideSection})
 	}
-	if known := p.Plans[plan]; known != nil && !class.IsExempt(ExemptPlan) {
+	if known := p.Plans[plan]; known != nil && !class.IsExempt(ExemptPlan) && !class.Background {
 		for _, scope := range CallerScopes() {
 			add(stack{scope: scope, mode: p.Deployment.Mode}, layer{known.Limits[scope], LevelPlan, "plans." + plan + ".limits"})
 		}

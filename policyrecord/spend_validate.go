@@ -60,7 +60,7 @@ func (p *Policy) validateSpend(found *findings, class *Class) {
 	switch {
 	case spend.PerRecord && spend.Models != nil:
 		found.report(section+".per", problem("per_record_with_models", nil))
-	case spend.PerRecord && class.Bounds.Records == nil && found.intact(entry+".bounds"):
+	case spend.PerRecord && class.Bounds.Records == nil && !class.Background && found.intact(entry+".bounds"):
 		found.report(section+".per", problem("per_record_needs_bound", nil))
 	}
 	if class.Mode != Enforce && found.intact(entry+".mode") {
@@ -90,7 +90,7 @@ func (p *Policy) openBecause(class *Class) string {
 	switch {
 	case class.Public:
 		return "public"
-	case p.Identity.PassUnverified:
+	case p.Identity.PassUnverified && !class.Background:
 		return "unverified"
 	}
 	return ""

@@ -30,6 +30,8 @@ func (c caller) credentials() []Statement {
 	identity := &c.policy.Identity
 	statements := []Statement{say("credential", nil)}
 	switch {
+	case c.class.Background:
+		return []Statement{say("workers", nil)}
 	case c.class.Public:
 		statements[0].Key = "public"
 	case identity.PassUnverified:
@@ -106,6 +108,9 @@ func (c caller) bounds() []Statement {
 
 func (c caller) unit() []Statement {
 	statements := []Statement{say("requests", nil)}
+	if c.class.Background {
+		statements[0].Key = "workers"
+	}
 	for _, route := range c.class.Routes {
 		if route.Weight > 1 {
 			statements[0].Key = "weights"

@@ -32,7 +32,7 @@ func deploymentFields() []Field {
 		Field{Path: "name", Type: TypeText, Max: 100, Default: "default", Key: "deployment_name"},
 		Field{Path: "timezone", Type: TypeZone, Default: "UTC", Key: "timezone"},
 		Field{Path: "currency", Type: TypeCurrency, Key: "currency", Loosens: AnyChange},
-		Field{Path: "upstream", Type: TypeURL, Required: true, Key: "upstream"},
+		Field{Path: "upstream", Type: TypeURL, Key: "upstream"},
 		Field{Path: "mode", Type: TypeChoice, Allowed: modes(), Default: string(Enforce), Key: "deployment_mode", Loosens: LaterChoice},
 		Field{Path: "docs_url", Type: TypeURL, Key: "docs_url"},
 		Field{Path: "approval", Type: TypeChoice, Allowed: []string{"none"}, Later: []string{"evidence", "two_person"},

@@ -286,6 +286,7 @@ func tenantShell(t TenantHeading, tab string) templ.Component {
 				ui.Link{Label: ui.T(ctx, "tenants.tab.history"), URL: base + "/history"},
 				ui.Link{Label: ui.T(ctx, "tenants.tab.keys"), URL: base + "/keys"},
 				ui.Link{Label: ui.T(ctx, "tenants.tab.overrides"), URL: base + "/overrides"},
+				ui.Link{Label: ui.T(ctx, "workers.title"), URL: base + "/workers"},
 				ui.Link{Label: ui.T(ctx, "webhooks.title"), URL: base + "/webhooks"},
 				ui.Link{Label: ui.T(ctx, "tenants.tab.settings"), URL: base + "/settings"},
 				ui.Link{Label: ui.T(ctx, "ui.nav.audit"), URL: base + "/audit"}).Render(ctx, templ_7745c5c3_Buffer)
@@ -478,7 +479,7 @@ func TenantReason(t TenantHeading, tab, action string, form ui.Form) templ.Compo
 						var templ_7745c5c3_Var18 string
 						templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(TenantURL(t.ID) + tab).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/tenant.templ`, Line: 131, Col: 36}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/tenant.templ`, Line: 132, Col: 36}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 						if templ_7745c5c3_Err != nil {
@@ -491,7 +492,7 @@ func TenantReason(t TenantHeading, tab, action string, form ui.Form) templ.Compo
 						var templ_7745c5c3_Var19 string
 						templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "ui.cancel"))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/tenant.templ`, Line: 131, Col: 63}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/tenant.templ`, Line: 132, Col: 63}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 						if templ_7745c5c3_Err != nil {

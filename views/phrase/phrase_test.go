@@ -141,6 +141,9 @@ func TestEveryStatementAndLimitHasWords(t *testing.T) {
 	for _, policy := range []*policyrecord.Policy{
 		parse(t, read(t, "policyrecord/testdata/full.yaml")), parse(t, remainingCases), parse(t, read(t, "policyrecord/testdata/spending.yaml")),
 		parse(t, read(t, "policyrecord/testdata/identities.yaml")), parse(t, minimal+"identity: {unverified: pass}"),
+		parse(t, minimal+`classes:
+  sync: {background: true, limits: {deployment: {concurrency: 2}}, queue: {wait: 2s}}
+  login: {routes: [/login], priority: high, limits: {deployment: {rate: 5/s}}}`),
 	} {
 		for _, class := range policy.Classes {
 			record := policy.Record(class)

@@ -104,6 +104,9 @@ func (x *exchange) tellLimits() {
 		answer.Budget = &callersBudget{billing.AmountText(budget.Amount, currency), currency, budget.Per}
 	}
 	for _, name := range policy.ClassNames() {
+		if policy.Classes[name].Background {
+			continue
+		}
 		class := describeClass(policy.Classes[name])
 		var err error
 		if class.Limits, err = x.standingIn(policy.Classes[name]); err != nil {
