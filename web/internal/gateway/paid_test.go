@@ -126,10 +126,16 @@ func reply(status int, body string, headers ...string) http.HandlerFunc {
 func breaks(after http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if after != nil {
-			after(w, r)
-			w.(http.Flusher).Flush()
+			flushed(after)(w, r)
 		}
 		panic(http.ErrAbortHandler)
+	}
+}
+
+func flushed(after http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		after(w, r)
+		w.(http.Flusher).Flush()
 	}
 }
 
@@ -163,20 +169,24 @@ func TestWhatEachAnswerDoesToAReservation(t *testing.T) {
 		"trailer": {quarter, withTrailer("0.2"), 200, "settled trailer 0.20", []string{"Trailer-Falaj-Cost", "0.20"}},
 		"undisclosed": {"spend: {reserve: 0.25, disclose: false}", withTrailer("0.2"), 200, "settled trailer 0.20",
 			[]string{"Falaj-Cost", "", "Trailer-Falaj-Cost", "", "Falaj-Budget-Remaining", ""}},
-		"pending":        {quarter, reply(202, "", "Falaj-Cost", "pending"), 202, "reserved pending 0.00", []string{"Falaj-Cost", "pending", "Falaj-Budget-Remaining", "0.75"}},
-		"negative":       {quarter, reply(200, "", "Falaj-Cost", "-1"), 200, "uncertain unreadable_cost 0.00", []string{"Falaj-Cost", ""}},
-		"two costs":      {quarter, reply(200, "", "Falaj-Cost", "1", "Falaj-Cost", "2"), 200, "uncertain unreadable_cost 0.00", nil},
-		"4xx":            {quarter, reply(400, "no"), 400, "released status 0.00", []string{"Falaj-Cost", "0.00", "Falaj-Budget-Remaining", "1.00"}},
-		"4xx with cost":  {quarter, reply(400, "no", "Falaj-Cost", "0.05"), 400, "settled header 0.05", nil},
-		"5xx":            {quarter, reply(500, "oops"), 500, "uncertain ambiguous_status 0.00", []string{"X-Should-Retry", "false", "Falaj-Budget-Remaining", "0.75"}},
-		"5xx by rule":    {"spend: {reserve: 0.25, release_on: [503]}", reply(503, ""), 503, "released status 0.00", []string{"X-Should-Retry", ""}},
-		"hang-up":        {quarter, breaks(nil), 502, "uncertain broken 0.00", []string{"X-Should-Retry", "false", "Falaj-Operation-Id", "id"}},
-		"short body":     {quarter, breaks(reply(200, "se", "Content-Length", "4")), 502, "uncertain broken 0.00", []string{"Falaj-Reason", "upstream_failed"}},
-		"short, costed":  {quarter, breaks(reply(200, "se", "Content-Length", "4", "Falaj-Cost", "0.1")), 502, "settled header 0.10", nil},
-		"path":           {byPath, reply(200, `{"data": {"price": 0.07}}`, json...), 200, "settled body 0.07", []string{"Falaj-Cost", "0.07"}},
-		"too large":      {quarter + ", bounds: {response: 2B}", reply(200, "sent"), 502, "settled as_reserved 0.25", []string{"Falaj-Reason", "response_too_large"}},
+		"pending":       {quarter, reply(202, "", "Falaj-Cost", "pending"), 202, "reserved pending 0.00", []string{"Falaj-Cost", "pending", "Falaj-Budget-Remaining", "0.75"}},
+		"negative":      {quarter, reply(200, "", "Falaj-Cost", "-1"), 200, "uncertain unreadable_cost 0.00", []string{"Falaj-Cost", ""}},
+		"two costs":     {quarter, reply(200, "", "Falaj-Cost", "1", "Falaj-Cost", "2"), 200, "uncertain unreadable_cost 0.00", nil},
+		"4xx":           {quarter, reply(400, "no"), 400, "released status 0.00", []string{"Falaj-Cost", "0.00", "Falaj-Budget-Remaining", "1.00"}},
+		"4xx with cost": {quarter, reply(400, "no", "Falaj-Cost", "0.05"), 400, "settled header 0.05", nil},
+		"5xx":           {quarter, reply(500, "oops"), 500, "uncertain ambiguous_status 0.00", []string{"X-Should-Retry", "false", "Falaj-Budget-Remaining", "0.75"}},
+		"5xx by rule":   {"spend: {reserve: 0.25, release_on: [503]}", reply(503, ""), 503, "released status 0.00", []string{"X-Should-Retry", ""}},
+		"hang-up":       {quarter, breaks(nil), 502, "uncertain broken 0.00", []string{"X-Should-Retry", "false", "Falaj-Operation-Id", "id"}},
+		"short body":    {quarter, breaks(reply(200, "se", "Content-Length", "4")), 502, "uncertain broken 0.00", []string{"Falaj-Reason", "upstream_failed"}},
+		"short, costed": {quarter, breaks(reply(200, "se", "Content-Length", "4", "Falaj-Cost", "0.1")), 502, "settled header 0.10", []string{"X-Should-Retry", "false"}},
+		"path":          {byPath, reply(200, `{"data": {"price": 0.07}}`, json...), 200, "settled body 0.07", []string{"Falaj-Cost", "0.07"}},
+		"too large": {quarter + ", bounds: {response: 2B}", reply(200, "sent"), 502, "settled as_reserved 0.25",
+			[]string{"Falaj-Reason", "response_too_large", "X-Should-Retry", "false", "Falaj-Operation-Id", "id", "Falaj-Cost", "0.25"}},
 		"usage":          {byTokens, reply(200, `{`+usage+`}`, json...), 200, "settled usage 0.02", []string{"Falaj-Cost", "0.02", "Falaj-Budget-Remaining", "0.98"}},
 		"streamed usage": {byTokens, reply(200, chunk+"data: {\"choices\": [], "+usage+"}\n\ndata: [DONE]\n\n", events...), 200, "settled usage 0.02", nil},
+		"chunked":        {quarter, flushed(reply(200, "sent")), 200, "settled as_reserved 0.25", []string{"Falaj-Cost", "0.25"}},
+		"cut chunks":     {quarter, breaks(reply(200, "se")), 0, "uncertain broken 0.00", nil},
+		"cut and long":   {quarter, breaks(reply(200, "se", "Content-Length", "2000000")), 0, "uncertain broken 0.00", nil},
 		"cut stream":     {byTokens, breaks(reply(200, chunk, events...)), 0, "uncertain no_usage 0.00", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -231,6 +241,15 @@ func TestPublicSpendingMeetsTheClassBudget(t *testing.T) {
 	}
 	s.has(refusal, "X-Should-Retry", "false", "Falaj-Budget-Remaining", "")
 	s.saw(2)
+}
+
+func TestNoRemainderGivesAwayAHiddenCost(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "spend: {reserve: 0.75}}\n  chat: {routes: [/chat], spend: {reserve: 0.10, disclose: false}", reply(200, "sent"))
+	s.post(s.key, "/chat", "")
+	s.has(s.sms("id"), "Falaj-Cost", "0.75", "Falaj-Budget-Remaining", "")
+	s.has(s.sms("id"), "Idempotent-Replayed", "true", "Falaj-Budget-Remaining", "")
+	s.has(s.sms("more"), "Falaj-Reason", "budget_exhausted", "Falaj-Budget-Remaining", "")
 }
 
 func TestRetryGetsTheStoredAnswer(t *testing.T) {

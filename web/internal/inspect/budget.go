@@ -2,9 +2,9 @@ package inspect
 
 import "sync"
 
-// budget shares out room among owners. An owner may hold no more than it leaves free, so each
+// Budget shares out room among owners. An owner may hold no more than it leaves free, so each
 // newcomer finds some; and a quarter is kept for owners who hold little.
-type budget struct {
+type Budget struct {
 	reserveBytes, littleBytes int64
 
 	mu        sync.Mutex
@@ -12,14 +12,16 @@ type budget struct {
 	held      map[uint64]int64 // has no entry for an owner who holds nothing
 }
 
-func newBudget(totalBytes int64) *budget {
-	return &budget{
+// NewBudget returns one of which nothing is taken.
+func NewBudget(totalBytes int64) *Budget {
+	return &Budget{
 		reserveBytes: totalBytes / 4, littleBytes: max(totalBytes/256, chunkBytes),
 		freeBytes: totalBytes, held: map[uint64]int64{},
 	}
 }
 
-func (b *budget) take(owner uint64, bytes int64) bool {
+// Take reports whether there was room, and takes none if not.
+func (b *Budget) Take(owner uint64, bytes int64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	held, free := b.held[owner]+bytes, b.freeBytes-bytes
@@ -30,7 +32,8 @@ func (b *budget) take(owner uint64, bytes int64) bool {
 	return true
 }
 
-func (b *budget) giveBack(owner uint64, bytes int64) {
+// GiveBack returns room that the owner took.
+func (b *Budget) GiveBack(owner uint64, bytes int64) {
 	if bytes == 0 {
 		return
 	}

@@ -48,7 +48,7 @@ func (h *heldBody) fill() ([]byte, error) {
 }
 
 // budgetFor keeps first chunks, which every body needs, apart from those that only spare the disk.
-func (h *heldBody) budgetFor(index int) *budget {
+func (h *heldBody) budgetFor(index int) *Budget {
 	if index == 0 {
 		return h.inspector.firstChunks
 	}
@@ -56,7 +56,7 @@ func (h *heldBody) budgetFor(index int) *budget {
 }
 
 func (h *heldBody) grow() bool {
-	if h.file != nil || len(h.chunks) == maxChunks || !h.budgetFor(len(h.chunks)).take(h.owner, chunkBytes) {
+	if h.file != nil || len(h.chunks) == maxChunks || !h.budgetFor(len(h.chunks)).Take(h.owner, chunkBytes) {
 		return false
 	}
 	h.chunks = append(h.chunks, peekBuffers.Get().(*chunk))
@@ -65,7 +65,7 @@ func (h *heldBody) grow() bool {
 
 // spill moves the chunks, all full, to the file, and keeps one to read into.
 func (h *heldBody) spill() bool {
-	if len(h.chunks) == 0 || !h.inspector.spool.take(h.owner, h.size-h.charged) {
+	if len(h.chunks) == 0 || !h.inspector.spool.Take(h.owner, h.size-h.charged) {
 		return false
 	}
 	h.charged = h.size
@@ -90,7 +90,7 @@ func (h *heldBody) spill() bool {
 func (h *heldBody) dropChunks(kept int) {
 	for i := len(h.chunks) - 1; i >= kept; i-- {
 		peekBuffers.Put(h.chunks[i])
-		h.budgetFor(i).giveBack(h.owner, chunkBytes)
+		h.budgetFor(i).GiveBack(h.owner, chunkBytes)
 		h.chunks[i], h.chunks = nil, h.chunks[:i]
 	}
 }
@@ -156,6 +156,6 @@ func (h *heldBody) freeLocked() {
 		_ = h.file.Close()
 		_ = os.Remove(h.file.Name())
 	}
-	h.inspector.spool.giveBack(h.owner, h.charged)
+	h.inspector.spool.GiveBack(h.owner, h.charged)
 	h.file, h.charged = nil, 0
 }

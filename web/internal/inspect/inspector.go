@@ -48,7 +48,7 @@ type Inspector struct {
 	// absent is the hash of a field with no value.
 	absent                          uint64
 	folder                          string
-	firstChunks, laterChunks, spool *budget
+	firstChunks, laterChunks, spool *Budget
 	turns                           *turns
 }
 
@@ -70,8 +70,8 @@ func NewInspector(options Options) (*Inspector, error) {
 	memory := cmp.Or(options.MemoryBytes, DefaultMemoryBytes)
 	i := &Inspector{
 		secret: bytes.Clone(options.Secret), folder: options.Spool, turns: newTurns(),
-		firstChunks: newBudget(memory - memory/2), laterChunks: newBudget(memory / 2),
-		spool: newBudget(cmp.Or(options.SpoolBytes, DefaultSpoolBytes)),
+		firstChunks: NewBudget(memory - memory/2), laterChunks: NewBudget(memory / 2),
+		spool: NewBudget(cmp.Or(options.SpoolBytes, DefaultSpoolBytes)),
 	}
 	i.absent = i.hash("")
 	return i, nil

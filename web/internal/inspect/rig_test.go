@@ -59,7 +59,7 @@ func newRig(t testing.TB, memoryBytes, spoolBytes int64) rig {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		for _, b := range []*budget{inspector.firstChunks, inspector.laterChunks, inspector.spool} {
+		for _, b := range []*Budget{inspector.firstChunks, inspector.laterChunks, inspector.spool} {
 			if len(b.held) > 0 {
 				t.Errorf("room is still held: %v", b.held)
 			}
