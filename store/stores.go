@@ -59,7 +59,8 @@ type Options struct {
 	Fault func() error
 	// Scratch does not wait for disks, for data that need not outlive a crash.
 	Scratch bool
-	// TestClock has Redis count by Clock instead of its own.
+	// TestClock has Redis count by Clock instead of its own. Heartbeats then keep to real time, so
+	// that a leap of that clock costs no replica its lead.
 	TestClock bool
 }
 
@@ -164,7 +165,11 @@ func (s *Stores) openFiles() error {
 
 func (s *Stores) replicaOptions() replica.Options {
 	o := &s.options
-	return replica.Options{Clock: o.Clock, Log: o.Log, Run: o.Run, Name: o.Name, Version: o.Version, Report: func() (report replica.Report) {
+	clock := o.Clock
+	if o.TestClock {
+		clock = clockwork.NewRealClock()
+	}
+	return replica.Options{Clock: clock, Log: o.Log, Run: o.Run, Name: o.Name, Version: o.Version, Report: func() (report replica.Report) {
 		if ask := s.report.Load(); ask != nil {
 			report = (*ask)()
 		}

@@ -33,10 +33,6 @@ func troubledReplicas(t *testing.T) *site {
 		} else if time.Now().After(deadline) {
 			t.Fatalf("the other replicas are %+v", others)
 		}
-		cutOff.Time.Advance(time.Second)
-		if _, down := cutOff.Stores.Redis.Outage(); down {
-			here.Time.Advance(time.Second)
-		}
 	}
 	server := httptest.NewServer(New(here.Node))
 	t.Cleanup(server.Close)
@@ -64,7 +60,8 @@ func TestBrowserReplicas(t *testing.T) {
 		b.Check("replicas-single")
 
 		s.Rig, s.URL = shared.Rig, shared.URL
-		b.Visit(s.signInURL(path.Base(s.t.Name()), support, page.ReplicasURL))
+		b.Visit(s.signInURL("analyst", support, page.ReplicasURL))
+		b.Visit(s.URL + page.ReplicasURL + "?lang=" + path.Base(s.t.Name())) // Each port has its own cookies.
 		s.shows(b, "main table", p.Text("replicas.health.counters_down", nil))
 		b.Check("replicas")
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/store/bolt"
 	"github.com/falaj-gateway/falaj/web/internal/explain"
+	"github.com/falaj-gateway/falaj/web/internal/nodetest"
 )
 
 const refusals = history.FoundRefusals
@@ -160,6 +161,12 @@ func TestAnswersWithoutRefusalsDiffer(t *testing.T) {
 	r.ask(refused).is(history.PastRetention, "was refused. Its id gives the reason: Rate limit reached.", "12 seconds").replies("Retry-After")
 }
 
+// newCrashingRig has a history file, in which crash forges what a kill leaves.
+func newCrashingRig(t *testing.T) *rig {
+	nodetest.KeepToFiles(t)
+	return newRig(t)
+}
+
 // crash stops the node as if it had been killed, and starts it again.
 func (r *rig) crash(downtime time.Duration, lost func()) {
 	r.check(r.Close())
@@ -174,7 +181,7 @@ func (r *rig) crash(downtime time.Duration, lost func()) {
 }
 
 func TestAGapIsNeverNoRefusals(t *testing.T) {
-	r := newRig(t)
+	r := newCrashingRig(t)
 	r.call(7, r.addTenant("noor", "Noor"), "/items/1")
 	var lost string
 	r.crash(time.Minute, func() {

@@ -142,7 +142,7 @@ func TestWaitsAreInWords(t *testing.T) {
 }
 
 func TestWhatIsNotRecordedIsNotClaimed(t *testing.T) {
-	r := newRig(t)
+	r := newCrashingRig(t)
 	unused, _ := r.issue(tenant.KeySpec{})
 	earlier, secret := r.issue(tenant.KeySpec{})
 	r.call(1, secret, "/items/1")

@@ -377,6 +377,7 @@ func TestResetGivesTheAllowanceBack(t *testing.T) {
 }
 
 func TestAdmissionAllocatesNothing(t *testing.T) {
+	nodetest.KeepToFiles(t) // A call to Redis does allocate, once for a whole batch.
 	r := open(t, "limits: {deployment: {rate: 1000000/s, concurrency: 9}}", oneClass("limits: {tenant: {rate: 1000000/s}, key: {rate: 1000000/s}}"))
 	keys, ctx, now := []string{r.AddTenant("acme", "")}, t.Context(), r.Time.Now()
 	request := enforce.Request{Target: enforce.Target{Methods: []string{"GET"}, Path: "/items"}}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/web/internal/nodetest"
 )
 
 const shedClasses = `classes:
@@ -46,6 +47,7 @@ func TestAThirdTenantHasNoRefusalBesideReportsAndAFlood(t *testing.T) {
 }
 
 func TestFirstBurstsAreExactAndACalmGateAllocatesNothing(t *testing.T) {
+	nodetest.KeepToFiles(t) // A call to Redis does allocate.
 	r := open(t, "limits: {deployment: {rate: 40/s}}", shedClasses)
 	key := r.AddTenant("acme", "")
 	r.admits(40, 200, key, "GET", "/items")

@@ -24,6 +24,9 @@ func OnChosenStores(t testing.TB, options node.Options) node.Options {
 	return options
 }
 
+// KeepToFiles has a test of the data folder itself use one, whatever stores are chosen.
+func KeepToFiles(t testing.TB) { t.Setenv(storesVariable, "") }
+
 // OnSharedStores starts a Redis and a database. The nodes whose options it adjusts are replicas of one deployment.
 func OnSharedStores(t testing.TB) func(*node.Options) {
 	t.Helper()
