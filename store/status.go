@@ -28,7 +28,7 @@ func (s *Stores) Status(ctx context.Context) (status Status) {
 	defer cancel()
 	members, err := s.Replicas.List(ctx)
 	if status.Replicas = members; s.Shared() {
-		status.Postgres, status.PostgresDown, status.Redis = s.postgres.String(), err != nil, new(s.Redis.Status())
+		status.Postgres, status.PostgresDown, status.Redis = s.postgres.Address(), err != nil, new(s.Redis.Status())
 	}
 	if s.GlobalRedis != nil {
 		status.GlobalRedis = new(s.GlobalRedis.Status())

@@ -45,5 +45,5 @@ replicas.postgres_lead: Holds the policy, tenants, money and history.
 replicas.postgres_down: It does not answer, so paid requests and changes are refused. Other requests go on. The replicas above are as last seen.
 replicas.banner.redis: "Redis has been unavailable since {{.Since}}. Each class is following its outage policy; recovery needs no restart."
 replicas.banner.global_redis: "The global Redis has been unavailable since {{.Since}}. Requests that meet a global limit are following their class's outage policy."
-replicas.banner.others: "These replicas cannot reach their counters, and there each class is following its outage policy: {{.Names}}"
+replicas.banner.others: "These replicas cannot reach their counters, and there each class is following its outage policy: {{.Names}}."
 replicas.banner.link: See the replicas

@@ -163,9 +163,12 @@ func (db *DB) pool(name string) *pgxpool.Pool {
 }
 
 // String names the server and the database, with no credential.
-func (db *DB) String() string {
+func (db *DB) String() string { return "PostgreSQL at " + db.Address() }
+
+// Address is the host, port and database.
+func (db *DB) Address() string {
 	c := db.config.ConnConfig
-	return "PostgreSQL at " + net.JoinHostPort(c.Host, strconv.Itoa(int(c.Port))) + "/" + c.Database
+	return net.JoinHostPort(c.Host, strconv.Itoa(int(c.Port))) + "/" + c.Database
 }
 
 // Close closes every connection. It waits a second at most for a server that does not answer.
