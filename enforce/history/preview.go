@@ -94,7 +94,7 @@ const (
 // windows are aligned to zone.
 func (r *Recorder) Preview(ctx context.Context, live, proposed LimitsFunc, zone *time.Location) (Preview, error) {
 	return query(ctx, r, drainCounts, func(v *view) (Preview, error) {
-		span := v.resolve(Range{From: later(v.now.Add(-day), v.stored.Pruned.Detail)})
+		span := v.lastDay()
 		_, offset := v.now.In(cmp.Or(zone, time.UTC)).Zone()
 		replay := &replay{
 			live: live, proposed: proposed, offsetMinutes: int64(offset / 60),

@@ -48,6 +48,7 @@ func TestSpendingLooksRightJustAfterAMonthsEnd(t *testing.T) {
 	if len(steps) != 15 || steps[4].To != 50 || steps[14].To != policyrecord.AsStated {
 		t.Errorf("reads did not dip and recover: %v", steps)
 	}
+	checkAdvice(t, n)
 	if backlog := must(n.Ledger.Backlog(ctx)); backlog.Uncertain.Count != 3 || backlog.Pending.Count != 1 {
 		t.Errorf("the backlog is %+v", backlog)
 	}

@@ -53,6 +53,7 @@ func (a *api) registerAll() {
 	a.adaptiveCalls()
 	a.spendingCalls()
 	a.usageCalls()
+	a.adviceCalls()
 	a.destinationCalls()
 	a.deliveryCalls()
 	a.alertCalls()

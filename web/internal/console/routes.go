@@ -22,6 +22,7 @@ func (c *console) routes() []route {
 		c.tenantRoutes(),
 		c.workerRoutes(),
 		c.usageRoutes(),
+		c.adviceRoutes(),
 		c.importRoutes(),
 		c.explainRoutes(),
 		c.policyRoutes(),
