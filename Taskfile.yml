@@ -23,6 +23,14 @@ tasks:
     desc: Run the tests with the race detector, on everything or on the packages after --
     cmd: go test -race {{.CLI_ARGS | default "./..."}}
 
+  typescript:
+    desc: Lint, type-check and test the TypeScript client
+    dir: web/client/typescript
+    cmds:
+      - npm install --prefer-offline --ignore-scripts --no-audit --no-fund
+      - npm run lint
+      - npm test
+
   bench:
     desc: Measure speed and memory beside other proxies; flags go after --
     cmd: go run ./cmd/falaj-bench {{.CLI_ARGS}}
