@@ -96,4 +96,4 @@ refusal.operation_uncertain.detail: ربما نُفّذ طلب سابق بمفت
 refusal.operation_completed.title: انتهت العملية من قبل
 refusal.operation_completed.detail: انتهى طلب سابق بمفتاح منع التكرار نفسه، ورده غير متاح. لن يُرسل مجددًا.
 refusal.operation_not_found.title: لا توجد عملية بهذا المعرّف
-refusal.operation_not_found.detail: ليس لحسابكم عملية بهذا المعرّف، ويمكن بأمان إرسال طلب يتخذه مفتاحًا لمنع التكرار.
+refusal.operation_not_found.detail: ليس لحسابكم عملية بهذا المعرّف. وقد يكون الطلب نُفّذ مع ذلك إن كان مساره لا يعتدّ بمفاتيح منع التكرار.

@@ -80,4 +80,4 @@ refusal.operation_uncertain.detail: An earlier request with this idempotency key
 refusal.operation_completed.title: The operation has already ended
 refusal.operation_completed.detail: An earlier request with this idempotency key has ended, and its answer is not available. It is not sent again.
 refusal.operation_not_found.title: No such operation
-refusal.operation_not_found.detail: Your account has no operation with this id. Sending a request with it as its idempotency key is safe.
+refusal.operation_not_found.detail: Your account has no operation with this id. A request may have run all the same, if its route ignores idempotency keys.
