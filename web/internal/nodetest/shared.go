@@ -31,5 +31,7 @@ func KeepToFiles(t testing.TB) { t.Setenv(storesVariable, "") }
 func OnSharedStores(t testing.TB) func(*node.Options) {
 	t.Helper()
 	redis, postgres := servertest.StartRedis(t).URL, servertest.PostgresURL(t)
-	return func(options *node.Options) { options.Redis, options.Postgres, options.TestClock = redis, postgres, true }
+	return func(options *node.Options) {
+		options.Redis, options.Postgres, options.TestClock = redis, postgres, true
+	}
 }
