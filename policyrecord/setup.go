@@ -10,6 +10,8 @@ import (
 type Setup struct {
 	// GlobalCounters is set where counters are shared with other deployments.
 	GlobalCounters bool
+	// NeedsUpstream is set for a server that can do nothing with a request but forward it.
+	NeedsUpstream bool
 }
 
 // On returns the policy as a server with that setup runs it: Unkept and CheckOverride then refuse
@@ -22,6 +24,9 @@ func (p *Policy) On(setup Setup) *Policy {
 
 // Unkept lists the promises that the policy's setup cannot keep.
 func (p *Policy) Unkept() (problems Problems) {
+	if p.setup != nil && p.setup.NeedsUpstream && p.Settings["deployment.upstream"].IsZero() {
+		problems = problem("required", nil).at("deployment.upstream")
+	}
 	for _, path := range p.CountsGlobally() {
 		problems = append(problems, p.checkCounted(Global).at(path)...)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ type serveCommand struct {
 	Data     string `env:"FALAJ_DATA" default:"./falaj-data" help:"The folder of the store."`
 	Listen   string `env:"FALAJ_LISTEN" default:":8080" help:"The gateway's address."`
 	Admin    string `env:"FALAJ_ADMIN" default:"127.0.0.1:8081" help:"The address of the console, the admin API and the metrics."`
+	Check    string `env:"FALAJ_CHECK" placeholder:"ADDRESS" help:"Where to answer the checks of nginx, Traefik, Caddy or Envoy, such as 127.0.0.1:8082. With it, no upstream is needed."`
 	TLSCert  string `env:"FALAJ_TLS_CERT" placeholder:"FILE" help:"A PEM certificate chain, read again when it changes."`
 	TLSKey   string `env:"FALAJ_TLS_KEY" placeholder:"FILE" help:"The certificate's PEM key."`
 
@@ -80,7 +82,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 func (c *serveCommand) options() (options serve.Options, err error) {
-	options = serve.Options{Listen: c.Listen, Admin: c.Admin, TLSCert: c.TLSCert, TLSKey: c.TLSKey}
+	options = serve.Options{Listen: c.Listen, Admin: c.Admin, Check: c.Check, TLSCert: c.TLSCert, TLSKey: c.TLSKey}
 	options.Data, options.Clock, options.Name, options.Version = c.Data, clockwork.NewRealClock(), c.ReplicaName, version()
 	options.Redis, options.Postgres, options.GlobalRedis, options.Namespace = c.Redis, c.Postgres, c.GlobalRedis, c.Namespace
 	if c.StoreTimeout != nil {
@@ -123,7 +125,10 @@ func (c *serveCommand) announce(ctx context.Context, server *serve.Server) error
 	}
 	live := server.Node.Gate.Live()
 	fmt.Printf("Gateway: %s, in front of %s (policy version %d, %s mode)\nConsole: %s\n",
-		server.Node.GatewayURL, live.Policy.Deployment.Upstream, live.Number, live.Policy.Deployment.Mode, server.ConsoleURL)
+		server.Node.GatewayURL, cmp.Or(live.Policy.Deployment.Upstream.String(), "no upstream"), live.Number, live.Policy.Deployment.Mode, server.ConsoleURL)
+	if server.CheckURL != "" {
+		fmt.Printf("Checks: %s/.falaj/check/\n", server.CheckURL)
+	}
 	if setup != "" {
 		fmt.Printf("Create the first admin at this link, which works once, for an hour:\n  %s\n", setup)
 	}

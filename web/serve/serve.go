@@ -1,4 +1,4 @@
-// Package serve runs a node as a process does: on two ports, in front of an upstream, until it is
+// Package serve runs a node as a process does: on its ports, in front of an upstream or beside a proxy, until it is
 // drained. It serves the falaj command and is not a supported Go API.
 package serve
 
@@ -32,8 +32,10 @@ type Options struct {
 	node.Options
 	// Listen is the gateway's address, and Admin the console's.
 	Listen, Admin string
+	// Check is the address of the check endpoint, or empty for none. With one, the policy needs no upstream.
+	Check string
 	// TLSCert and TLSKey are optional PEM files, read again when they change. They serve the
-	// gateway, and the admin port too unless that is on loopback.
+	// gateway, and each other port too unless it is on loopback.
 	TLSCert, TLSKey string
 }
 
@@ -56,11 +58,14 @@ type Server struct {
 	Node *node.Node
 	// ConsoleURL is where this machine reaches the admin port.
 	ConsoleURL string
+	// CheckURL is where it reaches the check endpoint, if there is one.
+	CheckURL string
 	// Failed receives the error of a port that stops serving by itself.
 	Failed <-chan error
 
-	gateway, admin *http.Server
-	forwarder      *forward.Forwarder
+	// servers are in the order in which they stop.
+	servers   []*http.Server
+	forwarder *forward.Forwarder
 	// requests is the context of every request, and cut ends it.
 	requests context.Context
 	cut      context.CancelFunc
@@ -86,27 +91,41 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 		return nil, err
 	}
 	defer closeOnError(adminPort, &err)
+	var checkPort net.Listener
+	if options.UpstreamOptional = options.Check != ""; options.Check != "" {
+		if checkPort, err = listen(ctx, options.Check, "--check"); err != nil {
+			return nil, err
+		}
+		defer closeOnError(checkPort, &err)
+	}
 	n, err := node.Open(ctx, options.Options)
 	if err != nil {
 		return nil, err
 	}
 	n.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
-	failed := make(chan error, 2)
+	failed := make(chan error, 3)
 	s := &Server{Node: n, Failed: failed, forwarder: forward.New(forward.Options{Logger: n.Log})}
 	s.requests, s.cut = context.WithCancel(context.Background())
-	s.gateway = s.newServer(n.Gateway.Wrap(s.forwarder))
-	n.GatewayURL = serveOn(s.gateway, gatewayPort, secure, failed)
+	n.GatewayURL = serveOn(s.newServer(n.Gateway.Wrap(s.forwarder)), gatewayPort, secure, failed)
+	if checkPort != nil {
+		s.CheckURL = serveOn(s.newServer(http.HandlerFunc(n.Gateway.Check)), checkPort, unlessLoopback(checkPort, secure), failed)
+	}
 
-	s.admin = s.newServer(admin.Handler(n))
-	s.admin.ReadTimeout, s.admin.WriteTimeout = adminTimeout, adminTimeout
-	if isLoopback(adminPort) {
-		secure = nil
-	} else if secure == nil {
+	console := s.newServer(admin.Handler(n))
+	console.ReadTimeout, console.WriteTimeout = adminTimeout, adminTimeout
+	if secure == nil && !isLoopback(adminPort) {
 		n.Log.Warn("the console is reachable from other machines without TLS; give --tls-cert and --tls-key, or put a TLS proxy in front")
 	}
-	s.ConsoleURL = serveOn(s.admin, adminPort, secure, failed)
+	s.ConsoleURL = serveOn(console, adminPort, unlessLoopback(adminPort, secure), failed)
 	return s, nil
+}
+
+func unlessLoopback(port net.Listener, secure *tls.Config) *tls.Config {
+	if isLoopback(port) {
+		return nil
+	}
+	return secure
 }
 
 func closeOnError(port net.Listener, err *error) {
@@ -130,6 +149,7 @@ func (s *Server) newServer(handler http.Handler) *http.Server {
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetHTTP2(true)
 	server.Protocols.SetUnencryptedHTTP2(true)
+	s.servers = append(s.servers, server)
 	return server
 }
 
@@ -154,7 +174,7 @@ func serveOn(server *http.Server, port net.Listener, secure *tls.Config, failed 
 func (s *Server) Stop(ctx context.Context, notice time.Duration) error {
 	s.Node.Gateway.Drain()
 	sleep(ctx, s.Node.Clock, notice)
-	for _, server := range []*http.Server{s.gateway, s.admin} {
+	for _, server := range s.servers {
 		if server.Shutdown(ctx) != nil {
 			_ = server.Close() // Its listener is closed already, which is all that can fail.
 		}

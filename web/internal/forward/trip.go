@@ -95,8 +95,13 @@ func newTrip(f *Forwarder, x Exchange, r *http.Request) *trip {
 	return t
 }
 
+var errNoUpstream = errors.New("the policy has no upstream for this class")
+
 // ask sends the request and waits for the headers of the final answer.
 func (t *trip) ask() (*http.Response, *Failure) {
+	if t.caller.Upstream().Host == "" {
+		return nil, &Failure{Kind: Unreachable, Err: errNoUpstream}
+	}
 	err := t.out.prepare(t.in, t.caller.Upstream())
 	t.upload.complete.Store(t.out.length == 0)
 	if err != nil {

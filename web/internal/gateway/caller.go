@@ -22,20 +22,25 @@ func (x *exchange) identify(live *enforce.Version) {
 		asked.Credential, askedFor = policyrecord.CredentialKey, keyed.ID
 	}
 	// A service may call on a customer's behalf, with the customer's credential beside its key.
-	if sources := &live.Policy.Identity; sources.JWT == nil && sources.Lookup == nil || asked.Mismatch || keyed != nil && keyed.Service {
+	vouched := x.vouched()
+	if vouched == nil && !live.Policy.Identity.HasSource() || asked.Mismatch || keyed != nil && keyed.Service {
 		return
 	}
 
 	// Beside a key, any other credential must agree with it, since the upstream may go by that one.
 	var outcome identity.Outcome
-	if keyed == nil {
+	if vouched != nil {
+		x.proof, outcome = *vouched, x.judgeVouched(vouched, askedFor)
+	} else if keyed == nil {
 		x.proof, outcome = g.verifier.Verify(r.Context(), x.arrived, r, asked.Address, askedFor)
 	} else if rest := identity.Beside(r, x.heldAmong(keys)); rest != nil {
 		x.proof, outcome = g.verifier.VerifyBeside(r.Context(), x.arrived, rest, asked.Address, askedFor)
 	} else {
 		return
 	}
-	x.arrived = g.clock.Now()
+	if vouched == nil { // A source may have been waited for.
+		x.arrived = g.clock.Now()
+	}
 	switch proof := &x.proof; {
 	case outcome == identity.Unverified:
 	case outcome == identity.Mismatch:

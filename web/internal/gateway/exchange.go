@@ -53,7 +53,7 @@ type exchange struct {
 	// releaseBody frees the body that inspection holds, if any.
 	releaseBody func()
 	// values backs the header values that we set, which would otherwise be an allocation each.
-	values     [16]string
+	values     [12]string
 	valuesUsed int
 }
 

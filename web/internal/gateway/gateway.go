@@ -7,6 +7,7 @@
 //   - An operation is handed on only with the ledger's grant, and is concluded however its handler ends.
 //   - The language changes a refusal's title and detail, and nothing else.
 //   - Callers are told of their own enforced limits only, never of the deployment's capacity.
+//   - A check never admits a request that meets an enforced setting which needs its body or its end.
 //   - No metric has a label that a caller chooses.
 package gateway
 
@@ -16,14 +17,17 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 	"github.com/labstack/echo/v4"
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/puzpuzpuz/xsync/v4"
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/lease"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/enforce/usage"
@@ -44,6 +48,7 @@ type Options struct {
 	Inspector *inspect.Inspector
 	History   *history.Recorder
 	Ledger    *ledger.Ledger
+	Leases    *lease.Keeper
 	Usage     *usage.Books
 	Webhooks  *delivery.Queue
 	Catalogue *locales.Catalogue
@@ -57,24 +62,30 @@ type Gateway struct {
 	// Proxies lists the peers that look like load balancers but are not trusted.
 	Proxies *identity.UntrustedProxies
 
-	gate      *enforce.Gate
-	tenants   *tenant.Directory
-	verifier  *identity.Verifier
-	inspector *inspect.Inspector
-	history   *history.Recorder
-	ledger    *ledger.Ledger
-	usage     *usage.Books
-	clock     clockwork.Clock
-	log       *slog.Logger
-	wording   *wording
-	metrics   *metrics
-	own       *echo.Echo
-	scratch   sync.Pool
-	draining  atomic.Bool
+	gate         *enforce.Gate
+	tenants      *tenant.Directory
+	verifier     *identity.Verifier
+	inspector    *inspect.Inspector
+	history      *history.Recorder
+	ledger       *ledger.Ledger
+	usage        *usage.Books
+	clock        clockwork.Clock
+	log          *slog.Logger
+	wording      *wording
+	metrics      *metrics
+	own          *echo.Echo
+	scratch      sync.Pool
+	draining     atomic.Bool
+	leases       *lease.Keeper
+	queueSeconds *prometheus.HistogramVec
+	// answers is the room for the answers that operations hold in memory.
+	answers *inspect.Budget
 	// mark is this gateway's entry in CDN-Loop.
 	mark string
 	// quietUntil, in Unix seconds, keeps a dead upstream from filling the log.
 	quietUntil atomic.Int64
+	// advised has when each advice was last logged.
+	advised *xsync.Map[advice, time.Time]
 }
 
 // New returns a gateway.
@@ -84,9 +95,10 @@ func New(options Options) *Gateway {
 		gate:    options.Gate, history: options.History, clock: options.Clock, log: options.Log,
 		tenants: options.Tenants, verifier: options.Verifier, inspector: options.Inspector,
 		ledger: options.Ledger, usage: options.Usage,
+		leases: options.Leases, queueSeconds: newQueueMetrics(options.Metrics, options.Gate),
 		wording: newWording(options.Catalogue),
 		metrics: newMetrics(options.Metrics, options.Gate, options.Clock),
-		own:     echo.New(), mark: newMark(),
+		own:     echo.New(), mark: newMark(), advised: xsync.NewMap[advice, time.Time](), answers: inspect.NewBudget(maxHeldAnswersBytes),
 	}
 	g.scratch.New = func() any { return new(scratch) }
 	g.own.Match([]string{http.MethodGet, http.MethodHead}, OwnPrefix+"ready", echo.WrapHandler(http.HandlerFunc(g.Ready)))
@@ -97,8 +109,12 @@ func New(options Options) *Gateway {
 	return g
 }
 
-// Drain makes Ready fail, so that load balancers send no more. Requests are still served.
-func (g *Gateway) Drain() { g.draining.Store(true) }
+// Drain makes Ready fail, so that load balancers send no more. Requests are still served, but none
+// waits for a slot: each gets its refusal, and can try another replica.
+func (g *Gateway) Drain() {
+	g.draining.Store(true)
+	g.gate.Queues().Drain()
+}
 
 // Draining says whether Drain has been called.
 func (g *Gateway) Draining() bool { return g.draining.Load() }
@@ -121,32 +137,38 @@ func (g *Gateway) Wrap(next http.Handler) http.Handler {
 			g.own.ServeHTTP(w, r)
 			return
 		}
-		x := g.begin(w, r)
-		defer x.finish()
-		x.admit()
-		stayed, looped := x.keepPace(), g.passedBefore(r)
-		var granted *operation
-		if x.decision.Reason == enforce.Admitted && stayed && !looped {
-			granted = x.reserve()
-		}
-		x.record()
-		switch {
-		case x.decision.Reason != enforce.Admitted:
-			x.refuse()
-		case !stayed:
-			x.ticket.ReturnQuota(g.clock.Now())
-			x.WriteHeader(http.StatusRequestTimeout) // A caller that only half closed must not read a 200.
-		case looped:
-			x.ticket.ReturnQuota(g.clock.Now())
-			x.Fail(&forward.Failure{Kind: forward.Unreachable, Err: errLoop})
-		case granted == nil:
-			x.introduce()
-			x.pass(next)
-		case granted.reservation.Verdict == ledger.Replay:
-			granted.replay()
-		default:
-			x.introduce()
-			granted.dispatch(next)
-		}
+		g.begin(w, r).serve(next)
 	})
+}
+
+// serve takes a request from admission to its end.
+func (x *exchange) serve(next http.Handler) {
+	g, r := x.gateway, x.request
+	defer x.finish()
+	x.admit()
+	x.awaitSlot()
+	stayed, looped := x.keepPace(), x.service == nil && g.passedBefore(r)
+	var granted *operation
+	if x.decision.Reason == enforce.Admitted && stayed && !looped {
+		granted = x.reserve()
+	}
+	x.record()
+	switch {
+	case x.decision.Reason != enforce.Admitted:
+		x.refuse()
+	case !stayed:
+		x.ticket.ReturnQuota(g.clock.Now())
+		x.WriteHeader(http.StatusRequestTimeout) // A caller that only half closed must not read a 200.
+	case looped:
+		x.ticket.ReturnQuota(g.clock.Now())
+		x.Fail(&forward.Failure{Kind: forward.Unreachable, Err: errLoop})
+	case granted == nil:
+		x.introduce()
+		x.pass(next)
+	case granted.reservation.Verdict == ledger.Replay:
+		granted.replay()
+	default:
+		x.introduce()
+		granted.dispatch(next)
+	}
 }

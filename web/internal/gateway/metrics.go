@@ -6,6 +6,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/puzpuzpuz/xsync/v4"
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
@@ -17,6 +18,35 @@ type metrics struct {
 	admitted, refused, observed, fallback, failures *prometheus.CounterVec
 	operations, spent, overruns                     *prometheus.CounterVec
 	upstreamSeconds                                 *prometheus.HistogramVec
+	// counted and served have the series that nearly every request moves, since finding one in its vector costs
+	// several times more than moving it.
+	counted *xsync.Map[[2]string, prometheus.Counter]
+	served  *xsync.Map[string, *classSeries]
+}
+
+// classSeries are the series of a class's admitted requests.
+type classSeries struct {
+	admitted prometheus.Counter
+	seconds  prometheus.Observer
+}
+
+func (m *metrics) of(class string) *classSeries {
+	series, known := m.served.Load(class)
+	if !known {
+		series = &classSeries{m.admitted.WithLabelValues(class), m.upstreamSeconds.WithLabelValues(class)}
+		m.served.Store(class, series)
+	}
+	return series
+}
+
+func (m *metrics) refusals(d *enforce.Decision) prometheus.Counter {
+	labels := [2]string{d.Class, string(d.Reason)}
+	counter, known := m.counted.Load(labels)
+	if !known {
+		counter = m.refused.WithLabelValues(labels[0], labels[1])
+		m.counted.Store(labels, counter)
+	}
+	return counter
 }
 
 func newMetrics(registry prometheus.Registerer, gate *enforce.Gate, clock clockwork.Clock) *metrics {
@@ -33,6 +63,7 @@ func newMetrics(registry prometheus.Registerer, gate *enforce.Gate, clock clockw
 			"1 while the class admits requests on its fallback.", []string{"class"}, nil),
 	})
 	return &metrics{
+		counted: xsync.NewMap[[2]string, prometheus.Counter](), served: xsync.NewMap[string, *classSeries](),
 		admitted: counter("falaj_requests_admitted_total", "Requests admitted.", "class"),
 		refused:  counter("falaj_requests_refused_total", "Requests refused at admission.", "class", "code"),
 		observed: counter("falaj_requests_observed_total", "Admitted requests that enforcement would have refused.", "class", "code"),
@@ -51,10 +82,10 @@ func newMetrics(registry prometheus.Registerer, gate *enforce.Gate, clock clockw
 
 func (m *metrics) decided(d *enforce.Decision) {
 	if d.Reason != enforce.Admitted {
-		m.refused.WithLabelValues(d.Class, string(d.Reason)).Inc()
+		m.refusals(d).Inc()
 		return
 	}
-	m.admitted.WithLabelValues(d.Class).Inc()
+	m.of(d.Class).admitted.Inc()
 	if d.Observed != enforce.Admitted {
 		m.observed.WithLabelValues(d.Class, string(d.Observed)).Inc()
 	}
@@ -77,7 +108,7 @@ func (m *metrics) concluded(class string, outcome *ledger.Outcome, estimate poli
 }
 
 func (m *metrics) answered(class string, took time.Duration) {
-	m.upstreamSeconds.WithLabelValues(class).Observe(took.Seconds())
+	m.of(class).seconds.Observe(took.Seconds())
 }
 
 // outageCollector reads the outage when scraped, since a fallback expires with no event.

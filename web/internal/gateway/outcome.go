@@ -34,6 +34,7 @@ func (o *operation) outcome(whole bool) (outcome ledger.Outcome) {
 	if late := trailer(costHeader); late != "" && (stated == "" || strings.EqualFold(stated, pending)) {
 		stated, source = late, ledger.CostInTrailer
 	}
+	stated = cmp.Or(o.reportedCost(), stated)
 	var read cost.Result
 	if o.reader != nil {
 		read = o.reader.Result(whole)
@@ -126,7 +127,7 @@ func (o *operation) tellPending(header http.Header, part string) {
 }
 
 func (o *operation) tellRemaining(header http.Header, standing ledger.Standing) {
-	if delete(header, budgetHeader); o.discloses() && standing.Budget != nil {
+	if delete(header, budgetHeader); o.spend != nil && !o.asked.Version.HidesCosts && standing.Budget != nil {
 		o.set(header, budgetHeader, standing.Remaining().Text(o.asked.Version.Policy.Deployment.Decimals()))
 	}
 }

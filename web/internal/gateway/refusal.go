@@ -38,6 +38,8 @@ func Status(reason enforce.Reason) int {
 		return http.StatusUnprocessableEntity
 	case enforce.UpstreamFailed, enforce.ResponseTooLarge:
 		return http.StatusBadGateway
+	case enforce.NotEnforceable:
+		return http.StatusNotImplemented
 	case enforce.UpstreamTimeout:
 		return http.StatusGatewayTimeout
 	}
@@ -64,7 +66,7 @@ func (x *exchange) refuse() {
 	if d.Wait > 0 {
 		x.set(header, "Retry-After", strconv.FormatInt(wholeSeconds(d.Wait), 10))
 	}
-	if !d.ResetsAt.IsZero() || d.Reason == enforce.OperationUncertain || d.Reason == enforce.OperationCompleted {
+	if !d.ResetsAt.IsZero() || x.mayBeCharged || d.Reason == enforce.OperationUncertain || d.Reason == enforce.OperationCompleted || d.Reason == enforce.NotEnforceable {
 		x.set(header, shouldRetryHeader, "false")
 	}
 	if d.Reason == enforce.Unauthenticated {
@@ -157,6 +159,9 @@ func (x *exchange) appendProblem(buffer []byte, words *words) []byte {
 	}
 	if d.Reason == enforce.QuotaExhausted || d.Reason == enforce.BudgetExhausted {
 		buffer = append(d.ResetsAt.UTC().AppendFormat(append(buffer, `,"resets_at":"`...), time.RFC3339), '"')
+	}
+	if d.Reason == operationNotFound {
+		buffer = strconv.AppendBool(append(buffer, `,"protected":`...), x.protects())
 	}
 	buffer = appendParameter(buffer, `,"policy_version":`, int64(d.Version))
 	if x.id != "" {

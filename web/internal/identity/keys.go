@@ -23,7 +23,7 @@ const (
 // whole is false if there are more than MaxKeys: the upstream might honour one that was left out.
 func Keys(header http.Header, into []string) (keys []string, whole bool) {
 	keys = into[:0]
-	for _, name := range credentialHeaders {
+	for _, name := range credentialHeadersOf(header) {
 		for _, line := range header[name] {
 			for line != "" {
 				var value string
@@ -49,9 +49,28 @@ func Keys(header http.Header, into []string) (keys []string, whole bool) {
 // RemoveIssuedKeys takes the keys that Falaj issued out of a header, valid or not and under any
 // scheme, and leaves every other credential as it was.
 func RemoveIssuedKeys(header http.Header) {
-	for _, name := range credentialHeaders {
+	for _, name := range credentialHeadersOf(header) {
 		removeFromList(header, name, issued)
 	}
+}
+
+var usualCredentialHeaders = [...]string{apiKeyHeader, authorizationHeader}
+
+// credentialHeadersOf returns those of credentialHeaders that are worth looking up, in their order.
+// One pass over the names is cheaper than looking for each odd spelling.
+func credentialHeadersOf(header http.Header) []string {
+	from, to := 1, 1
+	for name := range header {
+		switch {
+		case name == apiKeyHeader:
+			from = 0
+		case name == authorizationHeader:
+			to = 2
+		case readsAs(name, "x-api-key"):
+			return credentialHeaders[:]
+		}
+	}
+	return usualCredentialHeaders[from:to]
 }
 
 func issued(credential string) bool {
@@ -61,7 +80,11 @@ func issued(credential string) bool {
 
 func splitCredential(value string) (scheme, key string) {
 	value = strings.TrimSpace(value)
-	if i := strings.IndexAny(value, " \t"); i >= 0 {
+	i := strings.IndexByte(value, ' ') // IndexAny takes a byte at a time.
+	if tab := strings.IndexByte(value, '\t'); tab >= 0 && (i < 0 || tab < i) {
+		i = tab
+	}
+	if i >= 0 {
 		return value[:i], strings.TrimSpace(value[i:])
 	}
 	return "", value
@@ -73,6 +96,12 @@ func removeFromList(header http.Header, name string, unwanted func(element strin
 	lines := header[name]
 	kept := lines[:0]
 	for _, line := range lines {
+		if !strings.Contains(line, ",") {
+			if !unwanted(line) {
+				kept = append(kept, line)
+			}
+			continue
+		}
 		wanted, all := 0, 0
 		for element := range strings.SplitSeq(line, ",") {
 			if all++; !unwanted(element) {

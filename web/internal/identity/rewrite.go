@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+const ownPrefix = "falaj-"
+
 // Rewrite prepares a request's headers for the upstream: it drops what the caller may not claim,
 // and sets X-Forwarded-For, -Host and -Proto. Call it once, before adding Falaj's own headers.
 // Of the trailers it drops the declarations; those that arrive after the body are the forwarder's to filter.
@@ -53,7 +55,7 @@ func (o *Origin) forwardedFor(r *http.Request) string {
 // reserved reports whether a field is one that the peer may not send.
 func reserved(name string, trusted bool) bool {
 	switch {
-	case startsAs(name, "falaj-"), readsAs(name, "x-original-url"), readsAs(name, "x-rewrite-url"):
+	case startsAs(name, ownPrefix), readsAs(name, "x-original-url"), readsAs(name, "x-rewrite-url"):
 		return true
 	case startsAs(name, "x-forwarded-"), readsAs(name, "forwarded"), readsAs(name, "x-real-ip"):
 		// A proxy writes these with hyphens. Any other spelling is a caller's that slipped past it.

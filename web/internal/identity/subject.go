@@ -62,14 +62,19 @@ func newSubject(tenants, user any) *subject {
 	for _, id := range slices.Compact(ids) {
 		s.tenants = append(s.tenants, hashedID{id, tenant.Hash(id)})
 	}
-	if id := idText(user); id != "" {
-		if !policyrecord.ValidID(id) { // Such a user must be neither locked out nor spared the user's limits.
-			sum := sha256.Sum256([]byte(id))
-			id = fmt.Sprintf("sha256:%x", sum[:16])
-		}
-		s.user = hashedID{id, tenant.Hash(id)}
-	}
+	s.user = userOf(idText(user))
 	return s
+}
+
+func userOf(id string) hashedID {
+	if id == "" {
+		return hashedID{}
+	}
+	if !policyrecord.ValidID(id) { // Such a user must be neither locked out nor spared the user's limits.
+		sum := sha256.Sum256([]byte(id))
+		id = fmt.Sprintf("sha256:%x", sum[:16])
+	}
+	return hashedID{id, tenant.Hash(id)}
 }
 
 // idText is a string, or a whole number digit for digit; empty for any other value.

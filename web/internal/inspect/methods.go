@@ -28,9 +28,11 @@ var (
 func Methods(r *http.Request, bodyMatters func() bool, into []string) ([]string, error) {
 	found := overrides{real: r.Method}
 	found.addHeaders(r.Header)
-	var query formOverrides
-	query.scan([]byte(r.URL.RawQuery), &found)
-	query.scan([]byte(formEnd), &found)
+	if r.URL.RawQuery != "" {
+		var query formOverrides
+		query.scan([]byte(r.URL.RawQuery), &found)
+		query.scan([]byte(formEnd), &found)
+	}
 	if r.Method == http.MethodPost && hasBody(r) {
 		if formats := formatsOf(r.Header["Content-Type"]); formats.any() && bodyMatters() {
 			if err := searchBody(r, formats, &found); err != nil {

@@ -1,0 +1,16 @@
+reason.not_enforceable: "Beyond the check endpoint"
+refusal.not_enforceable.title: "This operation is not available at this address"
+refusal.not_enforceable.detail: "The service is set up in a way that cannot apply this operation's limits, so it was not carried out. Trying again will not help. Contact support with the request id."
+limits.code.not_enforceable: "The service is set up in a way that cannot apply the operation's limits. Nothing was spent. Do not retry: contact support."
+
+explain.party.setup: "Our setup"
+explain.cause.not_enforceable: "The cause was our setup, not a limit. A proxy asked the check endpoint about the class {{.Class}}, which needs a request's body or its outcome, and a check has neither. Remove the setting that needs them, or send these routes through the gateway's port."
+explain.unenforceable: "The setting is {{.Setting}}."
+explain.reply.cause.not_enforceable: "Our service was not set up correctly for this kind of request. What we refused was not carried out, and was not counted against your limits."
+explain.reply.advice.not_enforceable: "We are sorry for the trouble. Nothing needs to change on your side, but such requests will be refused until we have corrected this."
+
+record.check_endpoint.label: "Beside a proxy"
+record.check_endpoint.fit: "It can be used through the check endpoint."
+record.check_endpoint.reads_only: "Only its GET and HEAD requests can be enforced through the check endpoint, since {{.Setting}} would need the body of any other."
+record.check_endpoint.unfit: "It cannot be enforced through the check endpoint, since {{.Setting}} needs a request's body or its outcome."
+record.check_endpoint.unbilled: "Requests admitted that way are not counted as usage, unless billing is attempted."
