@@ -57,18 +57,25 @@ func TestQuotasAndBudgetsAreExplainedAfterARestart(t *testing.T) {
 	if near := must(s.History.Nearest(t.Context(), 5)); len(near) > 0 {
 		t.Errorf("a quota passes for a full rate: %+v", near)
 	}
+	p, plain := s.Catalogue.Printer(locales.English), strings.NewReplacer("\u00a0", " ").Replace
+	if answer := explainID(s, first); !strings.Contains(plain(answer.Narrate(p).Lead.Text(p)), "Uncertain operations now hold SAR 9,000.00") ||
+		strings.Contains(answer.Reply(p), "Uncertain") {
+		t.Errorf("staff alone should read of the hold:\n%s\n%s", answer.Narrate(p).Lead.Text(p), answer.Reply(p))
+	}
 	s.Set("deployment.currency", "KWD", "plans.pro.quota", "100/day")
 	s.Restart()
+	if lead := explainID(s, first).Narrate(p).Lead.Text(p); strings.Contains(lead, "Uncertain") {
+		t.Errorf("a hold in riyals counts against a budget in dinars: %s", lead)
+	}
 	for _, c := range []struct{ id, answer, reply, secret string }{
 		{first, "SAR 8,654.33 was left of SAR 30,000.00. The first request to be refused needed SAR 9,000.00. " +
-			"That period runs until 1 Feb 2027, 00:00. Uncertain operations now hold", "SAR 8,654.33", "Uncertain"},
+			"That period runs until 1 Feb 2027, 00:00.", "SAR 8,654.33", "Uncertain"},
 		{second, "SAR 8,652.33 was left", "SAR 8,652.33", "Uncertain"},
 		{shared, "budget for the class voice, which all callers share, not the customer's. SAR 1.00 was left of SAR 3.00", "unavailable on our side", "SAR"},
 		{retry, "outcome was unknown", "do not send it again", "SAR"},
 		{quota, "The quota was 8 a month. That period runs until 1 Feb 2027, 00:00.", "8 a month", "Retry-After"},
 	} {
-		p, answer := s.Catalogue.Printer(locales.English), explainID(s, c.id)
-		plain := strings.NewReplacer("\u00a0", " ").Replace
+		answer := explainID(s, c.id)
 		if lead, reply := plain(answer.Narrate(p).Lead.Text(p)), plain(answer.Reply(p)); !strings.Contains(lead, c.answer) ||
 			!strings.Contains(reply, c.reply) || strings.Contains(reply, c.secret) {
 			t.Errorf("want %q and %q without %q, got:\n%s\n%s", c.answer, c.reply, c.secret, lead, reply)
