@@ -2,12 +2,14 @@ package gateway
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 const operationsPath = OwnPrefix + "operations/"
@@ -22,6 +24,8 @@ type callersOperation struct {
 	State ledger.State `json:"state"`
 	// Pending marks a reserved operation that the upstream has accepted, and will finish later.
 	Pending bool `json:"pending"`
+	// Protected is what protects says.
+	Protected bool `json:"protected"`
 	// MayResend is set if it was never sent, and AnswerKept if a retry would get its answer.
 	MayResend  bool      `json:"may_resend"`
 	AnswerKept bool      `json:"answer_kept"`
@@ -42,11 +46,11 @@ func (x *exchange) tellOperation() {
 		x.refuse()
 		return
 	case err != nil:
-		x.unavailable()
+		x.ledgerUnavailable()
 		return
 	}
 	answer := callersOperation{
-		ID: id, Class: found.Class, State: found.State, Pending: found.Cause == ledger.Pending,
+		ID: id, Class: found.Class, State: found.State, Pending: found.Cause == ledger.Pending, Protected: x.protects(),
 		MayResend: found.Cause == ledger.Unsent, AnswerKept: found.AnswerKept && found.User == caller.User,
 		Status: found.Status, ReservedAt: found.ReservedAt.UTC(), EndedAt: found.EndedAt.UTC(),
 	}
@@ -57,4 +61,18 @@ func (x *exchange) tellOperation() {
 		}
 	}
 	x.tell(answer)
+}
+
+// protects says whether an Idempotency-Key keeps the request that the query describes from running
+// twice. Where none does, an id that is not found may have run all the same.
+func (x *exchange) protects() bool {
+	query, target := x.request.URL.Query(), x.asked.Target
+	target.Methods, target.Path = []string{query.Get("method")}, query.Get("path")
+	if target.Methods[0] == "" || !strings.HasPrefix(target.Path, "/") {
+		return false
+	}
+	matches, err := x.asked.Version.Classify(target, x.matches[:0])
+	return err == nil && slices.ContainsFunc(matches, func(match enforce.Match) bool {
+		return match.Class().KeepsOperations() && match.Class().Mode == policyrecord.Enforce
+	})
 }

@@ -62,11 +62,13 @@ func (x *exchange) reserve() *operation {
 	o.reservation = reservation
 	switch now := x.gateway.clock.Now(); {
 	case err != nil:
-		x.ticket.Refuse(now, &x.decision, enforce.AdmissionUnavailable)
+		x.ticket.RefuseForLedger(now, x.asked.Version, &x.decision)
 	case reservation.Verdict == ledger.Granted && x.asked.Unbilled:
 		// It was let past its quota as a retry, but the first attempt has just been released.
 		x.gateway.ledger.Conclude(now, &o.reservation, ledger.Outcome{State: ledger.Released, Cause: ledger.Unsent})
 		x.ticket.Refuse(now, &x.decision, enforce.OperationInProgress)
+	case reservation.Verdict == ledger.Replay && !x.makeRoom(len(reservation.Answer.Body)):
+		x.ticket.Refuse(now, &x.decision, enforce.CapacityExhausted)
 	case reservation.Verdict == ledger.Granted, reservation.Verdict == ledger.Replay:
 		return o
 	default:
@@ -82,6 +84,9 @@ func (x *exchange) ledgerRequest(class *policyrecord.Class, o *operation) ledger
 		Class: class.Name, Model: o.finding.Model, PolicyVersion: x.decision.Version,
 		Paid: class.Spend != nil, Estimate: o.finding.Estimate, Billing: x.ticket.Billing,
 		Deadline: x.arrived.Add(x.ticket.Timeout + o.deadline()),
+	}
+	if x.asked.Work != nil { // No upstream is waited for.
+		request.Deadline = x.arrived.Add(o.deadline())
 	}
 	if of := caller.Tenant; of != nil {
 		request.Tenant, request.BillingDay, request.Plan = of.ID, of.BillingDay, of.Plan
@@ -117,7 +122,9 @@ func (o *operation) refuse(now time.Time, request *ledger.Request) {
 	}
 	if over.Level != "" {
 		o.ticket.RefuseOverdraft(now, o.asked.Version, d, over)
-		o.tellRemaining(o.Header(), o.reservation.Standing)
+		if o.asked.Work == nil {
+			o.tellRemaining(o.Header(), o.reservation.Standing)
+		}
 	}
 }
 
@@ -136,6 +143,5 @@ func (o *operation) replay() {
 		o.tellCost(header, "", o.reservation.Cost)
 	}
 	o.tellRemaining(header, o.reservation.Standing)
-	o.exchange.WriteHeader(answer.Status)
-	_, _ = o.exchange.Write(answer.Body) // A caller who has left can ask again.
+	_ = o.writeHeld(answer.Status, answer.Body) // A caller who has left can ask again.
 }
