@@ -77,10 +77,11 @@ func (l *lane) weigh(drop float64) {
 	}
 }
 
-// soonest is the least wait of a call with so many ahead of it.
+// soonest is the least wait of a call with so many ahead of it. Their weight is an estimate, and
+// no call is turned away on that.
 func (l *lane) soonest(now time.Time, ahead int) (least time.Duration) {
 	for _, a := range l.limits {
-		wait, _ := a.wait(now, float64(ahead)*l.cost(), l.cost())
+		wait, _ := a.wait(now, float64(ahead), l.cost())
 		least = max(least, wait)
 	}
 	return least

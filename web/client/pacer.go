@@ -255,7 +255,10 @@ func (t *turn) learn(readings []reading, code string, now time.Time) {
 		if c.units < r.remaining+1 { // More has come back than was expected.
 			c.units = r.burst
 		}
-		drop = min(drop, math.Floor(c.units)-r.remaining)
+		later := a.sent - c.sent - c.cost
+		if drop = min(drop, math.Floor(c.units)-r.remaining-later); c.flying+later == 0 {
+			used = min(used, drop) // No other call of ours blurs it.
+		}
 		used, left = min(used, r.burst-r.remaining), min(left, r.remaining)
 		a.correct(c, took, now)
 	}

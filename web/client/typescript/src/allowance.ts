@@ -30,7 +30,7 @@ export class Allowance {
   /** When the turn that brought the reading was sent. */
   private askedAt = 0;
   /** The cost of all turns so far. */
-  private sent = 0;
+  sent = 0;
 
   private get perMs(): number {
     return this.stepped ? 0 : this.reading.quota / this.reading.windowMs;

@@ -68,9 +68,9 @@ export class Lane<Waiter> {
     }
   }
 
-  /** The least wait of a call with so many ahead of it. */
+  /** The least wait of a call with so many ahead of it. Their weight is an estimate, and no call is turned away on that. */
   soonest(now: number, ahead: number): number {
-    return Math.max(0, ...this.limits.map((limit) => limit.wait(now, ahead * this.cost, this.cost).ms));
+    return Math.max(0, ...this.limits.map((limit) => limit.wait(now, ahead, this.cost).ms));
   }
 
   /**

@@ -231,7 +231,11 @@ export class Turn {
         charge.askedAt = undefined;
       }
       const expected = !fresh && charge.units >= reading.remaining + 1;
-      drop = Math.min(drop, Math.floor(expected ? charge.units : reading.burst) - reading.remaining);
+      const later = limit.sent - charge.sent - charge.cost;
+      drop = Math.min(drop, Math.floor(expected ? charge.units : reading.burst) - reading.remaining - later);
+      if (charge.flying + later === 0) {
+        used = Math.min(used, drop); // No other call of ours blurs it.
+      }
       used = Math.min(used, reading.burst - reading.remaining);
       left = Math.min(left, reading.remaining);
       limit.correct(charge, now - this.sentAt, now);
