@@ -307,6 +307,7 @@ func (m *Mirror) eachShard(owners []uint64, visit func(*shard)) {
 // Retune moves counters to the rules now in force, and names each that the store must move too.
 // moved is called with the lock held.
 func (m *Mirror) Retune(owners []uint64, current CurrentRule, moved func(Key, Pool, *Rule)) {
+	m.retuneShares(owners, current)
 	m.eachShard(owners, func(s *shard) {
 		s.eachRated(func(counter *slot) {
 			kept := m.seen.rules.of(counter)

@@ -157,9 +157,36 @@ func (m *Mirror) Debts(at int64, wanted func(Key) bool, charge func(counter *Ent
 	}
 }
 
-// Rejoin ends the outage of the chosen counters, whose Debts have been handed over.
+// Rejoin ends the outage of the chosen counters, whose Debts have been handed over. Each share
+// stands as last seen until the store's balance is, so that an outage that soon returns gives nothing
+// afresh. A quota's does not, since a write-back would make that estimate last for its whole period.
 func (m *Mirror) Rejoin(wanted func(Key) bool) {
-	m.dropShares(func(key Key, _ *share) bool { return wanted(key) })
+	m.dropShares(func(key Key, s *share) bool {
+		if !wanted(key) {
+			return false
+		}
+		if !s.Rule.Quota {
+			m.keep(key, s.Pool, s.Rule, &s.Balance, true)
+			m.distrust(key)
+		}
+		return true
+	})
+}
+
+// retuneShares moves the chosen owners' shares, or with none chosen all, to the rules now in force.
+func (m *Mirror) retuneShares(owners []uint64, current CurrentRule) {
+	chosen := shardsOf(owners)
+	m.Lock()
+	defer m.Unlock()
+	for key, s := range m.shares {
+		if len(owners) > 0 && !chosen.has(shardOf(key.Owner)) {
+			continue
+		}
+		if rule := current(key.Owner, s.Rule.Limit); rule != nil && !s.Rule.equal(rule) {
+			s.Balance.convert(s.Rule, rule)
+			s.Rule = rule
+		}
+	}
 }
 
 func (m *Mirror) dropShares(drop func(Key, *share) bool) {
