@@ -15,7 +15,7 @@ replicas.binary: إصدار فلج
 replicas.started: بدء التشغيل
 replicas.leads: القائد
 replicas.leads_help: يتولى القائد الأعمال التي تُنفَّذ مرة واحدة، مثل إرسال إشعارات Webhook. وإذا توقف حلّ محله مثيل آخر تلقائيًا.
-replicas.self: عرض هذه الصفحة
+replicas.self: مصدر هذه الصفحة
 replicas.behind: قيد التحديث
 replicas.heard: "آخر اتصال {{.When}}"
 replicas.health.healthy: سليم
