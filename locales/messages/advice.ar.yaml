@@ -21,7 +21,7 @@ advice.limits.nobody: لا أحد
 advice.limits.still_count: "الجهات: {{.Refused}} من {{.Tenants}}"
 advice.limits.still_share: "{{.Tenant}}: {{.Share}} من طلباتها"
 advice.limits.maybe: "جهات قد تُرفض إن وصلت طلبات الدقيقة معًا: {{.Tenants}}"
-advice.limits.draft: إنشاء مسودة
+advice.limits.draft: "إنشاء\u00a0مسودة"
 advice.limits.waiting: بيانات غير كافية ({{.Rows}})
 advice.limits.lacking: المطلوب
 advice.limits.how: طريقة حساب الاقتراح
@@ -32,8 +32,10 @@ advice.limits.how_others: تُحسب النتائج هنا لهذا المعدل
 advice.verdict.raise: رفع
 advice.verdict.lower: خفض
 advice.verdict.set: حد جديد
+advice.verdict.harsh: لا يُنصح به
 advice.verdict.fits: مناسب كما هو
 advice.limit.basis: "المئين 95 لحجم الطلب: {{.Demand}}. الجهات المحتسبة: {{.Tenants}}."
+advice.limit.harsh: تأتي الطلبات في دفقات، فيرفض هذا الحد {{.Share}} أخرى منها.
 advice.limit.too_long: فترة الحد أطول من الساعات الأربع والعشرين التي تُقرأ.
 advice.limit.needs_tenants: "الجهات النشطة: {{.Has}}، والمطلوب {{.Needs}}."
 advice.limit.needs_minutes: "دقائق النشاط: {{.Has}}، والمطلوب {{.Needs}}."

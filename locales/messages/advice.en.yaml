@@ -15,13 +15,13 @@ advice.limits.none_help: A suggestion needs an hour of traffic, from 3 tenants o
 advice.limits.subject: Class and plan
 advice.limits.present: Now
 advice.limits.suggested: Suggested
-advice.limits.refused_now: "{{.Share}} of requests were refused for their rate."
+advice.limits.refused_now: "Refused for their rate: {{.Share}}"
 advice.limits.still: Still refused
 advice.limits.nobody: Nobody
 advice.limits.still_count: "{{.Refused}} of {{.Tenants}} tenants"
 advice.limits.still_share: "{{.Tenant}}: {{.Share}} of its requests"
 advice.limits.maybe: "Also at risk, if a minute's requests come all at once: {{.Tenants}}"
-advice.limits.draft: Make a draft
+advice.limits.draft: "Make\u00a0a\u00a0draft"
 advice.limits.waiting: Too little data ({{.Rows}})
 advice.limits.lacking: What is needed
 advice.limits.how: How a suggestion is worked out
@@ -32,8 +32,10 @@ advice.limits.how_others: Only this one rate is replayed here. The draft's revie
 advice.verdict.raise: Raise
 advice.verdict.lower: Lower
 advice.verdict.set: New limit
+advice.verdict.harsh: Not advised
 advice.verdict.fits: Fits as it is
 advice.limit.basis: "The p95 of demand is {{.Demand}}. Tenants counted: {{.Tenants}}."
+advice.limit.harsh: Demand comes in bursts, so this would refuse a further {{.Share}} of requests.
 advice.limit.too_long: The limit's period is longer than the 24 hours that are read.
 advice.limit.needs_tenants: "Active tenants: {{.Has}} of the {{.Needs}} needed."
 advice.limit.needs_minutes: "Active minutes: {{.Has}} of the {{.Needs}} needed."

@@ -139,8 +139,10 @@ func TestSuggestionIsTwiceTheP95AndBecomesADraft(t *testing.T) {
 		for _, id := range []string{"a", "b", "c"} {
 			r.send(id, "/export", 1)
 			r.send(id, "/open", 1)
+			r.send(id, "/me", 1)
 		}
 	}
+	r.send("a", "/me", 60)
 	// The busy minutes are 1, 2, 7, 20 and a flood. Twice 7 rounds to 15. Spread evenly, the first minute
 	// has the burst as well: large loses 5 in each of 58 minutes, and flood all but 15 + 5 × 15.
 	g, said := r.suggestion("reads")
@@ -152,6 +154,8 @@ func TestSuggestionIsTwiceTheP95AndBecomesADraft(t *testing.T) {
 	r.equal(fmt.Sprintln(g.Verdict, g.P95, g.Window, g.Suggested.Rate, g.Suggested.Burst), "raise 60 1h0m0s 120/h 12\n")
 	g, _ = r.suggestion("open")
 	r.equal(fmt.Sprintln(g.Verdict, g.Suggested.Rate, g.StillRefused), "set 2/min 0\n")
+	g, _ = r.suggestion("users") // Of a's last 61, the rate and the burst let 4 through.
+	r.equal(fmt.Sprintln(g.Verdict, g.Suggested.Rate, g.NewlyRefused, g.Requests), "harsh 2/min 57 243\n")
 	_, said = r.suggestion("sms")
 	r.equal(said, "Active tenants: 0 of the 3 needed. Active minutes: 0 of the 100 needed.")
 

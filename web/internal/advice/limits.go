@@ -40,7 +40,9 @@ const (
 	Raise Verdict = "raise"
 	Lower Verdict = "lower"
 	// Set is for a class with no rate for each tenant.
-	Set       Verdict = "set"
+	Set Verdict = "set"
+	// Harsh stands for Lower or Set where demand comes in bursts that lie above the p95.
+	Harsh     Verdict = "harsh"
 	Fits      Verdict = "fits"
 	TooLittle Verdict = "too_little"
 	// TooLong is for a rate whose period is longer than the day that is read.
@@ -78,6 +80,8 @@ type Suggestion struct {
 	// StillRefused is how many sampled tenants the suggested rate refuses however their requests
 	// came within each minute, and MaybeRefused how many more if those came all at once.
 	StillRefused, MaybeRefused int
+	// NewlyRefused is how many more of Requests it refuses, at the least.
+	NewlyRefused int64
 	// Worst names some of StillRefused, the most refused first.
 	Worst []Refused
 }
@@ -90,7 +94,7 @@ type Refused struct {
 
 // Changes reports whether there is a draft to make.
 func (g *Suggestion) Changes() bool {
-	return g.Verdict == Raise || g.Verdict == Lower || g.Verdict == Set
+	return g.Suggested.HasRate && g.Verdict != Fits
 }
 
 // Limits suggests twice the p95 of the last day's demand.
@@ -159,7 +163,9 @@ func (s *study) suggest(g Suggestion, c *cohort, span history.Range) Suggestion 
 	default:
 		g.Verdict, g.Suggested = Fits, g.Present
 	}
-	g.rehearse(c.sampled, s.now)
+	if g.rehearse(c.sampled, s.now); (g.Verdict == Lower || g.Verdict == Set) && 20*g.NewlyRefused > g.Requests {
+		g.Verdict = Harsh
+	}
 	return g
 }
 
@@ -168,6 +174,7 @@ func (g *Suggestion) rehearse(tenants []*demand, now time.Time) {
 		r := d.rehearse(g.Suggested, now)
 		if least := min(r.Evenly, r.AtOnce); least > 0 {
 			g.Worst = append(g.Worst, Refused{d.tenant.ID, r.Requests, least})
+			g.NewlyRefused += max(0, least-d.refused)
 		} else if max(r.Evenly, r.AtOnce) > 0 {
 			g.MaybeRefused++
 		}

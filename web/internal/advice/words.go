@@ -59,6 +59,9 @@ func (g *Suggestion) Say(p *locales.Printer, span history.Range) (sentences []st
 	default:
 		say("basis", locales.Args{"Demand": phrase.Rate(p, policyrecord.Rate{Units: g.P95, Period: g.Window}), "Tenants": p.Number(counted)})
 	}
+	if g.Verdict == Harsh {
+		say("harsh", locales.Args{"Share": p.Percent(g.NewlyRefused, g.Requests)})
+	}
 	if g.Active > Sample {
 		say("sampled", locales.Args{"Active": p.Number(int64(g.Active))})
 	}

@@ -164,7 +164,7 @@ type stillRefusedView struct {
 type suggestedLimitView struct {
 	Class         string             `json:"class"`
 	Plan          string             `json:"plan" doc:"Empty for tenants on none."`
-	Verdict       string             `json:"verdict" enum:"raise,lower,set,fits,too_little,too_long"`
+	Verdict       string             `json:"verdict" enum:"raise,lower,set,harsh,fits,too_little,too_long"`
 	Notes         []string           `json:"notes" nullable:"false" doc:"The figure behind the suggestion, or what is lacking for one."`
 	Present       *advisedRateView   `json:"present,omitempty"`
 	Suggested     *advisedRateView   `json:"suggested,omitempty"`

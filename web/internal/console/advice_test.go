@@ -47,7 +47,7 @@ func TestAdviceLinksToRefusalsAndOnlyAdminsDraft(t *testing.T) {
 	analyst.post("/advice/draft", "class", "reads", "plan", "free").is(http.StatusForbidden)
 	link := analyst.get("/advice/refusals?last=7d").is(http.StatusOK, "GET /v1/items/{id}").find(`href="(/rejections\?code=rate_limited[^"]*tenant=globex[^"]*)"`)
 	analyst.get(link).is(http.StatusOK, "globex", "/explain").lacks("/tenants/acme")
-	analyst.get("/advice/upgrades").is(http.StatusOK, "Met its rate of 5 a minute for reads on 3 of the last 7 days.").lacks("initech")
+	analyst.get("/advice/upgrades").is(http.StatusOK, "Met its rate of 5 a minute for reads on 3 of the last 7 days.", "Is on course for 186 by")
 	analyst.get("/advice/quotas").is(http.StatusOK, "By day 5 of the period")
 }
 
