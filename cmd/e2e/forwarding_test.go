@@ -55,26 +55,35 @@ func freeAddress(t *testing.T) string {
 }
 
 func startNginx(t *testing.T, file, app string) string {
-	nginx, folder, address := needs(t, "nginx"), t.TempDir(), freeAddress(t)
+	folder, address := t.TempDir(), freeAddress(t)
 	check(t, os.WriteFile(filepath.Join(folder, "catalogue.txt"), []byte(file), 0o600))
-	config := fmt.Sprintf(`daemon off; master_process off; pid nginx.pid; events {}
-http {
-  access_log off; client_body_temp_path b; proxy_temp_path p; fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
+	runNginx(t, folder, fmt.Sprintf(`
   server {
     listen %s; root %s;
     location /live/ {
       proxy_pass %s; proxy_http_version 1.1; proxy_buffering off;
       proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection $http_connection;
     }
-  }
-}`, address, folder, app)
+  }`, address, folder, app))
+	awaitPort(t, address)
+	return "http://" + address
+}
+
+func runNginx(t *testing.T, folder, servers string) {
+	nginx := needs(t, "nginx")
+	config := `daemon off; master_process off; pid nginx.pid; events {}
+http {
+  access_log off; client_body_temp_path b; proxy_temp_path p; fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
+` + servers + "\n}"
 	check(t, os.WriteFile(filepath.Join(folder, "nginx.conf"), []byte(config), 0o600))
 	start(t, nginx, "-e", "stderr", "-p", folder, "-c", "nginx.conf")
-	eventually(t, "nginx listens", func() bool {
+}
+
+func awaitPort(t *testing.T, address string) {
+	eventually(t, address+" listens", func() bool {
 		connection, err := net.Dial("tcp", address)
 		return err == nil && connection.Close() == nil
 	})
-	return "http://" + address
 }
 
 func (d *deployment) openStream() (leave func()) {
