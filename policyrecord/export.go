@@ -11,6 +11,9 @@ import (
 
 // YAML writes the settings as a policy file that parses back equal.
 func (s Settings) YAML() []byte {
+	if len(s) == 0 { // An empty file is taken for a mistake.
+		return []byte("deployment: {}\n")
+	}
 	s = s.Clone()
 	var out bytes.Buffer
 	var open []string // the sections that the previous setting lay in

@@ -139,7 +139,7 @@ func TestBuildTrustsNothing(t *testing.T) {
 		"classes.default.limits.tenant.burst":  {Text: "5"},
 		"classes.default.limits.user.max_wait": {Text: "5 s"},
 	})
-	equal(t, "problems", codes(problems), "bad_choice unknown_field bad_rate required needs_graphql needs_leaky_bucket")
+	equal(t, "problems", codes(problems), "bad_choice unknown_field bad_rate needs_graphql needs_leaky_bucket")
 }
 
 func TestExportsParseBackEqual(t *testing.T) {

@@ -69,7 +69,8 @@ func (p *Publisher) preview(ctx context.Context, actor records.Actor, work func(
 	})
 }
 
-// stage validates the settings of next, and stores it as a version if they differ from the live ones.
+// stage validates the settings of next, and stores it as a version if they differ from the live
+// ones, or are the first.
 func (p *publication) stage(next Version, action string) (err error) {
 	if next.Note, err = tenant.CleanReason(next.Note); err != nil {
 		return err
@@ -79,7 +80,7 @@ func (p *publication) stage(next Version, action string) (err error) {
 		return problems
 	}
 	next.Settings = policy.Settings.Clone()
-	if p.result.Changes = change.Diff(p.before.Settings, next.Settings); !p.result.Published() {
+	if p.result.Changes = change.Diff(p.before.Settings, next.Settings); !p.result.Published() && p.before.Policy != nil {
 		return nil
 	}
 	if next.Number, err = records.Next(p.tx, liveKey); err != nil {
