@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/falaj-gateway/falaj/enforce/publish"
+	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 func (in *instance) draft(pairs ...string) publish.Draft {
@@ -50,7 +51,7 @@ func TestRefusedDraftIsKept(t *testing.T) {
 		if preview, err := in.Preview(t.Context(), admin, draft.Edit()); err != nil || len(preview.Conflicts) != 1 {
 			t.Fatalf("Preview = %+v, %v", preview, err)
 		}
-		if _, err := in.SaveDraft(t.Context(), admin, publish.Draft{}); err == nil {
+		if _, err := in.SaveDraft(t.Context(), admin, publish.Draft{Settings: policyrecord.Settings{"deployment.mode": {Text: "loud"}}}); err == nil {
 			t.Fatal("an invalid draft was saved")
 		}
 	})

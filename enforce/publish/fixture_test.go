@@ -103,6 +103,7 @@ func (in *instance) open() {
 	in.store.Records, err = bolt.OpenRecords(in.path)
 	in.ok(err)
 	feed := records.NewFeed(in.store)
+	in.setup.NeedsUpstream = true
 	in.Publisher, err = publish.OpenOn(in.t.Context(), feed, in.clock, in.setup)
 	in.ok(err)
 	in.tenants, err = tenant.Open(in.t.Context(), feed, in.clock, in.PolicyIn)
