@@ -159,3 +159,10 @@ func TestABudgetCountsOnlyItsOwnCurrency(t *testing.T) {
 	countIn("AED")
 	r.reserve(within(1, ten), ledger.OverTenantBudget)
 }
+
+func TestAKeyIsNotReplayedIntoAnotherClass(t *testing.T) {
+	r, elsewhere := newRig(t, onBolt), sms("id", 1)
+	r.perform(sms("id", 1), settled(1))
+	elsewhere.Class = "another-host"
+	r.reserve(elsewhere, ledger.KeyReused)
+}

@@ -178,7 +178,7 @@ func (a *attempt) weigh(d *draft) (Verdict, error) {
 // repeat answers a request whose key an earlier operation has.
 func (a *attempt) repeat(d *draft, earlier *entry) error {
 	switch result := &a.result; {
-	case !earlier.keyed || earlier.fingerprint != a.fresh.fingerprint:
+	case !earlier.keyed || earlier.fingerprint != a.fresh.fingerprint || earlier.Class != a.fresh.Class:
 		result.Verdict = KeyReused
 	case earlier.User == a.fresh.User && earlier.replays(&d.head, a.fresh.ReservedAt):
 		result.Verdict, result.Cost, result.Pending = Replay, earlier.Cost, earlier.Open()
