@@ -116,7 +116,7 @@ var order = strings.Fields(`
 	cmd/falaj-bench
 `)
 
-// testsOnly are the packages that only test files may import.
+// testsOnly are the packages that only test files, and each other, may import.
 var testsOnly = []string{"store/storetest", "store/servertest", "web/internal/nodetest", "web/internal/browsertest", "web/internal/identitytest", "web/costtest"}
 
 // The folders of rules import none of the plumbing, nor anything beneath it.
@@ -237,7 +237,7 @@ func forbidden(from, imported string) string {
 		return ""
 	case toFolder != fromFolder && !slices.Contains(folders[fromFolder], toFolder):
 		return fmt.Sprintf("of the other folders, %s may import only %v", fromFolder, folders[fromFolder])
-	case slices.Contains(testsOnly, to):
+	case slices.Contains(testsOnly, to) && !slices.Contains(testsOnly, from):
 		return "that package is for tests only"
 	case slices.Index(order, to) > slices.Index(order, from):
 		return "that package is not above " + from + " in the order"

@@ -50,7 +50,7 @@ func TestInitPrintsWhatCheckAccepts(t *testing.T) {
 		t.Error("the starter is not valid, or has no record")
 	}
 
-	check(t, os.WriteFile(file, []byte("deployment:\n  upstream: http://127.0.0.1:9000\n  timezon: UTC\nplans:\n  free: {quota: 10/month}\n"), 0o600))
+	check(t, os.WriteFile(file, []byte("deployment:\n  upstream: http://127.0.0.1:9000\n  timezon: UTC\nplans:\n  free: {quota: 10/fortnight}\n"), 0o600))
 	checked := start(t, binary, "check", file)
 	status, lines := checked.wait(), strings.Split(strings.TrimSpace(checked.output()), "\n")
 	if status != 1 || len(lines) != 2 || !strings.HasPrefix(lines[0], file+":3: ") || !strings.Contains(lines[0], "timezone") || !strings.HasPrefix(lines[1], file+":5: ") {
@@ -60,6 +60,17 @@ func TestInitPrintsWhatCheckAccepts(t *testing.T) {
 	checked = start(t, binary, "check", "--json", file)
 	if checked.wait() != 1 || json.Unmarshal([]byte(checked.output()), &report) != nil || len(report.Problems) != 2 || report.Problems[1].Line != 5 {
 		t.Errorf("the JSON report is %+v", report)
+	}
+}
+
+func TestCheckWantsAnUpstreamUnlessToldOtherwise(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "policy.yaml")
+	check(t, os.WriteFile(file, []byte("deployment: {name: sa-riyadh}\n"), 0o600))
+	if p := start(t, binary, "check", file); p.wait() != 1 || !strings.HasPrefix(p.output(), file+":1: deployment.upstream") {
+		t.Error("a policy with no upstream passed")
+	}
+	if start(t, binary, "check", "--no-upstream", file).wait() != 0 {
+		t.Error("a policy for embedding failed")
 	}
 }
 

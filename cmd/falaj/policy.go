@@ -43,9 +43,10 @@ func printJSON(value any) error {
 }
 
 type checkCommand struct {
-	File    string `arg:"" help:"The policy file, in YAML or JSON."`
-	Records bool   `help:"Also print each class's record: what it promises, from the settings that apply."`
-	JSON    bool   `help:"Report as JSON."`
+	File       string `arg:"" help:"The policy file, in YAML or JSON."`
+	Records    bool   `help:"Also print each class's record: what it promises, from the settings that apply."`
+	NoUpstream bool   `help:"The policy is for an embedded gateway or the check endpoint, which need no upstream."`
+	JSON       bool   `help:"Report as JSON."`
 }
 
 type checkReport struct {
@@ -69,7 +70,7 @@ type checkedRecord struct {
 }
 
 func (c *checkCommand) Run(printer *locales.Printer) error {
-	file, err := loadPolicy(c.File)
+	file, err := c.load()
 	problems, invalid := errors.AsType[policyrecord.Problems](err)
 	if err != nil && (!invalid || !c.JSON) {
 		return err
@@ -95,6 +96,19 @@ func (c *checkCommand) Run(printer *locales.Printer) error {
 		return err
 	}
 	return exitStatus(1)
+}
+
+// load holds the file to all that a server would, given whichever stores it asks for.
+func (c *checkCommand) load() (*policyrecord.File, error) {
+	file, err := loadPolicy(c.File)
+	if err != nil {
+		return nil, err
+	}
+	problems := file.Policy.On(policyrecord.Setup{GlobalCounters: true, NeedsUpstream: !c.NoUpstream}).Unkept()
+	for i := range problems {
+		problems[i].File, problems[i].Line = c.File, 1
+	}
+	return file, problems.Err()
 }
 
 func checked(printer *locales.Printer, problems policyrecord.Problems) []checkedProblem {
