@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-yaml"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
@@ -22,8 +23,12 @@ type Catalogue struct {
 	printers map[Language]*Printer
 }
 
-// Load reads the embedded messages.
-func Load() (*Catalogue, error) {
+// Load returns the embedded messages. They never change, so a process parses them once.
+func Load() (*Catalogue, error) { return parsed() }
+
+var parsed = sync.OnceValues(parse)
+
+func parse() (*Catalogue, error) {
 	bundle := i18n.NewBundle(language.English)
 	bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
 	files, err := fs.Glob(messages, "messages/*.yaml")

@@ -3,6 +3,7 @@ package browsertest
 import (
 	"context"
 	_ "embed" // For axe-core.
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,19 +20,21 @@ import (
 var axeCore string
 
 // Preloading would fetch the style sheet again, in ways that the page's policy forbids.
-const seriousFindings = `axe.run({preload: false, resultTypes: ["violations"]}).then(({violations}) => violations
+const seriousFindings = `axe.run({preload: false, resultTypes: ["violations"], %s}).then(({violations}) => violations
 	.filter((v) => v.impact === "serious" || v.impact === "critical")
 	.flatMap((v) => v.nodes.map((n) => v.id + " at " + n.target + ": " + n.failureSummary)))`
 
 type look struct {
 	name, scheme  string
 	width, height int64
+	// rules narrows axe-core to what the look can change.
+	rules string
 }
 
 var (
-	desktop = look{"light", "light", 1280, 800}
-	dark    = look{"dark", "dark", 1280, 800}
-	phone   = look{"phone", "light", 375, 740}
+	desktop = look{"light", "light", 1280, 800, ""}
+	dark    = look{"dark", "dark", 1280, 800, `runOnly: ["cat.color"]`}
+	phone   = look{"phone", "light", 375, 740, `rules: {"color-contrast": {enabled: false}}`}
 )
 
 func (b *Browser) wear(l look) {
@@ -60,7 +63,7 @@ func (b *Browser) Check(name string) {
 	Eval[bool](b, axeCore+";true")
 	for _, l := range []look{dark, phone, desktop} {
 		b.wear(l)
-		for _, finding := range Eval[[]string](b, seriousFindings) {
+		for _, finding := range Eval[[]string](b, fmt.Sprintf(seriousFindings, l.rules)) {
 			b.t.Errorf("%s, %s: %s", name, l.name, finding)
 		}
 		if excess := Eval[int](b, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); excess > 0 {
@@ -81,7 +84,7 @@ func (b *Browser) screenshot(name string, l look) {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		b.t.Fatal(err)
 	}
-	b.wear(look{l.name, l.scheme, l.width, Eval[int64](b, "document.documentElement.scrollHeight")})
+	b.wear(look{l.name, l.scheme, l.width, Eval[int64](b, "document.documentElement.scrollHeight"), l.rules})
 	picture := run(b, "take a screenshot", chromedp.CaptureScreenshot())
 	b.wear(l)
 	if err := os.WriteFile(filepath.Join(folder, name+"."+l.name+".png"), picture, 0o600); err != nil {
