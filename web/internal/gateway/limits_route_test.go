@@ -64,7 +64,7 @@ func TestACallerReadsItsLimitsAndSpendsNothing(t *testing.T) {
 			`{"name":"plan.tenant","scope":"tenant","across_classes":true,`+
 			`"rate":{"limit":3600,"period_seconds":3600,"burst":3600,"algorithm":"token_bucket","remaining":3598,"reset_seconds":1}}],`+
 			`"bounds":{"page_size":{"max":100,"param":"limit"},"response_bytes":1000,"timeout_seconds":1.5},`+
-			`"retry":{"attempts":3,"deadline_seconds":120}}`,
+			`"retry":{"attempts":3,"deadline_seconds":120},"billing":"completed","idempotency":"off"}`,
 		`"limits":[{"name":"codes.field","scope":"field","field":"phone","across_classes":false,`+
 			`"rate":{"limit":3,"period_seconds":600,"burst":3,"algorithm":"sliding_window"}}]`)
 	for range 10 {
