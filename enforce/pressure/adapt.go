@@ -53,6 +53,7 @@ type Adapter struct {
 	// round is held for a Round, and guards the rest.
 	round   sync.Mutex
 	shared  map[string]time.Time
+	tidied  time.Time
 	failing bool
 }
 
@@ -158,6 +159,7 @@ func (a *Adapter) Round(ctx context.Context) {
 	if len(seen) == 0 {
 		return
 	}
+	tidies := leads && isDue(a.tidied, now, tidyEvery)
 	bounded, cancel := context.WithTimeout(ctx, roundTimeout)
 	defer cancel()
 	err := a.options.Feed.Update(bounded, records.Actor{Kind: records.ActorSystem}, now, func(c *records.Change) error {
@@ -166,8 +168,14 @@ func (a *Adapter) Round(ctx context.Context) {
 				return err
 			}
 		}
+		if tidies {
+			return forgetUnused(c, policy)
+		}
 		return nil
 	})
+	if tidies && err == nil {
+		a.tidied = now
+	}
 	if err != nil && !a.failing && ctx.Err() == nil {
 		a.options.Log.Warn("the upstream's health cannot be stored; adaptive limits return to what is stated unless it can be soon", "cause", err)
 	}

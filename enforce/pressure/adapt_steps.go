@@ -12,6 +12,12 @@ import (
 // MaxSteps is how many of a class's steps are kept. One more deletes the oldest.
 const MaxSteps = 2000
 
+const (
+	// keptUnused is as long as history keeps the refusals that a class's steps explain.
+	keptUnused = 30 * 24 * time.Hour
+	tidyEvery  = 24 * time.Hour
+)
+
 // Step is one move of a class's multiplier.
 type Step struct {
 	At      time.Time               `json:"at"`
@@ -54,6 +60,28 @@ func (s *storedState) moveTo(tx records.Tx, class string, next State, noted bool
 		return err
 	}
 	return tx.Delete(oldest)
+}
+
+// forgetUnused deletes what is stored of the classes that have not adapted for keptUnused.
+func forgetUnused(c *records.Change, policy *policyrecord.Policy) error {
+	var unused, keys []string
+	err := records.Each(c, records.Span{Prefix: statePrefix}, func(key string, state State) error {
+		name := key[len(statePrefix):]
+		if class := policy.Classes[name]; (class == nil || class.Adaptive == nil) && c.Time.Sub(state.At) > keptUnused {
+			unused, keys = append(unused, name), append(keys, key, healthPrefix+name)
+		}
+		return nil
+	})
+	for i := 0; i < len(unused) && err == nil; i++ {
+		err = c.Scan(records.Span{Prefix: stepPrefix(unused[i])}, func(key string, _ []byte) (bool, error) {
+			keys = append(keys, key)
+			return true, nil
+		})
+	}
+	for i := 0; i < len(keys) && err == nil; i++ {
+		err = c.Delete(keys[i])
+	}
+	return err
 }
 
 // stepsBack visits a class's steps up to a moment, the latest first, while visit returns true.

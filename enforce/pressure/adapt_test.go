@@ -94,6 +94,25 @@ func (r *adaptingReplica) stands(want policyrecord.Multiplier, cause pressure.Ca
 	}
 }
 
+func TestStepsOutliveTheirClassByAMonth(t *testing.T) {
+	f := newAdaptingFleet(t, "true")
+	leader := f.join(true)
+	leader.roundAfter(0)
+	leader.fails(1)
+	leader.fails(2)
+	leader.roundAfter(time.Minute)
+	file, problems := policyrecord.Parse("f", []byte("deployment: {upstream: http://127.0.0.1:9}\nclasses: {other: {routes: [/a], adaptive: true}}"))
+	f.check(problems.Err())
+	leader.Configure(file.Policy)
+	for _, want := range []bool{true, false} {
+		leader.roundAfter(20 * 24 * time.Hour)
+		step, err := leader.StepTo(t.Context(), "default", 90, f.now)
+		if f.check(err); (step != nil) != want {
+			t.Errorf("on %v the step is %v", f.now, step)
+		}
+	}
+}
+
 func TestReplicasShareOneMultiplier(t *testing.T) {
 	f := newAdaptingFleet(t, "true")
 	leader, other := f.join(true), f.join(false)
