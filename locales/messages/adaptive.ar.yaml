@@ -85,6 +85,7 @@ explain.reply.advice.upstream_unavailable: "نعتذر عن الإزعاج. يم
 explain.multiplier: "كانت حدود الفئة مضروبة في المُعامِل {{.Multiplier}}."
 explain.multiplier_none: "تتكيف حدود الفئة مع الحمل، وكانت بقيمها المعلنة في السياسة."
 explain.multiplier_step: "وقد تغيّر المُعامِل إلى ذلك من {{.From}} في {{.Time}}."
+explain.multiplier_range: "هذه أرقام أكبر سلسلة من حالات الرفض، وقد تراوح المُعامِل في مجموعها بين {{.Min}} و{{.Max}}."
 explain.checks.lowered: "{{.Subject}}، بعد الخفض بالمُعامِل {{.Multiplier}}"
 explain.checks.raised: "{{.Subject}}، بعد الرفع بالمُعامِل {{.Multiplier}}"
 adaptive.reason.slow: "زاد زمن {{.Share}} من الردود على {{.Objective}}، وهو هدف زمن الاستجابة."

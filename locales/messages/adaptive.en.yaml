@@ -85,6 +85,7 @@ explain.reply.advice.upstream_unavailable: "We are sorry for the trouble. It is 
 explain.multiplier: "The class's limits stood at {{.Multiplier}} times what the policy states."
 explain.multiplier_none: "The class's limits adapt to load, and stood as the policy states them."
 explain.multiplier_step: "They had moved there from {{.From}} at {{.Time}}."
+explain.multiplier_range: "Those are the numbers of the largest run of refusals. Over all of them, the limits stood between {{.Min}} and {{.Max}} times what is stated."
 explain.checks.lowered: "{{.Subject}}, lowered to {{.Multiplier}} times"
 explain.checks.raised: "{{.Subject}}, raised to {{.Multiplier}} times"
 adaptive.reason.slow: "{{.Share}} of answers took longer than the objective, {{.Objective}}."

@@ -47,6 +47,21 @@ func (w writer) adaptation(f *Finding) Paragraph {
 	}
 }
 
+// multiplierRange speaks only if a lowered limit refused at several steps.
+func (f *Finding) multiplierRange() Paragraph {
+	if f.Check == nil || !f.Check.Limit.Lowered() {
+		return nil
+	}
+	lowest, highest := f.Check.Limit.Multiplier, f.Check.Limit.Multiplier
+	for _, spell := range f.Spells {
+		lowest, highest = min(lowest, spell.Check.Limit.Multiplier), max(highest, spell.Check.Limit.Multiplier)
+	}
+	if lowest == highest {
+		return nil
+	}
+	return Paragraph{say("multiplier_range", locales.Args{"Min": lowest.String(), "Max": highest.String()})}
+}
+
 // Reasons words the grounds of a multiplier.
 func Reasons(p *locales.Printer, reasons []pressure.Reason) (said Paragraph) {
 	for _, reason := range reasons {

@@ -71,11 +71,12 @@ func (i *inquiry) findings(subject Subject, incidents []history.Incident, partia
 }
 
 // sameCause compares numbers too: an override or a plan can change them within a policy version.
+// Those of a lowered limit change with every step, and are one cause.
 func (f *Finding) sameCause(other history.Incident) bool {
 	if f.Check == nil || other.Check == nil {
 		return f.Cause == other.Cause && f.Check == other.Check
 	}
-	return f.Cause == other.Cause && f.Check.Limit.Effective == other.Check.Limit.Effective
+	return f.Cause == other.Cause && (f.Check.Limit.Lowered() || f.Check.Limit.Effective == other.Check.Limit.Effective)
 }
 
 func (f *Finding) add(spell history.Incident) {

@@ -201,7 +201,7 @@ func (w writer) weights(f *Finding) (weights Paragraph) {
 
 // background says under which rules a finding came about, and who made them.
 func (w writer) background(f *Finding) Paragraph {
-	background := append(w.adaptation(f), w.weights(f)...)
+	background := slices.Concat(w.adaptation(f), f.multiplierRange(), w.weights(f))
 	if f.Fallback && f.Party != history.PartyStore {
 		background = append(background, say("fallback", nil))
 	}

@@ -77,6 +77,28 @@ func TestOnlyALoweredLimitGives503(t *testing.T) {
 	}
 }
 
+func TestRefusalsAtSeveralStepsAreOneCause(t *testing.T) {
+	r := open(t, "", oneClass(strings.Replace(followsCPU, "50%", "20%", 1)+"limits: {tenant: {rate: 10/h}}"))
+	key := r.AddTenant("acme", "")
+	r.judge(95, 80)
+	r.admits(8, 10, key, "GET", "/items")
+	r.judge(95, 60)
+	r.refused(r.Call(key, "GET", "/items"), 503, "capacity_exhausted")
+
+	question, err := explain.Read(t.Context(), r.Node, "acme", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := explain.Ask(t.Context(), r.Node, question)
+	if err != nil {
+		t.Fatal(err)
+	}
+	english := r.Catalogue.Printer(locales.English)
+	if text := found.Narrate(english).Details[0].Text(english); len(found.Findings) != 1 || !strings.Contains(text, "between 0.6 and 0.8 times") {
+		t.Errorf("there are %d findings: %s", len(found.Findings), text)
+	}
+}
+
 func TestStepsMintNoBurstAndWaitsHold(t *testing.T) {
 	r := open(t, "", oneClass(followsCPU+"limits: {tenant: {rate: 4/min, burst: 100}, ip: {rate: 1000/min}}"))
 	key := r.AddTenant("acme", "")
