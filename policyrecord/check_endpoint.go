@@ -52,6 +52,9 @@ func (c *Class) QuotaBeyondCheck() (path string) {
 }
 
 func (c caller) checkEndpoint() []Statement {
+	if c.class.Background {
+		return nil
+	}
 	path := c.policy.BeyondCheck(c.class, true)
 	for i := range c.limits {
 		if path == "" && c.limits[i].HasConcurrency {

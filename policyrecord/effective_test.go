@@ -109,6 +109,8 @@ func TestCheckOverride(t *testing.T) {
 func TestRecordsStateWhatApplies(t *testing.T) {
 	full, starter := mustParse(t, fixture(t, "full.yaml")).Policy, mustParse(t, string(Starter(""))).Policy
 	identities := mustParse(t, fixture(t, "identities.yaml")).Policy
+	workers := mustParse(t, `deployment: {upstream: "http://127.0.0.1:9", breaker: true, limits: {ip: {rate: 5/s}}}
+classes: {sync: {background: true, limits: {tenant: {concurrency: 1}}}}`).Policy
 	for _, c := range []struct {
 		policy             *Policy
 		class, topic, want string
@@ -131,6 +133,11 @@ func TestRecordsStateWhatApplies(t *testing.T) {
 		{identities, "dashboard", "bounds", "records files file_size page_size observed timeout"},
 		{starter, "reads", "responses", "forbidden upstream"},
 		{starter, "reads", "metered", "unverified class_tenant plan_tenant[free pro] deployment_ip"},
+		{workers, "sync", "metered", "workers class_tenant"},
+		{workers, "sync", "concurrency", "slots leased"},
+		{workers, "sync", "upstream", "none"},
+		{workers, "sync", "test_keys", "none"},
+		{workers, "sync", "responses", "concurrency_limited no_room admission_unavailable forbidden"},
 	} {
 		var got []string
 		for _, topic := range c.policy.Record(c.policy.Classes[c.class]).Topics {

@@ -68,6 +68,9 @@ func (p *Policy) Record(class *Class) Record {
 	callers := make([]caller, len(plans))
 	for i, plan := range p.plansAndNone() {
 		callers[i] = caller{p, class, plan, p.Applying(class, plan.Name, nil), enforcing}
+		if class.Background { // A worker always has a tenant, so the limit on unverified addresses never meets it.
+			callers[i].limits = slices.DeleteFunc(callers[i].limits, func(e Effective) bool { return e.Level == LevelDeployment && e.Scope == ScopeIP })
+		}
 	}
 	record := Record{Class: class.Name}
 	for _, t := range topics {

@@ -69,10 +69,13 @@ func (c caller) concurrency() (statements []Statement) {
 			statements = append(statements, about(e, "slots", Args{"Slots": e.Concurrency}))
 		}
 	}
-	if statements != nil {
-		statements = append(statements, say("held", nil))
+	switch {
+	case statements == nil:
+		return nil
+	case c.class.Background:
+		return append(statements, say("leased", nil))
 	}
-	return statements
+	return append(statements, say("held", nil))
 }
 
 func (c caller) counters() (statements []Statement) {
@@ -125,24 +128,24 @@ type response struct {
 func (c caller) responses() (statements []Statement) {
 	own := func(e Effective) bool { return !e.Observed && e.Scope != ScopeDeployment }
 	shared := c.has(func(e Effective) bool { return !e.Observed && e.Scope == ScopeDeployment })
-	enforced, bounds := c.class.Mode == Enforce, &c.class.Bounds
+	enforced, bounds, routed := c.class.Mode == Enforce, &c.class.Bounds, !c.class.Background
 	for _, response := range slices.Concat([]response{
 		{"rate_limited", c.has(func(e Effective) bool { return own(e) && e.HasRate })},
 		{"concurrency_limited", c.has(func(e Effective) bool { return own(e) && e.HasConcurrency })},
 		{"capacity_exhausted", shared},
 		{"no_room", c.has(own)},
 		{"admission_unavailable", enforced},
-		{"identity_down", c.policy.Identity.HasSource() && c.policy.wantsIdentity(c.class)},
-		{"unauthenticated", c.policy.NeedsCredential(c.class)},
+		{"identity_down", routed && c.policy.Identity.HasSource() && c.policy.wantsIdentity(c.class)},
+		{"unauthenticated", routed && c.policy.NeedsCredential(c.class)},
 		{"forbidden", !c.class.IsExempt(ExemptSuspension)},
-		{"mismatch", c.class.IsExempt(ExemptSuspension)},
-		{"bad_request", c.enforcing},
-		{"body_too_large", enforced && bounds.BodyBytes != nil},
+		{"mismatch", routed && c.class.IsExempt(ExemptSuspension)},
+		{"bad_request", routed && c.enforcing},
+		{"body_too_large", routed && enforced && bounds.BodyBytes != nil},
 		{"bounds_exceeded", enforced && slices.ContainsFunc(c.boundsOfRequest(), func(s Statement) bool { return s.Key != "body" })},
-		{"response_too_large", enforced && bounds.ResponseBytes != nil},
-		{"upstream", true},
+		{"response_too_large", routed && enforced && bounds.ResponseBytes != nil},
+		{"upstream", routed},
 		{"lowered", enforced && c.class.Adaptive != nil && c.class.Adaptive.Min < AsStated},
-		{"upstream_unavailable", c.policy.Breaks(c.class)},
+		{"upstream_unavailable", routed && c.policy.Breaks(c.class)},
 	}, c.spendResponses()) {
 		if response.possible {
 			statements = append(statements, say(response.code, nil))

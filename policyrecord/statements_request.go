@@ -94,6 +94,9 @@ func (c caller) boundsOfRequest() (statements []Statement) {
 func (c caller) bounds() []Statement {
 	b := &c.class.Bounds
 	statements := c.boundsOfRequest()
+	if c.class.Background {
+		return statements
+	}
 	if b.ResponseBytes != nil {
 		statements = append(statements, say("response", Args{"Size": Size(*b.ResponseBytes)}))
 	}
@@ -129,6 +132,9 @@ func (c caller) unit() []Statement {
 }
 
 func (c caller) testKeys() []Statement {
+	if c.class.Background {
+		return nil
+	}
 	if c.class.Spend != nil {
 		return []Statement{say("refused", nil)}
 	}

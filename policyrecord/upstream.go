@@ -84,6 +84,9 @@ func (p *Policy) Breaks(class *Class) bool {
 }
 
 func (c caller) upstream() []Statement {
+	if c.class.Background {
+		return nil
+	}
 	statements := []Statement{say("shared", nil)}
 	if own := c.policy.Settings["classes."+c.class.Name+".upstream"].Text; own != "" {
 		statements[0] = say("own", Args{"URL": own})

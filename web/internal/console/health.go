@@ -55,7 +55,7 @@ func (v *visit) healthOf(policy *policyrecord.Policy, classes ...string) (data p
 	for _, circuit := range v.console.Gate.Circuits.List() {
 		view := page.HealthCircuit{Upstream: circuit.Upstream, Open: circuit.Open, Since: circuit.Since}
 		for _, name := range policy.ClassNames() {
-			if class := policy.Classes[name]; class.Upstream.String() == circuit.Upstream {
+			if class := policy.Classes[name]; !class.Background && class.Upstream.String() == circuit.Upstream {
 				view.Classes, view.Refuses = append(view.Classes, name), view.Refuses || policy.Breaks(class)
 			}
 		}
