@@ -129,7 +129,7 @@ alerts.advice.shared_budget: بعد نفادها تُرفض الطلبات ال�
 alerts.action.fallback: فتح «نظرة عامة»
 alerts.action.fallback_expiring: فتح «نظرة عامة»
 alerts.action.ledger_down: فتح صفحة الإنفاق
-alerts.action.replica_lost: فتح «نظرة عامة»
+alerts.action.replica_lost: عرض المثيلات
 alerts.action.circuit_open: عرض الطلبات المرفوضة
 alerts.action.route_refused: عرض الطلبات المرفوضة
 alerts.action.discrepancy: فتح كشف الحساب

@@ -113,7 +113,7 @@ alerts.advice.shared_budget: Once it is used up, every caller's paid requests un
 alerts.action.fallback: Open the overview
 alerts.action.fallback_expiring: Open the overview
 alerts.action.ledger_down: Open spending
-alerts.action.replica_lost: Open the overview
+alerts.action.replica_lost: See the replicas
 alerts.action.circuit_open: See the refusals
 alerts.action.route_refused: See the refusals
 alerts.action.discrepancy: Open the statement

@@ -49,6 +49,9 @@ func (w Writer) terms(of *tenant.Tenant) (lines []string) {
 func (w Writer) limits(of *tenant.Tenant, n tenant.PlanNotice) []string {
 	var across, within []string
 	for _, name := range w.Policy.ClassNames() {
+		if w.Policy.Classes[name].Background { // No caller can use it.
+			continue
+		}
 		for _, e := range w.Policy.Applying(w.Policy.Classes[name], of.Plan, of.Override(name, n.At)) {
 			if e.Observed || !slices.Contains(policyrecord.CallerScopes(), e.Scope) {
 				continue

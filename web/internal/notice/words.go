@@ -76,7 +76,9 @@ func (w Writer) Words(a *alert.Alert) Words {
 		path = "/rejections?code=upstream_unavailable"
 	case alert.LedgerDown:
 		path = "/spending"
-	case alert.FallbackExpiring, alert.ReplicaLost:
+	case alert.ReplicaLost:
+		path = "/replicas"
+	case alert.FallbackExpiring:
 	}
 	words := Words{
 		Title: w.Text("alerts.title."+title, args), Advice: w.Text("alerts.advice."+advice, nil), Path: path, Action: w.Text("alerts.action."+key, nil),
