@@ -26,6 +26,14 @@ type WorkerLease struct {
 	Since, Expires    time.Time
 }
 
+// roughly keeps a wait of some seconds from being worded in milliseconds.
+func roughly(wait time.Duration) time.Duration {
+	if wait >= 2*time.Second {
+		return wait.Round(time.Second)
+	}
+	return max(time.Millisecond, wait.Round(time.Millisecond))
+}
+
 // ClassWork is what waits and works in a class now.
 type ClassWork struct {
 	Waiting, Admitted, Refused int64
@@ -90,7 +98,7 @@ func classWork(class *policyrecord.Class, work ClassWork) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					if work.Admitted > 0 {
-						templ_7745c5c3_Err = ui.Stat(ui.Neutral, ui.T(ctx, "workers.queue.mean"), phrase.Duration(p, max(time.Millisecond, work.MeanWait.Round(time.Millisecond)))).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Stat(ui.Neutral, ui.T(ctx, "workers.queue.mean"), phrase.Duration(p, roughly(work.MeanWait))).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -129,7 +137,7 @@ func classWork(class *policyrecord.Class, work ClassWork) templ.Component {
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "workers.more"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/workers.templ`, Line: 49, Col: 47}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/workers.templ`, Line: 57, Col: 47}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -473,7 +481,7 @@ func workerLeaseRow(l WorkerLease, by string) templ.Component {
 					var templ_7745c5c3_Var19 string
 					templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "workers.release_effect"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/workers.templ`, Line: 113, Col: 45}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/page/workers.templ`, Line: 121, Col: 45}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 					if templ_7745c5c3_Err != nil {
