@@ -83,6 +83,7 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 	n := d.Server.Node
 	ctx, d.stopTraffic = context.WithCancel(ctx)
 	d.traffic.Go(func() { playLive(ctx, n, cast) })
+	d.traffic.Go(func() { playSignal(ctx, n) })
 	playWebhooks, err := startWebhooks(ctx, n, "http://"+apiPort.Addr().String())
 	if err != nil {
 		return err

@@ -91,6 +91,7 @@ func playPast(ctx context.Context, options node.Options) (_ *cast, err error) {
 		}
 		p.calls = slices.DeleteFunc(append(p.calls, p.cast.minute(start)...), func(c call) bool { return c.at.After(end) })
 		p.playRush(ctx, start, ago)
+		p.playCrowd(start, ago)
 		if err = p.playTrouble(ctx, start, ago); err != nil {
 			return nil, err
 		}
@@ -161,6 +162,7 @@ func (p *past) happenings() map[time.Duration]func(context.Context) error {
 		9 * time.Hour: func(ctx context.Context) error {
 			return p.Tenants.Suspend(ctx, admin(), overdue, "The trial has ended.")
 		},
+		3 * time.Hour: p.compareStatement,
 		2 * time.Hour: func(ctx context.Context) error {
 			edit, err := p.edit("classes.reads.limits.tenant.rate", "10/min", "Give trial accounts more room.")
 			if err != nil {

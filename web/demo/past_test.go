@@ -2,15 +2,19 @@ package demo
 
 import (
 	"log/slog"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/billing"
 	"github.com/falaj-gateway/falaj/web/internal/node"
+	"github.com/falaj-gateway/falaj/web/internal/reconcile"
 )
 
 func must[T any](value T, err error) T {
@@ -47,6 +51,13 @@ func TestSpendingLooksRightJustAfterAMonthsEnd(t *testing.T) {
 	steps := must(n.Adapter.Steps(ctx, "reads", time.Time{}, now))
 	if len(steps) != 15 || steps[4].To != 50 || steps[14].To != policyrecord.AsStated {
 		t.Errorf("reads did not dip and recover: %v", steps)
+	}
+	queries := must(n.History.LatestEpisodes(ctx, history.Filter{Class: "graphql", Kind: history.Refused, Range: history.Range{From: now.Add(-day), To: now}}, 100))
+	if !slices.ContainsFunc(queries, func(e *history.Episode) bool { return enforce.ShedFor(e.Limit) != "" }) {
+		t.Errorf("none of %d episodes of graphql was shed", len(queries))
+	}
+	if s := must(reconcile.Find(ctx, n.Records, 1)); s.Agreed.Count == 0 || s.Differences[reconcile.Unknown].Count != 1 || s.Differences[reconcile.OtherAmount].Count != 1 {
+		t.Errorf("the statement is %+v", s)
 	}
 	checkAdvice(t, n)
 	if backlog := must(n.Ledger.Backlog(ctx)); backlog.Uncertain.Count != 3 || backlog.Pending.Count != 1 {

@@ -70,6 +70,7 @@ classes:
     routes: [/graphql]
     limits:
       tenant: {rate: 300/min}
+      deployment: {rate: 10/s, burst: 20}
     bounds: {graphql: {depth: 6, complexity: 1000}}
     weigh: {by: complexity, per: 100}
   reports:
@@ -79,6 +80,7 @@ classes:
       tenant: {rate: 10/min, algorithm: sliding_window, concurrency: 2}
       deployment: {concurrency: 8}
     priority: low
+    adaptive: {max: 1, signals: {db-pool: {high: 45, low: 30}}}
     outage: {action: reject}
   catalogue-sync:
     owner: platform@example.com

@@ -3,12 +3,14 @@ package demo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/reconcile"
 )
 
 // billingDay began a period four days ago. The tenants that have it show a closed period and a
@@ -39,6 +41,27 @@ func (p *past) settleOpen(ctx context.Context, by records.Actor, tenant string, 
 		return errors.New("the sample operation did not take place")
 	}
 	_, err = p.Ledger.Settle(ctx, by, tenant, open.Items[0].ID, cost, ledger.Resolution{Note: note})
+	return err
+}
+
+// compareStatement compares the provider's statement of the day before. It charges more for one
+// message than was settled, and has one that is no operation of ours.
+func (p *past) compareStatement(ctx context.Context) error {
+	zone := p.Publisher.Live().Policy.Deployment.Zone
+	from, to := limit.Day(p.clock.Now().Add(-day), zone)
+	sent, err := p.Ledger.Operations(ctx, ledger.Filter{Class: "sms", State: ledger.Settled, From: from, To: to}, records.PageRequest{Limit: 1000})
+	if err != nil {
+		return err
+	}
+	date := from.In(zone).Format(time.DateOnly)
+	file := fmt.Appendf(nil, "Date,Operation ID,Amount\n%s,order-unheard-of,0.22\n", date)
+	for i, o := range sent.Items {
+		if i == 0 {
+			o.Cost += 380_000
+		}
+		file = fmt.Appendf(file, "%s,%s,%s\n", date, o.ID, o.Cost)
+	}
+	_, err = reconcile.Compare(ctx, p.Node, admin(), file, reconcile.Options{Name: "sample-sms-" + date + ".csv", Classes: []string{"sms"}})
 	return err
 }
 
