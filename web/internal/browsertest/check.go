@@ -33,7 +33,7 @@ type look struct {
 
 var (
 	desktop = look{"light", "light", 1280, 800, ""}
-	dark    = look{"dark", "dark", 1280, 800, `runOnly: ["cat.color"]`}
+	dark    = look{"dark", "dark", 1280, 800, `runOnly: {type: "rule", values: ["color-contrast", "link-in-text-block"]}`}
 	phone   = look{"phone", "light", 375, 740, `rules: {"color-contrast": {enabled: false}}`}
 )
 

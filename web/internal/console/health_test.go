@@ -75,7 +75,7 @@ func TestHealthPages(t *testing.T) {
 	c.edit(readsForm, "adaptive", "true", "signal", "cpu", "adaptive.signals.cpu.high", "80").
 		is(http.StatusUnprocessableEntity).besideField("adaptive.signals.cpu.low")
 	c.publish(c.edit(readsForm, "adaptive", "true", "signal", "cpu", "adaptive.signals.cpu.high", "80", "adaptive.signals.cpu.low", "60").is(http.StatusOK, "May loosen"))
-	c.publish(c.edit("/policy/deployment/edit", "deployment.breaker", "true", "deployment.signals.cpu.stale", "5m").is(http.StatusOK, "cpu: Stale after"))
+	c.publish(c.edit("/policy/deployment/edit", "deployment.breaker", "true", "deployment.signals.cpu.stale", "5m").is(http.StatusOK, locales.Isolate("cpu")+": Stale after"))
 	s.policyHas("deployment.signals.cpu.stale", "5m", "classes.reads.adaptive.signals.cpu.low", "60")
 	c.get(healthURL).is(http.StatusOK, "None yet", "PUT /api/v1/signals/cpu", "Closed: requests pass")
 
