@@ -166,7 +166,7 @@ func (d *Decision) attribute(match Match) {
 func (g *Gate) foresee(ctx context.Context, now time.Time, request *Request, matches []Match, ticket *Ticket, d *Decision) {
 	gather(now, request, matches, ticket)
 	g.giveWay(now, request, matches, ticket)
-	if g.counters.Peek(ctx, now, &ticket.claim) == nil { // If the store is down, taking will say so.
+	if g.counters.Peek(ctx, now, &ticket.claim) == nil && !ticket.overShare() { // If the store is down, taking will say so.
 		d.Checks = ticket.results()
 		noteAdapted(now, matches, d.Checks)
 		d.Reason, d.Cause, d.Wait = judge(d.Checks, false)
@@ -188,7 +188,7 @@ func (g *Gate) take(ctx context.Context, now time.Time, request *Request, matche
 	if err != nil && g.fallBack(now, request, matches, ticket, d) {
 		err = g.counters.Take(ctx, now, claim)
 	}
-	if err != nil {
+	if err != nil || d.Fallback && ticket.overShare() {
 		d.Reason = AdmissionUnavailable
 		return
 	}

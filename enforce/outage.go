@@ -37,6 +37,17 @@ func (g *Gate) fallBack(now time.Time, request *Request, matches []Match, ticket
 	return true
 }
 
+// overShare says whether a quota refused the claim though the tenant may have units left at other
+// replicas. The caller must then not be told to stay away until the period ends.
+func (t *Ticket) overShare() bool {
+	for i := range t.claim.Checks {
+		if t.claim.Checks[i].OverShare {
+			return true
+		}
+	}
+	return false
+}
+
 // Outage describes a counter store that is down.
 type Outage struct {
 	Since time.Time

@@ -125,6 +125,8 @@ const (
 type Result struct {
 	// OverRate and OverSlots say which half of the limit had no room.
 	OverRate, OverSlots bool
+	// OverShare says that an enforced quota had no room only in this replica's share of an outage.
+	OverShare bool
 	// Remaining is the units left and Busy the slots held, after the decision.
 	Remaining, Busy int64
 	// Wait is how long until the rate has room for this request; zero if it has, or never will.

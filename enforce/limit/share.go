@@ -70,9 +70,11 @@ func (m *Mirror) examineAlone(at int64, claim *Claim, alone Alone) (observedOver
 		key, pool := claim.Counter(check)
 		full = full || !check.Observed && m.noRoomForShare(key, pool, check)
 		seen, rule := m.recall(key, check, at), check.Rule
+		known := check.balance.Used
 		switch s := m.shares[key]; {
 		case rule == nil:
 		case s != nil:
+			known += s.owed
 			check.balance = s.Balance
 			check.balance.bring(s.Rule, rule, at)
 		case seen:
@@ -81,6 +83,7 @@ func (m *Mirror) examineAlone(at int64, claim *Claim, alone Alone) (observedOver
 			// A quota is spared, since "used up until next month" would be untrue.
 			check.balance.spend(rule, rule.Burst-max(check.Cost*alone.Replicas, rule.Slice()+rule.unitsIn(alone.BlindMicros)))
 		}
+		check.OverShare = alone.Replicas > 1 && rule != nil && rule.Quota && !check.Observed && known+check.Cost <= rule.Burst
 	}
 	observedOver = claim.weigh(alone.Replicas)
 	claim.Granted, claim.Full = claim.Granted && !full, full
@@ -90,7 +93,9 @@ func (m *Mirror) examineAlone(at int64, claim *Claim, alone Alone) (observedOver
 func reportAlone(at int64, claim *Claim, alone Alone) {
 	report(time.UnixMicro(at), claim)
 	for i := range claim.Checks {
-		claim.Checks[i].Remaining /= alone.Replicas
+		check := &claim.Checks[i]
+		check.Remaining /= alone.Replicas
+		check.OverShare = check.OverShare && check.OverRate
 	}
 }
 

@@ -148,7 +148,7 @@ explain.cause.test_limit: "The cause was the low limit that test keys have, whic
 explain.cause.field_limit: "The cause was a limit in the class {{.Class}} on requests that carry the same value, such as one phone number: {{.Limit}}. The value itself is never recorded."
 explain.cause.shared_limit: "The cause was our capacity, not the customer's limit. A limit that everyone shares was full: {{.Limit}}."
 explain.cause.capacity_exhausted: "The cause was our capacity, not the customer's limit. There was no room to inspect another request's body, or for another counter."
-explain.cause.admission_unavailable: "The cause was our store, not the customer's limit. The counter store was down, and the class {{.Class}} had no fallback, or had used up its time."
+explain.cause.admission_unavailable: "The cause was our store, not the customer's limit. The counter store was down, and the class {{.Class}} had no fallback, or its fallback had run out."
 explain.cause.ceiling: "The cause was our store, not the customer's limit. The counter store was down, so the class {{.Class}} was held to its fallback ceiling: {{.Limit}}."
 explain.cause.identity_down: "The cause was the identity source, not the customer's limit. It gave no answer, so the token or cookie could not be checked."
 explain.cause.identity_throttled: "The cause was too many unknown credentials from one address, not a tenant's limit. Falaj stopped asking the identity source about that address's new credentials for a while."
