@@ -201,6 +201,21 @@ func TestReplicasThroughASilentRedisAndAnEmptyOne(t *testing.T) {
 	f.admits(10, 60, 0, "/items")
 }
 
+func TestAShareOfAQuotaIsNotTheQuota(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, servertest.PostgresURL(t), upstream(t, ok), fortyReads+"plans: {free: {}, small: {quota: 10/month}}")
+	f.a.api("PUT /tenants/t0", `{"plan": "small", "force": true}`)
+	f.a.api("PUT /tenants/t1", `{"plan": "small", "force": true}`)
+	f.b.api("PUT /tenants/t1", `{"name": "Caught up"}`)
+	f.a.admits(10, 10, 0, "GET", "/items")
+	f.redis.Kill()
+	f.await("both have lost Redis", func(s standing) bool { return !s.Redis.Up })
+	refusedFor(t, f.a.call(0, "GET", "/items"), "quota_exhausted")
+	f.a.admits(5, 8, 1, "GET", "/items")
+	refusedFor(t, f.a.call(1, "GET", "/items"), "admission_unavailable")
+	f.b.admits(5, 8, 1, "GET", "/items")
+}
+
 func TestReplicasWithoutPostgresServeReadsAndRefusePaidWork(t *testing.T) {
 	t.Parallel()
 	postgres := servertest.StartPostgres(t)
@@ -211,6 +226,9 @@ func TestReplicasWithoutPostgresServeReadsAndRefusePaidWork(t *testing.T) {
 	refusedFor(t, f.b.pay(0, "first"), "admission_unavailable")
 	if s := f.a.standing(); s.Postgres.Up || !s.Redis.Up {
 		t.Errorf("the stores are reported as %+v", s)
+	}
+	if got := f.a.fetch("GET", f.a.console+"/api/v1/tenants", "Authorization", "Bearer "+adminToken); !strings.Contains(got.body, "store_unreachable") {
+		t.Errorf("the API answers %d %s", got.status, got.body)
 	}
 
 	postgres.Restart(t)

@@ -9,6 +9,9 @@ import (
 // stored all the same.
 var ErrOutcomeUnknown = errors.New("the store did not confirm the change")
 
+// ErrUnreachable is wrapped by the error of a store on another server that did not answer.
+var ErrUnreachable = errors.New("the store cannot be reached")
+
 // Store is an ordered key-value store with transactions. Keys are paths such as "tenant/acme",
 // compared byte by byte.
 type Store interface {

@@ -61,6 +61,7 @@ audit.detail.user_limit: For each user
 audit.detail.key_limit: For each key
 
 error.outcome_unknown: The store did not confirm the change, so it may or may not have been saved. Check before you try again; the cause is in the server's log.
+error.store_unreachable: PostgreSQL is not answering. Try again when it is back; the cause is in the server's log.
 error.tenant_not_found: There is no tenant {{.Tenant}}. Check the id, or search by name.
 error.tenant_exists: There is already a tenant {{.Tenant}}. Open it, or choose another id.
 error.tenant_id: A tenant's id takes 1 to {{.Max}} Latin letters, digits or signs, with no space, slash or brace, and is not a hyphen alone. Put any other text in its name.

@@ -136,5 +136,7 @@ ui.error.cross_site.title: أُرسل النموذج من موقع آخر
 ui.error.cross_site.detail: لم يتغير شيء. يُرجى فتح لوحة التحكم مباشرة وإعادة المحاولة.
 ui.error.unconfirmed.title: تعذّر تأكيد التغيير
 ui.error.unconfirmed.detail: لم يؤكد المخزن الكتابة، وقد يكون القرص ممتلئًا أو معطلًا. يُرجى التحقق من حفظ التغيير قبل إعادة المحاولة.
+ui.error.unreachable.title: خادم PostgreSQL لا يستجيب
+ui.error.unreachable.detail: تحتاج إليه لوحة التحكم، وستعمل من جديد عند عودته. وحتى ذلك الحين تخدم البوابة الطلبات غير المدفوعة وترفض العمليات المدفوعة. السبب مذكور في سجل الخادم.
 ui.error.refused.title: تعذّر تنفيذ الإجراء
 ui.error.back: رجوع

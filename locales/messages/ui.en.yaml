@@ -103,5 +103,7 @@ ui.error.cross_site.title: That form came from another site
 ui.error.cross_site.detail: Nothing was changed. Open the console directly and try again.
 ui.error.unconfirmed.title: The change was not confirmed
 ui.error.unconfirmed.detail: The store did not confirm the write; its disk may be full or failing. Check whether the change was saved before trying again.
+ui.error.unreachable.title: PostgreSQL is not answering
+ui.error.unreachable.detail: The console needs it, and will work again when it is back. Meanwhile the gateway serves unpaid requests and refuses paid work. The cause is in the server's log.
 ui.error.refused.title: That could not be done
 ui.error.back: Go back

@@ -16,6 +16,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
 const (
@@ -227,3 +229,8 @@ type failure struct {
 
 func (f failure) Error() string { return f.sentence }
 func (f failure) Unwrap() error { return f.cause }
+
+func (f failure) Is(target error) bool {
+	_, unconnected := errors.AsType[*pgconn.ConnectError](f.cause)
+	return target == records.ErrUnreachable && (unconnected || errors.Is(f.cause, context.DeadlineExceeded))
+}

@@ -64,6 +64,9 @@ func (c *call) problemOf(err error) *problem {
 	if errors.Is(err, records.ErrOutcomeUnknown) {
 		return c.refuse(status, "outcome_unknown", nil)
 	}
+	if errors.Is(err, records.ErrUnreachable) {
+		return c.refuse(status, "store_unreachable", nil)
+	}
 	return c.refuse(http.StatusInternalServerError, "internal", nil)
 }
 

@@ -57,7 +57,10 @@ func (v *visit) refuse(err error, fields fieldsByCode, show func(ui.Form) templ.
 
 // showError answers for a handler that returned an error, and for a path that has no handler.
 func (c *console) showError(err error, e echo.Context) {
-	v, _ := c.visit(e) // If the store is failing, the page is shown as to a visitor.
+	v := c.anonymousVisit(e)
+	if !errors.Is(err, records.ErrUnreachable) {
+		_ = v.resume() // If the store is failing, the page is shown as to a visitor.
+	}
 	var problem page.Problem
 	if refused, ok := v.refusal(err); ok {
 		problem = page.Problem{Status: refused.status, Title: v.text("ui.error.refused.title", nil), Detail: refused.message}
@@ -98,6 +101,9 @@ func (v *visit) fault(err error) (status int, key string) {
 	}
 	if errors.Is(err, records.ErrOutcomeUnknown) {
 		return failure.Status(err), "ui.error.unconfirmed"
+	}
+	if errors.Is(err, records.ErrUnreachable) {
+		return failure.Status(err), "ui.error.unreachable"
 	}
 	return http.StatusInternalServerError, "ui.error.500"
 }

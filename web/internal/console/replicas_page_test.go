@@ -52,6 +52,21 @@ func TestReplicasPageAndBanners(t *testing.T) {
 	c.get(page.ReplicasURL).is(http.StatusOK, "Redis has been unavailable since", "0 of 2", "The cause").lacks("data folder")
 }
 
+func TestASilentPostgresIsNamed(t *testing.T) {
+	t.Parallel()
+	postgres := servertest.StartPostgres(t)
+	rig := nodetest.Open(t, nodetest.Policy, nodetest.OnSharedStores(t), func(o *node.Options) { o.Postgres = postgres.URL() })
+	server := httptest.NewServer(New(rig.Node))
+	t.Cleanup(server.Close)
+	c := (&site{t: t, Rig: rig, URL: server.URL, clock: rig.Time}).as("analyst", support)
+
+	postgres.Pause()
+	defer postgres.Resume()
+	c.get("/audit").is(http.StatusServiceUnavailable, "PostgreSQL is not answering").lacks(servertest.PostgresPassword)
+	postgres.Resume()
+	c.get("/audit").is(http.StatusOK)
+}
+
 func TestBrowserReplicas(t *testing.T) {
 	shared := troubledReplicas(t)
 	inBothLanguages(t, func(s *site, b *browsertest.Browser, p *locales.Printer) {

@@ -35,22 +35,37 @@ type visit struct {
 	echo    echo.Context
 }
 
+// sessionPatience keeps a silent PostgreSQL from holding every page for its own, longer timeouts.
+const sessionPatience = 3 * time.Second
+
 // visit returns a usable, anonymous visit even with an error, so that the error can be shown.
 func (c *console) visit(e echo.Context) (*visit, error) {
+	v := c.anonymousVisit(e)
+	return v, v.resume()
+}
+
+func (c *console) anonymousVisit(e echo.Context) *visit {
 	deployment := c.Gate.Live().Policy.Deployment
 	name, zone := deployment.Name, deployment.Zone
 	v := &visit{ctx: e.Request().Context(), request: e.Request(), now: c.Clock.Now().In(zone), deployment: name, console: c, echo: e}
 	v.printer = c.Catalogue.Printer(v.chooseLanguage())
+	return v
+}
+
+// resume finds the user of the visit's session, if it has one.
+func (v *visit) resume() error {
 	secret := v.cookie(sessionCookie)
 	if secret == "" {
-		return v, nil
+		return nil
 	}
-	user, err := c.Access.SessionUser(v.ctx, secret)
+	ctx, cancel := context.WithTimeout(v.ctx, sessionPatience)
+	defer cancel()
+	user, err := v.console.Access.SessionUser(ctx, secret)
 	if errors.Is(err, access.ErrSignedOut) {
-		return v, nil
+		return nil
 	}
 	v.user = user
-	return v, err
+	return err
 }
 
 func (v *visit) signedIn() bool { return v.user.Name != "" }

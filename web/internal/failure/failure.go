@@ -19,7 +19,7 @@ func Status(err error) int {
 	switch {
 	case throttled:
 		return http.StatusTooManyRequests
-	case errors.Is(err, access.ErrBusy), errors.Is(err, records.ErrOutcomeUnknown):
+	case errors.Is(err, access.ErrBusy), errors.Is(err, records.ErrOutcomeUnknown), errors.Is(err, records.ErrUnreachable):
 		return http.StatusServiceUnavailable
 	case !coded && !invalid:
 		return http.StatusInternalServerError
