@@ -22,6 +22,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
@@ -71,6 +72,11 @@ func Start(t testing.TB) *Browser {
 	// The first call starts Chromium, which lives as long as that call's context.
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("start %s: %v", path, err)
+	}
+	// The headless shell, unlike the whole browser, lets no page copy unless it is told to.
+	copying := browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: "clipboard-write"}, Setting: browser.PermissionSettingGranted}
+	if _, err := chromedp.CallBrowser(ctx, browser.SetPermission, copying); err != nil {
+		t.Fatalf("allow copying: %v", err)
 	}
 	b.wear(desktop)
 	return b

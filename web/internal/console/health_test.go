@@ -79,6 +79,8 @@ func TestHealthPages(t *testing.T) {
 	s.policyHas("deployment.signals.cpu.stale", "5m", "classes.reads.adaptive.signals.cpu.low", "60")
 	c.get(healthURL).is(http.StatusOK, "None yet", "PUT /api/v1/signals/cpu", "Closed: requests pass")
 
+	c.edit("/policy/deployment/edit", "signal", "pool", "deployment.signals.pool.stale", "5m").is(http.StatusOK, "No class reads the signal")
+
 	requestID := s.strain()
 	c = s.as("analyst", support)
 	c.get("/policy/classes/reads").is(http.StatusOK, "Limits are lowered to", "cpu read 91.5", "1 → 1.05", "Open: requests get 503", "circuit has been open since")

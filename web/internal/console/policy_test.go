@@ -164,11 +164,13 @@ func TestEveryFieldCanBeEdited(t *testing.T) {
 		"algorithm": "leaky_bucket", "action": "fallback", "jwks_url": provider + "/keys/", "url": provider + "/me?a=b",
 		"algorithms": "ES384\nEdDSA", "cookies": "session\n__Host-id", "default_plan": "pro", "exempt": "ip\nplan", "from": "body.user.phone", "region": "EG",
 		"path": "data.items", "param": "page[size]", "graphql": "true", "status_url": provider + "/status/{operation}",
+		"adaptive": "true", "breaker": "true", "background": "false", "high": "80.5", "low": "60", "stale": "5m", "min": "0.7",
 	}
 	byType := map[policyrecord.Type]string{
 		policyrecord.TypeText: "نص & <more>", policyrecord.TypeCount: "7", policyrecord.TypeRate: "30/10min", policyrecord.TypeDuration: "1500ms",
 		policyrecord.TypeSize: "1500kB", policyrecord.TypeMoney: "0.125", policyrecord.TypeBudget: "1000.50/day", policyrecord.TypeQuota: "9/day",
 		policyrecord.TypePrices: "a/b* input=1.00 output=2.00 max_output=9", policyrecord.TypeStatuses: "4xx\n503", policyrecord.TypeBodyPath: "a.b",
+		policyrecord.TypeMultiplier: "1.2", policyrecord.TypeShare: "20%",
 	}
 	// A paid class cannot observe or fall back, so spending has a class of its own.
 	const paid = "classes.reports"
@@ -177,18 +179,24 @@ func TestEveryFieldCanBeEdited(t *testing.T) {
 		"": "/policy/deployment/edit", page.PolicyIdentity: "/policy/identity/edit", "plans.pro": "/policy/plans/pro/edit", "classes.reads": readsForm,
 		paid: "/policy/classes/reports/edit",
 	} {
-		var fields, want []string
-		for _, field := range page.PolicyFields(record, []string{"free", "pro"}) {
+		var fields, want, signal []string
+		all := page.PolicyFields(record, []string{"free", "pro"})
+		if record == "" || record == "classes.reads" {
+			all, signal = append(all, page.PolicySignalFields(record, "cpu")...), []string{page.PolicySignalControl, "cpu"}
+		}
+		for _, field := range all {
 			if strings.Contains(field.Path, ".spend.") != (record == paid) {
 				continue
 			}
 			value := cmp.Or(typed[field.Name()], byType[field.Type])
-			if value == "" {
+			if field.Path == "classes.reads.upstream" {
+				value = "http://127.0.0.1:9002"
+			} else if value == "" {
 				value = field.Allowed[len(field.Allowed)-1]
 			}
 			fields, want = append(fields, page.PolicyControl(field.Path), value), append(want, field.Path, value)
 		}
-		c.publish(c.edit(path, fields...).is(http.StatusOK, "What changes")).is(http.StatusSeeOther)
+		c.publish(c.edit(path, append(signal, fields...)...).is(http.StatusOK, "What changes")).is(http.StatusSeeOther)
 		s.policyHas(want...)
 		form := c.get(path)
 		for i := 0; i < len(fields); i += 2 {
@@ -197,7 +205,7 @@ func TestEveryFieldCanBeEdited(t *testing.T) {
 		c.submit(form).is(http.StatusOK, "nothing to change")
 	}
 	for _, field := range policyrecord.Fields() {
-		path := strings.NewReplacer("classes.*.spend", paid+".spend", "classes.*", "classes.reads", "plans.*", "plans.pro").Replace(field.Path)
+		path := strings.NewReplacer("classes.*.spend", paid+".spend", "classes.*", "classes.reads", "plans.*", "plans.pro", "signals.*", "signals.cpu").Replace(field.Path)
 		if _, stated := s.Publisher.Live().Settings[path]; field.Built && !stated && !strings.HasPrefix(path, "tenants.") {
 			t.Errorf("no form sets %s", field.Path)
 		}
