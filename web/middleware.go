@@ -45,7 +45,10 @@ func (call *echoCall) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c.SetRequest(r)
 	c.SetResponse(echo.NewResponse(w, c.Echo()))
 	if err := call.next(c); err != nil {
-		c.Error(err)
+		begun := c.Response().Committed && c.Response().Status < http.StatusBadRequest
+		if c.Error(err); begun {
+			panic(http.ErrAbortHandler) // A part of an answer must not pass for the whole.
+		}
 	}
 	r.MultipartForm = c.Request().MultipartForm // Middleware further in may have parsed it in a copy.
 }

@@ -25,7 +25,7 @@ plans:
 classes:
   reads: {routes: [/items], limits: {tenant: {rate: 100/h, concurrency: 1}}, plans: {pro: {tenant: {rate: 200/h}}}}
   sms: {routes: [POST /sms], spend: {reserve: 0.50}}
-  slow: {routes: [GET /slow], bounds: {duration: 20ms}}
+  slow: {routes: [/slow], bounds: {duration: 20ms}}
   small: {routes: [GET /small], bounds: {response: 10B}}
 `
 
@@ -145,6 +145,53 @@ func TestBoundsOnAHandlersAnswer(t *testing.T) {
 	if cause, _ := panicOf(func() { send(t, handler, requestOf("GET", "/small"), 200) }).(error); !errors.Is(cause, http.ErrAbortHandler) {
 		t.Error("a cut answer passed for a whole one")
 	}
+}
+
+func TestACutDurationSparesTheConnectionsNextRequest(t *testing.T) {
+	limited := open(t, policy).Middleware(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, _ = io.Copy(io.Discard, r.Body); r.URL.Path == "/slow" {
+			<-r.Context().Done()
+		} else if r.Context().Err() != nil {
+			w.WriteHeader(http.StatusTeapot)
+		}
+	}))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		limited.ServeHTTP(w, web.WithIdentity(r, web.Identity{Tenant: "acme"}))
+	}))
+	defer server.Close()
+	for i := range 10 {
+		response, err := server.Client().Post(server.URL+[]string{"/slow", "/items"}[i%2], "text/plain", strings.NewReader("body"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = io.Copy(io.Discard, response.Body)
+		if _ = response.Body.Close(); response.StatusCode != []int{504, 200}[i%2] {
+			t.Fatalf("request %d got %d", i, response.StatusCode)
+		}
+	}
+}
+
+func TestOuterHeadersAreNotTheHandlers(t *testing.T) {
+	limited := open(t, policy).Middleware(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	outer := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Encoding", "gzip")
+		w.Header().Set("Access-Control-Allow-Origin", "https://app.example.com")
+		limited.ServeHTTP(w, r)
+	})
+	send(t, outer, requestOf("POST", "/sms", "Idempotency-Key", "k"), 200)
+	if replay := send(t, limited, requestOf("POST", "/sms", "Idempotency-Key", "k"), 200).Header(); replay.Get("Content-Encoding") != "" {
+		t.Errorf("the replay has %v", replay)
+	}
+	refusal := send(t, outer, requestOf("POST", "/sms?other", "Idempotency-Key", "k", "Origin", "https://app.example.com"), 422)
+	contains(t, refusal.Header().Get("Access-Control-Allow-Origin"), "https://app.example.com")
+}
+
+func TestEchoErrorAfterTheAnswerBeganSettlesNothing(t *testing.T) {
+	e := echo.New()
+	e.Use(open(t, policy).Echo)
+	e.POST("/sms", func(c echo.Context) error { return errors.Join(c.String(200, "half"), io.ErrUnexpectedEOF) })
+	send(t, e, requestOf("POST", "/sms", "Idempotency-Key", "k"), 502)
+	contains(t, send(t, e, requestOf("GET", "/.falaj/operations/k"), 200).Body.String(), `"state":"uncertain"`)
 }
 
 func TestEcho(t *testing.T) {

@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -122,10 +124,22 @@ func (x *exchange) readMethods(live *enforce.Version) {
 
 // limitReading sets a deadline on the caller's body, where the server has deadlines.
 func (x *exchange) limitReading(deadline time.Time) {
-	if x.service != nil {
+	// Past the body, a deadline would fail the server's watch for a hang-up, and so cancel every later
+	// request on the connection.
+	if x.bodyEnded.Load() {
+		deadline = time.Time{}
+	} else if x.service != nil {
 		deadline = x.service.withinServers(deadline)
 	}
 	_ = http.NewResponseController(x.ResponseWriter).SetReadDeadline(deadline)
+}
+
+// noteEnd passes on the result of a read of the caller's body.
+func (x *exchange) noteEnd(n int, err error) (int, error) {
+	if errors.Is(err, io.EOF) {
+		x.bodyEnded.Store(true)
+	}
+	return n, err
 }
 
 // keepPace waits out a leaky bucket's delay. It returns false if the caller left meanwhile; its

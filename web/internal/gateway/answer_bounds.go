@@ -51,7 +51,7 @@ func (b timedBody) Read(into []byte) (int, error) {
 	if b.exchange.outOfTime() {
 		return 0, errAnswerCut
 	}
-	return b.ReadCloser.Read(into)
+	return b.exchange.noteEnd(b.ReadCloser.Read(into))
 }
 
 func (x *exchange) outOfTime() bool {
@@ -73,6 +73,7 @@ func (x *exchange) replaceIfOver(status int) {
 	maps.DeleteFunc(x.Header(), func(name string, _ []string) bool { // The caller still learns what it pays for.
 		return !x.mayBeCharged || name != operationHeader && name != costHeader && name != budgetHeader
 	})
+	maps.Copy(x.Header(), x.outer)
 	x.timeAnswer()
 	x.refuse()
 	x.replaced = true
@@ -103,6 +104,9 @@ func (x *exchange) checkWrite(length int) error {
 
 // handOn runs the next handler within the bounds on its answer.
 func (x *exchange) handOn(next http.Handler) {
+	if x.ticket.Duration != nil || x.ticket.ResponseBytes != nil {
+		x.keepOuter()
+	}
 	defer func() {
 		if x.timed != nil {
 			if x.stopTiming(); x.outOfTime() && x.decision.Reason == enforce.Admitted {

@@ -122,6 +122,7 @@ func TestCheckMetersAPreflightWithCredentials(t *testing.T) {
 	r := open(t, trustsTests, "classes:\n  reads: {routes: [/items], limits: {tenant: {rate: 1/h}}}\n")
 	key, preflight := r.AddTenant("acme", ""), []string{"Origin", "https://app.example.com", "Access-Control-Request-Method", "GET"}
 	r.hasStatus(r.checkOf("", "OPTIONS", "/items", preflight...), 200)
+	r.refused(r.checkOf("", "OPTIONS", "/items", append(preflight, "Content-Type", "application/json")...), 401, "unauthenticated")
 	r.hasStatus(r.checkOf(key, "OPTIONS", "/items", preflight...), 200)
 	r.refused(r.checkOf(key, "OPTIONS", "/items", preflight...), 429, "rate_limited")
 }

@@ -15,9 +15,9 @@ const (
 )
 
 // isPreflight recognises what a browser sends before a cross-origin request. A request with a
-// body or an upgrade is not one, whatever its headers say.
+// body or an upgrade is not one, whatever its headers say. A proxy's check shows a body only by its type.
 func isPreflight(r *http.Request) bool {
-	return r.Method == http.MethodOptions && r.ContentLength == 0 && r.Header["Upgrade"] == nil &&
+	return r.Method == http.MethodOptions && r.ContentLength == 0 && r.Header["Content-Type"] == nil && r.Header["Upgrade"] == nil &&
 		r.Header["Origin"] != nil && r.Header["Access-Control-Request-Method"] != nil
 }
 
@@ -35,6 +35,7 @@ func shareRefusal(header http.Header, origin string, listed []string) {
 	switch {
 	case origin == "":
 		return
+	case header[allowOriginHeader] != nil: // The service that embeds us has said.
 	case slices.Contains(listed, origin):
 		header.Set(allowOriginHeader, origin)
 		header.Set("Access-Control-Allow-Credentials", "true")

@@ -3,7 +3,9 @@ package gateway
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -103,6 +105,30 @@ func (e *embedded) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case x.cut && !x.replaced && !isOperation:
 		panic(http.ErrAbortHandler) // A part of an answer must not pass for the whole.
 	}
+}
+
+// keepOuter notes the answer's header as the service's own middleware left it, such as with the
+// Content-Encoding that it will apply.
+func (x *exchange) keepOuter() {
+	if x.service != nil && x.outer == nil {
+		x.outer = x.Header().Clone()
+	}
+}
+
+// handlersHeader is the answer's header without what keepOuter noted.
+func (x *exchange) handlersHeader() http.Header {
+	if len(x.outer) == 0 {
+		return x.Header()
+	}
+	own := maps.Clone(x.Header())
+	maps.DeleteFunc(own, func(name string, values []string) bool { return slices.Equal(values, x.outer[name]) })
+	return own
+}
+
+// resetHeader forgets the handler's answer, for a refusal to take its place.
+func (x *exchange) resetHeader() {
+	clear(x.Header())
+	maps.Copy(x.Header(), x.outer)
 }
 
 // withinServers keeps a deadline on the body, or the lifting of one, within the service's ReadTimeout.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce"
@@ -38,6 +39,10 @@ type exchange struct {
 	answered bool
 	// headOnly is set for a request that a proxy asks about, and cut once a write has been turned away.
 	headOnly, cut bool
+	// bodyEnded is set once the caller's body has been read to its end.
+	bodyEnded atomic.Bool
+	// outer is what a service's own middleware had put in the answer's header, if that may matter.
+	outer http.Header
 	// sentBytes is the length of the answer's body so far, and replaced is set if a refusal took
 	// the answer's place.
 	sentBytes int64

@@ -56,6 +56,7 @@ func (b *patientBody) Read(into []byte) (int, error) {
 			b.extended = now
 			b.exchange.limitReading(now.Add(peekTimeout))
 		}
+		return b.exchange.noteEnd(b.ReadCloser.Read(into))
 	}
 	return b.ReadCloser.Read(into)
 }

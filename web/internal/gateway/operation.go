@@ -62,6 +62,7 @@ func (o *operation) dispatch(next http.Handler) {
 		o.set(o.request.Header, "Accept-Encoding", "identity")
 	}
 	o.mayBeCharged = true
+	o.keepOuter()
 	defer o.outliveCaller()()
 	o.handOn(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		whole := false
@@ -116,7 +117,7 @@ func (o *operation) end(whole bool) {
 	o.mayBeCharged = outcome.State != ledger.Released
 	header, part := o.Header(), http.TrailerPrefix
 	if o.failure != nil && !o.answered {
-		clear(header)
+		o.resetHeader()
 	}
 	if !o.answered {
 		part = ""
@@ -158,10 +159,10 @@ func (o *operation) WriteHeader(status int) {
 	o.report(pressure.ResultOf(status))
 	o.stated, o.reference = cmp.Or(o.reportedCost(), take(header, costHeader)), take(header, referenceHeader)
 	if o.spend != nil && o.stated == "" {
-		o.reader = cost.NewReader(o.spend, o.finding.Model, o.finding.AsksUsage, header)
+		o.reader = cost.NewReader(o.spend, o.finding.Model, o.finding.AsksUsage, o.handlersHeader())
 	}
 	if o.stores() {
-		o.kept.Status, o.kept.Header = status, storedHeaders(header)
+		o.kept.Status, o.kept.Header = status, storedHeaders(o.handlersHeader())
 	}
 	length, err := strconv.ParseInt(first(header, "Content-Length"), 10, 64)
 	o.streams = cost.Streams(header) || err != nil && o.reader == nil
