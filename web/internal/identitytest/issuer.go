@@ -6,7 +6,6 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net/http"
 	"testing"
@@ -112,9 +111,4 @@ func (i *Issuer) Settings() *policyrecord.JWT {
 		JWKSURL: i.URL, Issuer: issuerName, Audience: "api", Algorithms: []string{"ES256"},
 		TenantClaim: "org_id", UserClaim: "sub",
 	}
-}
-
-// YAML is Settings as the value of identity.jwt.
-func (i *Issuer) YAML() string {
-	return fmt.Sprintf(`{jwks_url: %q, issuer: %q, audience: api, algorithms: [ES256], tenant_claim: org_id}`, i.URL, issuerName)
 }
