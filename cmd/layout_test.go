@@ -56,7 +56,9 @@ var order = strings.Fields(`
 	enforce/pressure
 	enforce
 	enforce/history
+	enforce/capacity
 	enforce/publish
+	enforce/release
 	enforce/delivery
 	enforce/alert
 
@@ -103,6 +105,9 @@ var order = strings.Fields(`
 	web/internal/advice
 	web/internal/operations
 	web/accept
+	web/probe
+	web/internal/approval
+	web/release
 	web/internal/console
 	web/internal/api
 	web/internal/admin

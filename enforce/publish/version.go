@@ -6,6 +6,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/policyrecord/evidence"
 )
 
 // Version is a policy as it was published.
@@ -17,6 +18,8 @@ type Version struct {
 	// Restores is the number of the version that this one brought back, or zero.
 	Restores uint64                `json:"restores,omitempty"`
 	Settings policyrecord.Settings `json:"settings"`
+	// Basis is what let it go live.
+	Basis evidence.Basis `json:"basis,omitzero"`
 }
 
 // Version returns the version with that number.
