@@ -85,6 +85,7 @@ var order = strings.Fields(`
 	web/internal/jsonscan
 	web/internal/cost
 	web/internal/inspect
+	web/internal/socket
 	web/internal/forward
 	web/internal/send
 	web/internal/poll

@@ -9,6 +9,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"github.com/falaj-gateway/falaj/web/internal/socket"
 )
 
 // listen opens a port, or says in one sentence why not and which flag mends it.
@@ -19,7 +21,7 @@ func listen(ctx context.Context, address, flag string) (net.Listener, error) {
 	}
 	port, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err == nil {
-		return port, nil
+		return socket.Accepting(port.(*net.TCPListener)), nil
 	}
 	if _, refused := errors.AsType[*os.SyscallError](err); !refused {
 		return nil, fmt.Errorf("%s %s is not an address of this machine: write HOST:PORT, such as 127.0.0.1:8080", flag, address)

@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+
+	"github.com/falaj-gateway/falaj/web/internal/socket"
 )
 
 // dialer makes connections to upstreams, directly: it knows of no proxy.
@@ -43,7 +45,7 @@ func newDialer(base *tls.Config) dialer {
 
 // dial connects to an origin. stream is tcp, or TLS over it. If the upstream
 // chose HTTP/2, shared speaks it and has one stream reserved.
-func (d dialer) dial(ctx context.Context, n need) (tcp *net.TCPConn, stream net.Conn, shared *http.ClientConn, err error) {
+func (d dialer) dial(ctx context.Context, n need) (tcp *socket.Conn, stream net.Conn, shared *http.ClientConn, err error) {
 	host := url.URL{Host: n.origin.host}
 	port := host.Port()
 	if port == "" {
@@ -57,7 +59,7 @@ func (d dialer) dial(ctx context.Context, n need) (tcp *net.TCPConn, stream net.
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	tcp = conn.(*net.TCPConn)
+	tcp = socket.Wrap(conn.(*net.TCPConn))
 	if !n.origin.secure {
 		return tcp, tcp, nil, nil
 	}

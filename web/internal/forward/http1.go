@@ -16,6 +16,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/falaj-gateway/falaj/web/internal/socket"
 )
 
 // readerBytes is each connection's read buffer. net/http bounds trailers by it.
@@ -32,8 +34,8 @@ var (
 type http1Conn struct {
 	pool      *pool
 	origin    origin
-	tcp       *net.TCPConn
-	socket    syscall.RawConn
+	tcp       *socket.Conn
+	raw       syscall.RawConn
 	stream    net.Conn // tcp, or TLS over it
 	reader    *bufio.Reader
 	onSocket  func(uintptr) bool // checkAndWrite, bound once
@@ -48,9 +50,9 @@ type http1Conn struct {
 	head    []byte // what was read for the current headers
 }
 
-func newHTTP1Conn(p *pool, o origin, tcp *net.TCPConn, stream net.Conn) *http1Conn {
+func newHTTP1Conn(p *pool, o origin, tcp *socket.Conn, stream net.Conn) *http1Conn {
 	c := &http1Conn{pool: p, origin: o, tcp: tcp, stream: stream}
-	c.socket, _ = tcp.SyscallConn() // fails only for a nil connection
+	c.raw, _ = tcp.SyscallConn() // fails only for a nil connection
 	c.reader = bufio.NewReaderSize(c, readerBytes)
 	c.onSocket = c.checkAndWrite
 	return c
@@ -61,10 +63,11 @@ func (c *http1Conn) start(t *trip) error {
 	c.message = messages.Get().(*bytes.Buffer)
 	c.message.Write(appendHead(c.message.AvailableBuffer(), &t.out))
 	c.message.Write(t.out.body)
+	c.pool.turns.GiveWay()
 	if c.idleSince.IsZero() {
 		c.write()
 	} else {
-		_ = c.socket.Read(c.onSocket) // after a write, next meets the same error
+		_ = c.raw.Read(c.onSocket) // after a write, next meets the same error
 	}
 	recycleMessage(c.message)
 	c.message = nil
@@ -79,7 +82,7 @@ func (c *http1Conn) start(t *trip) error {
 // until there is something to read, and then call again. That saves the read
 // that would find nothing, so the check costs no extra system call.
 func (c *http1Conn) checkAndWrite(fd uintptr) (done bool) {
-	if c.wrote || !quiet(fd) {
+	if c.wrote || !socket.Quiet(fd) {
 		return true
 	}
 	c.write()

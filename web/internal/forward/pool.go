@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/falaj-gateway/falaj/web/internal/socket"
 )
 
 var errClosed = errors.New("the gateway is shutting down")
@@ -34,6 +36,7 @@ type pool struct {
 	end      context.CancelFunc
 	idleTime time.Duration
 	maxIdle  int
+	turns    socket.Turns
 
 	mu      sync.Mutex
 	open    map[*http1Conn]struct{}

@@ -21,6 +21,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/falaj-gateway/falaj/web/internal/socket"
 )
 
 const (
@@ -112,6 +114,7 @@ type server struct {
 
 func serve(t testing.TB, p protocol, handler http.HandlerFunc) *server {
 	s := &server{Server: httptest.NewUnstartedServer(handler)}
+	s.Listener = socket.Accepting(s.Listener.(*net.TCPListener))
 	s.Config.Protocols = p.set()
 	s.Config.Protocols.SetHTTP1(true)
 	s.Config.ErrorLog = log.New(serverLog{t}, "", 0)

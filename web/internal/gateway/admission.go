@@ -31,6 +31,9 @@ type scratch struct {
 	findings [route.MaxMatches]enforce.Finding
 	proof    identity.Proof
 	buffer   []byte
+	// extensions are the request's identity.Extensions, as it arrived.
+	extensions []string
+	passage
 }
 
 func (g *Gateway) begin(w http.ResponseWriter, r *http.Request) *exchange {
@@ -69,6 +72,7 @@ func (x *exchange) decide() {
 // locate begins the request's description with where it comes from and what it is for.
 func (x *exchange) locate(live *enforce.Version) {
 	r, trusted := x.request, live.Policy.Deployment.TrustedProxies
+	x.extensions = identity.Extensions(r.Header, x.extensions)
 	if x.origin = identity.OriginOf(r, trusted); x.origin.UntrustedProxy {
 		x.gateway.Proxies.Note(x.origin.Peer, trusted)
 	}
@@ -99,7 +103,7 @@ func HostName(host string) string {
 func (x *exchange) record() {
 	g, r, asked := x.gateway, x.request, &x.asked
 	x.id = g.history.Record(x.arrived, &x.decision)
-	g.metrics.decided(&x.decision)
+	x.series = g.metrics.decided(&x.decision)
 	if x.decision.Reason != enforce.Admitted {
 		g.history.Routed(x.arrived, &x.decision, 0)
 	}
@@ -110,7 +114,7 @@ func (x *exchange) record() {
 
 func (x *exchange) readMethods(live *enforce.Version) {
 	var peeking bool
-	methods, err := inspect.Methods(x.request, func() bool {
+	methods, err := inspect.Methods(x.request, x.extensions, func() bool {
 		if peeking = live.MethodMatters(x.asked.Path); peeking {
 			x.limitReading(time.Now().Add(peekTimeout))
 		}
@@ -166,8 +170,8 @@ func (x *exchange) introduce() {
 		return
 	}
 	header := x.request.Header
-	x.origin.Rewrite(x.request)
-	identity.RemoveIssuedKeys(header)
+	x.origin.Rewrite(x.request, x.extensions, (*[3]string)(x.room(3)))
+	identity.RemoveIssuedKeys(header, x.extensions)
 	if x.asked.Preflight {
 		removeCredentials(header)
 	}

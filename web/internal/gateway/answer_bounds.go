@@ -16,6 +16,13 @@ import (
 
 var errAnswerCut = errors.New("the answer broke one of its class's bounds")
 
+// timing is a handler's context, which ends at deadline unless stop comes first.
+type timing struct {
+	ctx      context.Context
+	deadline time.Time
+	stop     func()
+}
+
 // boundDuration returns the request to hand on, whose context ends when its class's time is up.
 func (x *exchange) boundDuration() *http.Request {
 	if x.ticket.Duration == nil {
@@ -25,7 +32,7 @@ func (x *exchange) boundDuration() *http.Request {
 	// Whichever comes first of the time and the handler's end shuts the other out, since the
 	// connection is not ours to touch afterwards.
 	var once sync.Once
-	x.deadline = x.gateway.clock.Now().Add(*x.ticket.Duration)
+	deadline := x.gateway.clock.Now().Add(*x.ticket.Duration)
 	timer := x.gateway.clock.AfterFunc(*x.ticket.Duration, func() {
 		once.Do(func() {
 			if cancel(errAnswerCut); x.request.ContentLength != 0 {
@@ -33,7 +40,7 @@ func (x *exchange) boundDuration() *http.Request {
 			}
 		})
 	})
-	x.timed, x.stopTiming = ctx, func() { once.Do(func() { timer.Stop() }) }
+	x.timed = &timing{ctx, deadline, func() { once.Do(func() { timer.Stop() }) }}
 	timed := x.request.WithContext(ctx)
 	if timed.ContentLength != 0 {
 		timed.Body = timedBody{timed.Body, x}
@@ -55,7 +62,7 @@ func (b timedBody) Read(into []byte) (int, error) {
 }
 
 func (x *exchange) outOfTime() bool {
-	return x.timed != nil && !x.gateway.clock.Now().Before(x.deadline)
+	return x.timed != nil && !x.gateway.clock.Now().Before(x.timed.deadline)
 }
 
 // replaceIfOver sends a refusal in place of an answer that comes too late, or whose stated length
@@ -109,7 +116,7 @@ func (x *exchange) handOn(next http.Handler) {
 	}
 	defer func() {
 		if x.timed != nil {
-			if x.stopTiming(); x.outOfTime() && x.decision.Reason == enforce.Admitted {
+			if x.timed.stop(); x.outOfTime() && x.decision.Reason == enforce.Admitted {
 				x.endedIn(enforce.UpstreamTimeout)
 			}
 		}

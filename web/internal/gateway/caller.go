@@ -13,7 +13,7 @@ import (
 func (x *exchange) identify(live *enforce.Version) {
 	g, r, asked := x.gateway, x.request, &x.asked
 	askedFor := first(r.Header, tenantHeader)
-	keys, whole := identity.Keys(r.Header, x.keys[:0])
+	keys, whole := identity.Keys(r.Header, x.extensions, x.keys[:0])
 	asked.Malformed = asked.Malformed || !whole
 	defer clear(x.keys[:])
 	asked.Caller, asked.Mismatch = g.gate.Identify(x.arrived, keys, askedFor)
@@ -72,7 +72,7 @@ func (x *exchange) heldAmong(keys []string) []string {
 func (x *exchange) refreshCaller() {
 	g, caller := x.gateway, &x.asked.Caller
 	if caller.Key != "" {
-		keys, _ := identity.Keys(x.request.Header, x.keys[:0])
+		keys, _ := identity.Keys(x.request.Header, x.extensions, x.keys[:0])
 		defer clear(x.keys[:])
 		if now, _ := g.gate.Identify(x.arrived, keys, ""); now.Key != caller.Key {
 			*caller, x.asked.Credential = tenant.Caller{}, ""

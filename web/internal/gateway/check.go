@@ -83,7 +83,7 @@ func (x *exchange) describeAdmitted(answer http.Header) (unwanted []string) {
 	x.setRateHeaders(answer)
 	x.set(answer, "Cache-Control", "no-store")
 	kept := sent.Clone()
-	identity.RemoveIssuedKeys(kept)
+	identity.RemoveIssuedKeys(kept, x.extensions)
 	for _, name := range [...]string{"Authorization", "X-Api-Key"} {
 		if kept[name] != nil {
 			answer[name] = kept[name]

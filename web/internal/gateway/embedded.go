@@ -86,7 +86,7 @@ func (g *Gateway) Embed(w http.ResponseWriter, r *http.Request, next http.Handle
 
 func (e *embedded) introduce() {
 	x, a := &e.exchange, &e.admitted
-	identity.RemoveOwnFields(x.request)
+	identity.RemoveOwnFields(x.request, x.extensions)
 	x.setIdentity(x.request.Header)
 	a.Tenant, a.Test = x.asked.Caller.Tenant, x.asked.Caller.Test
 	a.User, a.Class, a.ID = x.decision.User, x.decision.Class, x.id

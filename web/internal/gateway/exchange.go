@@ -16,6 +16,7 @@ import (
 )
 
 // exchange is one request on its way through, and the ResponseWriter that the next handler gets.
+// It is allocated for each request, so it has only what may be used after the request has ended.
 type exchange struct {
 	http.ResponseWriter
 	*scratch
@@ -23,9 +24,22 @@ type exchange struct {
 	request *http.Request
 	// service is nil unless the next handler is that of a service which embeds the gateway.
 	service *embedded
+	// timed is nil unless the request's class bounds its duration.
+	timed *timing
+	// bodyEnded is set once the caller's body has been read to its end.
+	bodyEnded atomic.Bool
+	// values backs the header values that we set, which would otherwise be an allocation each.
+	valuesUsed int32
+	values     [13]string
+}
+
+// passage is how far a request has come. It starts from zero for each.
+type passage struct {
 	origin  identity.Origin
 	arrived time.Time
 	id      string
+	// series is nil unless the request was admitted.
+	series *classSeries
 	// handedOn is zero unless the request went to an upstream whose health is watched.
 	handedOn time.Time
 	// key is the id of the operation that the caller names, if its class makes something of one.
@@ -39,40 +53,36 @@ type exchange struct {
 	answered bool
 	// headOnly is set for a request that a proxy asks about, and cut once a write has been turned away.
 	headOnly, cut bool
-	// bodyEnded is set once the caller's body has been read to its end.
-	bodyEnded atomic.Bool
 	// outer is what a service's own middleware had put in the answer's header, if that may matter.
 	outer http.Header
 	// sentBytes is the length of the answer's body so far, and replaced is set if a refusal took
 	// the answer's place.
 	sentBytes int64
 	replaced  bool
-	// timed is the handler's context, if its class bounds the duration. It ends at deadline.
-	deadline   time.Time
-	timed      context.Context
-	stopTiming func()
 	// mayBeCharged is set for an operation that was handed on, unless it has been released.
 	mayBeCharged bool
 	// roomBytes is what its answer has taken of the gateway's room for answers.
 	roomBytes int64
 	// releaseBody frees the body that inspection holds, if any.
 	releaseBody func()
-	// values backs the header values that we set, which would otherwise be an allocation each.
-	values     [12]string
-	valuesUsed int
 }
 
 var _ forward.Exchange = (*exchange)(nil)
 
+// room returns a slice for header values.
+func (x *exchange) room(count int32) []string {
+	from, to := x.valuesUsed, x.valuesUsed+count
+	if int(to) > len(x.values) {
+		return make([]string, count)
+	}
+	x.valuesUsed = to
+	return x.values[from:to:to]
+}
+
 // set is http.Header.Set for a name already in canonical form.
 func (x *exchange) set(header http.Header, name, value string) {
-	i := x.valuesUsed
-	if i == len(x.values) {
-		header[name] = []string{value}
-		return
-	}
-	x.values[i], x.valuesUsed = value, i+1
-	header[name] = x.values[i : i+1 : i+1]
+	values := x.room(1)
+	values[0], header[name] = value, values
 }
 
 func first(header http.Header, name string) string {
@@ -92,7 +102,7 @@ func (x *exchange) finish() {
 		x.report(pressure.Failed)
 		x.timeAnswer()
 	}
-	x.proof = identity.Proof{}
+	x.proof, x.passage = identity.Proof{}, passage{}
 	x.gateway.scratch.Put(x.scratch)
 	x.scratch = nil
 }
@@ -138,7 +148,9 @@ func (x *exchange) answer(status int) {
 // timeAnswer records how long an admitted request took to be answered, well or badly.
 func (x *exchange) timeAnswer() {
 	took := max(1, x.gateway.clock.Since(x.arrived)-x.decision.Delay)
-	x.gateway.metrics.answered(x.decision.Class, took)
+	if x.series != nil {
+		x.series.seconds.Observe(took.Seconds())
+	}
 	x.gateway.history.Routed(x.arrived, &x.decision, took)
 }
 
@@ -195,7 +207,7 @@ func (x *exchange) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	}
 	connection, buffered, err := http.NewResponseController(x.ResponseWriter).Hijack()
 	if err == nil && x.timed != nil {
-		context.AfterFunc(x.timed, func() {
+		context.AfterFunc(x.timed.ctx, func() {
 			if x.outOfTime() {
 				_ = connection.Close()
 			}

@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"time"
-
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -80,18 +78,21 @@ func newMetrics(registry prometheus.Registerer, gate *enforce.Gate, clock clockw
 	}
 }
 
-func (m *metrics) decided(d *enforce.Decision) {
+// decided returns nil for a refusal.
+func (m *metrics) decided(d *enforce.Decision) *classSeries {
 	if d.Reason != enforce.Admitted {
 		m.refusals(d).Inc()
-		return
+		return nil
 	}
-	m.of(d.Class).admitted.Inc()
+	series := m.of(d.Class)
+	series.admitted.Inc()
 	if d.Observed != enforce.Admitted {
 		m.observed.WithLabelValues(d.Class, string(d.Observed)).Inc()
 	}
 	if d.Fallback {
 		m.fallback.WithLabelValues(d.Class).Inc()
 	}
+	return series
 }
 
 func (m *metrics) failed(d *enforce.Decision) {
@@ -105,10 +106,6 @@ func (m *metrics) concluded(class string, outcome *ledger.Outcome, estimate poli
 	if outcome.Cost > estimate {
 		m.overruns.WithLabelValues(class).Inc()
 	}
-}
-
-func (m *metrics) answered(class string, took time.Duration) {
-	m.of(class).seconds.Observe(took.Seconds())
 }
 
 // outageCollector reads the outage when scraped, since a fallback expires with no event.

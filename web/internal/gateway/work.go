@@ -58,7 +58,8 @@ type Admission struct {
 // wrong with the work as it was asked for, or that ctx has ended.
 func (g *Gateway) Admit(ctx context.Context, work *Work) (Admission, error) {
 	// The scratch is not pooled, since a lease keeps its ticket.
-	x := &exchange{gateway: g, scratch: new(scratch), request: new(http.Request).WithContext(ctx), arrived: g.clock.Now(), key: work.Operation}
+	x := &exchange{gateway: g, request: new(http.Request).WithContext(ctx)}
+	x.scratch = &scratch{passage: passage{arrived: g.clock.Now(), key: work.Operation}}
 	if err := x.describeWork(work); err != nil {
 		return Admission{}, err
 	}

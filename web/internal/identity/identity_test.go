@@ -45,10 +45,10 @@ func TestKeysAreFoundAndOnlyIssuedOnesRemoved(t *testing.T) {
 		{sent: []string{digest, "Authorization: Bearer"}, left: []string{digest, "Authorization: Bearer"}},
 	} {
 		h := header(c.sent...)
-		if got, _ := Keys(h, nil); !slices.Equal(got, c.keys) {
+		if got, _ := Keys(h, Extensions(h, nil), nil); !slices.Equal(got, c.keys) {
 			t.Errorf("%q: keys %q, want %q", c.sent, got, c.keys)
 		}
-		if RemoveIssuedKeys(h); !reflect.DeepEqual(h, header(c.left...)) {
+		if RemoveIssuedKeys(h, Extensions(h, nil)); !reflect.DeepEqual(h, header(c.left...)) {
 			t.Errorf("%q: left %q, want %q", c.sent, h, c.left)
 		}
 	}
@@ -102,7 +102,7 @@ func TestRewrite(t *testing.T) {
 	} {
 		r := request(peer, sent...)
 		origin := OriginOf(r, trusted)
-		origin.Rewrite(r)
+		origin.Rewrite(r, Extensions(r.Header, nil), new([3]string))
 		if want := header(slices.Concat(want, ordinary)...); !reflect.DeepEqual(r.Header, want) {
 			t.Errorf("from %s:\n got %q\nwant %q", peer, r.Header, want)
 		}
@@ -113,7 +113,7 @@ func TestRewriteFillsInWhatATrustedProxyLeftOut(t *testing.T) {
 	r := httptest.NewRequest(http.MethodGet, "https://api.example.com/", nil)
 	r.RemoteAddr = "[fe80::1%eth0]:1"
 	origin := OriginOf(r, trusted)
-	origin.Rewrite(r)
+	origin.Rewrite(r, Extensions(r.Header, nil), new([3]string))
 	if want := header("X-Forwarded-For: fe80::1", "X-Forwarded-Host: api.example.com", "X-Forwarded-Proto: https"); !reflect.DeepEqual(r.Header, want) {
 		t.Errorf("got %q", r.Header)
 	}
@@ -123,7 +123,7 @@ func TestReservedTrailersAreNoLongerDeclared(t *testing.T) {
 	r := request("10.0.0.1:1")
 	r.Trailer = http.Header{"Falaj-Tenant": nil, "Falaj_user": nil, "X-Forwarded-For": nil, "Digest": nil}
 	origin := OriginOf(r, trusted)
-	origin.Rewrite(r)
+	origin.Rewrite(r, Extensions(r.Header, nil), new([3]string))
 	if !reflect.DeepEqual(r.Trailer, http.Header{"Digest": nil}) {
 		t.Errorf("declares %q", r.Trailer)
 	}
@@ -133,13 +133,15 @@ func TestAnOrdinaryRequestDoesNotAllocate(t *testing.T) {
 	direct := request("203.0.113.9:1", "Accept: */*", "Connection: keep-alive")
 	proxied := request("10.0.0.1:1", "X-Forwarded-For: [2001:db8::1]:443, 10.0.0.2")
 	credential, origin, keys := []string{"Bearer flj_a"}, new(Origin), make([]string, MaxKeys)
+	names, room := make([]string, 8), new([3]string)
 	if n := testing.AllocsPerRun(20, func() {
 		OriginOf(proxied, trusted)
 		direct.Header["Authorization"] = credential
-		Keys(direct.Header, keys)
-		RemoveIssuedKeys(direct.Header)
+		names = Extensions(direct.Header, names)
+		Keys(direct.Header, names, keys)
+		RemoveIssuedKeys(direct.Header, names)
 		*origin = OriginOf(direct, trusted)
-		origin.Rewrite(direct)
+		origin.Rewrite(direct, names, room)
 	}); n > 0 {
 		t.Errorf("%v allocations", n)
 	}

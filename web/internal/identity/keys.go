@@ -21,9 +21,9 @@ const (
 // X-API-Key, then those of Authorization, under any scheme or none.
 // A client may repeat a header, or join its values with commas.
 // whole is false if there are more than MaxKeys: the upstream might honour one that was left out.
-func Keys(header http.Header, into []string) (keys []string, whole bool) {
+func Keys(header http.Header, extensions, into []string) (keys []string, whole bool) {
 	keys = into[:0]
-	for _, name := range credentialHeadersOf(header) {
+	for _, name := range credentialHeadersAmong(extensions) {
 		for _, line := range header[name] {
 			for line != "" {
 				var value string
@@ -48,29 +48,25 @@ func Keys(header http.Header, into []string) (keys []string, whole bool) {
 
 // RemoveIssuedKeys takes the keys that Falaj issued out of a header, valid or not and under any
 // scheme, and leaves every other credential as it was.
-func RemoveIssuedKeys(header http.Header) {
-	for _, name := range credentialHeadersOf(header) {
+func RemoveIssuedKeys(header http.Header, extensions []string) {
+	for _, name := range credentialHeadersAmong(extensions) {
 		removeFromList(header, name, issued)
 	}
 }
 
 var usualCredentialHeaders = [...]string{apiKeyHeader, authorizationHeader}
 
-// credentialHeadersOf returns those of credentialHeaders that are worth looking up, in their order.
-// One pass over the names is cheaper than looking for each odd spelling.
-func credentialHeadersOf(header http.Header) []string {
-	from, to := 1, 1
-	for name := range header {
-		switch {
-		case name == apiKeyHeader:
+// credentialHeadersAmong returns those of credentialHeaders that are worth looking up, in their order.
+func credentialHeadersAmong(extensions []string) []string {
+	from := 1
+	for _, name := range extensions {
+		if name == apiKeyHeader {
 			from = 0
-		case name == authorizationHeader:
-			to = 2
-		case readsAs(name, "x-api-key"):
+		} else if readsAs(name, "x-api-key") {
 			return credentialHeaders[:]
 		}
 	}
-	return usualCredentialHeaders[from:to]
+	return usualCredentialHeaders[from:]
 }
 
 func issued(credential string) bool {
@@ -94,6 +90,9 @@ func splitCredential(value string) (scheme, key string) {
 // A line with nothing to remove stays byte for byte.
 func removeFromList(header http.Header, name string, unwanted func(element string) bool) {
 	lines := header[name]
+	if len(lines) == 1 && !strings.Contains(lines[0], ",") && !unwanted(lines[0]) {
+		return
+	}
 	kept := lines[:0]
 	for _, line := range lines {
 		if !strings.Contains(line, ",") {

@@ -27,9 +27,6 @@ type Origin struct {
 	// UntrustedProxy is true if a private or loopback peer that is not trusted sent forwarding
 	// headers: most likely a load balancer that is missing from trusted_proxies.
 	UntrustedProxy bool
-
-	// forwarded backs the header values that Rewrite sets.
-	forwarded [3]string
 }
 
 // OriginOf finds the client: the peer or, behind trusted proxies, the right-most X-Forwarded-For

@@ -11,10 +11,9 @@ const ownPrefix = "falaj-"
 // and sets X-Forwarded-For, -Host and -Proto. Call it once, before adding Falaj's own headers.
 // Of the trailers it drops the declarations; those that arrive after the body are the forwarder's to filter.
 //
-// The new values are stored in o, which costs no allocation if o is part of something already on
-// the heap. So o must not be reused while r is.
-func (o *Origin) Rewrite(r *http.Request) {
-	for name := range r.Header {
+// The new values are stored in room, to spare an allocation, so it must not be reused while r is.
+func (o *Origin) Rewrite(r *http.Request, extensions []string, room *[3]string) {
+	for _, name := range extensions {
 		if reserved(name, o.Trusted) {
 			delete(r.Header, name)
 		}
@@ -25,14 +24,14 @@ func (o *Origin) Rewrite(r *http.Request) {
 		}
 	}
 
-	o.forwarded = [...]string{o.forwardedFor(r), r.Host, "http"}
+	*room = [...]string{o.forwardedFor(r), r.Host, "http"}
 	if r.TLS != nil {
-		o.forwarded[2] = "https"
+		room[2] = "https"
 	}
-	delete(r.Header, forwardedForHeader)
 	for i, name := range [...]string{forwardedForHeader, "X-Forwarded-Host", "X-Forwarded-Proto"} {
-		if r.Header[name] == nil && o.forwarded[i] != "" {
-			r.Header[name] = o.forwarded[i : i+1 : i+1]
+		// What a trusted proxy says of the host and the scheme stands.
+		if room[i] != "" && (i == 0 || !o.Trusted || r.Header[name] == nil) {
+			r.Header[name] = room[i : i+1 : i+1]
 		}
 	}
 }
@@ -45,6 +44,9 @@ func (o *Origin) forwardedFor(r *http.Request) string {
 	peer := withoutPort(r.RemoteAddr)
 	if o.Peer.Is4() {
 		peer = strings.TrimPrefix(peer, "::ffff:")
+	}
+	if !o.Trusted {
+		return peer
 	}
 	if earlier := strings.Join(r.Header[forwardedForHeader], ", "); earlier != "" {
 		return earlier + ", " + peer

@@ -14,12 +14,15 @@ func Stated(tenantID, user, plan, name string, kind policyrecord.Credential) *Pr
 }
 
 // RemoveOwnFields drops a caller's Falaj-* headers and declared trailers, and nothing else.
-func RemoveOwnFields(r *http.Request) {
-	for _, fields := range [...]http.Header{r.Header, r.Trailer} {
-		for name := range fields {
-			if startsAs(name, ownPrefix) {
-				delete(fields, name)
-			}
+func RemoveOwnFields(r *http.Request, extensions []string) {
+	for _, name := range extensions {
+		if startsAs(name, ownPrefix) {
+			delete(r.Header, name)
+		}
+	}
+	for name := range r.Trailer {
+		if startsAs(name, ownPrefix) {
+			delete(r.Trailer, name)
 		}
 	}
 }

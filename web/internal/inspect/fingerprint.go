@@ -7,6 +7,8 @@ import (
 	"hash"
 	"net/http"
 	"slices"
+
+	"github.com/falaj-gateway/falaj/web/internal/identity"
 )
 
 // fingerprint hashes what makes two requests the same operation: methods, path, query and body.
@@ -22,7 +24,7 @@ type fingerprint struct {
 // newFingerprint takes the overrides in headers. Those in the query or the body are hashed with them.
 func newFingerprint(r *http.Request) *fingerprint {
 	found := overrides{real: r.Method}
-	found.addHeaders(r.Header)
+	found.addHeaders(r.Header, identity.Extensions(r.Header, nil))
 	slices.Sort(found.methods[:found.count])
 	head := make([]byte, 0, 128)
 	for _, text := range [...]string{r.Method, found.methods[0], found.methods[1], found.methods[2], SentPath(r), r.URL.RawQuery} {

@@ -20,14 +20,14 @@ var (
 )
 
 // Methods returns the methods that a request may mean, written over into: the overrides, in upper
-// case, and then the real one.
+// case, and then the real one. extensions must have the names in its header that begin with X.
 //
 // bodyMatters is asked only about a POST whose body could hold an override. If it says yes, Methods
 // waits for the start of the body and replaces r.Body, whose Read may later fail with
 // ErrLateOverride. An error from Methods is the caller's fault: one of this package's, or the body's own.
-func Methods(r *http.Request, bodyMatters func() bool, into []string) ([]string, error) {
+func Methods(r *http.Request, extensions []string, bodyMatters func() bool, into []string) ([]string, error) {
 	found := overrides{real: r.Method}
-	found.addHeaders(r.Header)
+	found.addHeaders(r.Header, extensions)
 	if r.URL.RawQuery != "" {
 		var query formOverrides
 		query.scan([]byte(r.URL.RawQuery), &found)
@@ -67,12 +67,12 @@ type overrides struct {
 	opened, closed int
 }
 
-func (o *overrides) addHeaders(header http.Header) {
-	for name, values := range header {
+func (o *overrides) addHeaders(header http.Header, names []string) {
+	for _, name := range names {
 		if !isOverrideHeader(name) {
 			continue
 		}
-		for _, value := range values {
+		for _, value := range header[name] {
 			o.add(value)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/falaj-gateway/falaj/web/internal/identity"
 )
 
 const (
@@ -33,7 +35,7 @@ func post(contentType string, body io.Reader) *http.Request {
 
 func methodsOf(t *testing.T, r *http.Request) string {
 	t.Helper()
-	methods, err := Methods(r, always, nil)
+	methods, err := Methods(r, namesOf(r), always, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +63,7 @@ func TestOverridesInHeadersAndQuery(t *testing.T) {
 		}
 	}
 	r := httptest.NewRequest(http.MethodPost, "/?_method=GET,PUT,PATCH,DELETE", nil)
-	if _, err := Methods(r, always, nil); !errors.Is(err, ErrTooManyMethods) {
+	if _, err := Methods(r, namesOf(r), always, nil); !errors.Is(err, ErrTooManyMethods) {
 		t.Errorf("five methods: %v", err)
 	}
 }
@@ -110,7 +112,7 @@ func TestAnOverrideIsReportedOrWithheld(t *testing.T) {
 		outcomes := map[string]int{}
 		for size := peekBytes - 200; size < peekBytes+10; size++ {
 			r := post(contentType, strings.NewReader(build(padding[:size])))
-			methods, err := Methods(r, always, nil)
+			methods, err := Methods(r, namesOf(r), always, nil)
 			outcome, forwarded := "refused", []byte{}
 			if err == nil {
 				outcome = "withheld"
@@ -131,7 +133,7 @@ func TestAnOverrideIsReportedOrWithheld(t *testing.T) {
 
 func TestAPartHeaderCannotBePaddedOutOfSight(t *testing.T) {
 	r := post(multipartType, strings.NewReader(part("a="+padding+"; name=_method", "PUT")))
-	if _, err := Methods(r, always, nil); !errors.Is(err, ErrLateOverride) {
+	if _, err := Methods(r, namesOf(r), always, nil); !errors.Is(err, ErrLateOverride) {
 		t.Error(err)
 	}
 }
@@ -144,7 +146,7 @@ func TestOtherBodiesAreLeftAlone(t *testing.T) {
 		r := post(c.contentType, iotest.ErrReader(errors.New("the body was read")))
 		r.Method = c.method
 		before := r.Body
-		if _, err := Methods(r, func() bool { return c.matters }, nil); err != nil || r.Body != before {
+		if _, err := Methods(r, namesOf(r), func() bool { return c.matters }, nil); err != nil || r.Body != before {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
@@ -153,7 +155,7 @@ func TestOtherBodiesAreLeftAlone(t *testing.T) {
 func TestABrokenBodyStaysBroken(t *testing.T) {
 	for _, size := range []int{10, len(padding)} {
 		r := post(formType, io.MultiReader(strings.NewReader(padding[:size]), iotest.ErrReader(io.ErrUnexpectedEOF)))
-		if _, err := Methods(r, always, nil); (err != nil) != (size < peekBytes) {
+		if _, err := Methods(r, namesOf(r), always, nil); (err != nil) != (size < peekBytes) {
 			t.Errorf("cut at %d: Methods gave %v", size, err)
 		}
 		if read, err := io.ReadAll(r.Body); len(read) != size || !errors.Is(err, io.ErrUnexpectedEOF) {
@@ -178,7 +180,8 @@ func TestAllocations(t *testing.T) {
 	r := post(jsonType, strings.NewReader("{}"))
 	r.URL.RawQuery = "page=2&filter%5Bname%5D=%D8%B7%D9%84%D8%A8&sort=created_at"
 	var into [MaxMethods]string
-	if n := testing.AllocsPerRun(20, func() { _, _ = Methods(r, func() bool { return false }, into[:0]) }); n > 0 {
+	names := namesOf(r)
+	if n := testing.AllocsPerRun(20, func() { _, _ = Methods(r, names, func() bool { return false }, into[:0]) }); n > 0 {
 		t.Errorf("%v allocations for an ordinary request", n)
 	}
 	for contentType, opening := range map[string]string{formType: "a=", jsonType: `{"a":"`, multipartType: part("name=a", "")} {
@@ -209,7 +212,7 @@ func BenchmarkMethods(b *testing.B) {
 			for b.Loop() {
 				source.Reset(text)
 				r.Body = body
-				if _, err := Methods(r, func() bool { return matters }, into); err != nil {
+				if _, err := Methods(r, namesOf(r), func() bool { return matters }, into); err != nil {
 					b.Fatal(err)
 				}
 				_ = r.Body.Close()
@@ -217,3 +220,5 @@ func BenchmarkMethods(b *testing.B) {
 		})
 	}
 }
+
+func namesOf(r *http.Request) []string { return identity.Extensions(r.Header, nil) }

@@ -128,7 +128,7 @@ func (q Question) hosts(ofTarget string) ([]string, error) {
 
 func (m *Meeting) classify(version *enforce.Version, target enforce.Target, query string) []enforce.Match {
 	var err error
-	if target.Methods, err = inspect.Methods(&http.Request{Method: m.Method, URL: &url.URL{RawQuery: query}}, nil, nil); err != nil {
+	if target.Methods, err = inspect.Methods(&http.Request{Method: m.Method, URL: &url.URL{RawQuery: query}}, nil, nil, nil); err != nil {
 		m.Problem = &policyrecord.Problem{Code: "route.ambiguous"} // With no body, there can only be too many overrides.
 		return nil
 	}

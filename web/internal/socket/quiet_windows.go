@@ -1,4 +1,4 @@
-package forward
+package socket
 
 import (
 	"unsafe"
@@ -8,8 +8,8 @@ import (
 
 var wsaPoll = windows.NewLazySystemDLL("ws2_32.dll").NewProc("WSAPoll")
 
-// quiet reports, without waiting, that a socket is open and has nothing to read.
-func quiet(fd uintptr) bool {
+// Quiet reports, without waiting, that a socket is open and has nothing to read.
+func Quiet(fd uintptr) bool {
 	const pollReadNormal = 0x0100 // a hang-up or an error is reported unasked
 	poll := struct {
 		fd               uintptr

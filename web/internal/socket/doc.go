@@ -1,0 +1,7 @@
+// Package socket makes a TCP connection cheaper for the traffic of a gateway: short messages, a
+// few deadlines around each, and many connections with something to do at once.
+//
+// Invariants:
+//   - A Conn behaves as the net.Conn that it wraps, errors and deadlines included.
+//   - Nothing is buffered, and nothing waits for more work to come.
+package socket
