@@ -23,7 +23,8 @@ type Request struct {
 	// deployment's limits.
 	Preflight bool
 	// HeadOnly marks a request whose body is not seen, and whose end and outcome never will be.
-	HeadOnly bool
+	// UnseenBody is set if it may have a body at all.
+	HeadOnly, UnseenBody bool
 	// Keyed is set if the request has an Idempotency-Key.
 	Keyed bool
 	// Unbilled makes the request no unit, whatever its class says, as a replay must be. It also

@@ -39,7 +39,8 @@ func judgeHeadOnly(now time.Time, request *Request, matches []Match, ticket *Tic
 func beyondCheck(now time.Time, request *Request, c *class, ticket *Ticket, observed bool) (path string) {
 	version, caller := request.Version, &request.Caller
 	if (c.Mode == policyrecord.Observe) == observed {
-		queryOnly := !slices.ContainsFunc(request.Methods, func(method string) bool { return method != "GET" && method != "HEAD" })
+		queryOnly := !request.UnseenBody &&
+			!slices.ContainsFunc(request.Methods, func(method string) bool { return method != "GET" && method != "HEAD" })
 		path = version.Policy.BeyondCheck(c.Class, queryOnly)
 	}
 	plan, set := "", version.callersSet(c, caller, now)

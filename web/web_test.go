@@ -4,10 +4,12 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -168,6 +170,71 @@ func TestACutDurationSparesTheConnectionsNextRequest(t *testing.T) {
 		if _ = response.Body.Close(); response.StatusCode != []int{504, 200}[i%2] {
 			t.Fatalf("request %d got %d", i, response.StatusCode)
 		}
+	}
+}
+
+// timedConn remembers its read deadline.
+type timedConn struct {
+	net.Conn
+	readBy *atomic.Pointer[time.Time]
+}
+
+func (c timedConn) SetReadDeadline(deadline time.Time) error {
+	c.readBy.Store(&deadline)
+	return c.Conn.SetReadDeadline(deadline)
+}
+
+type timedListener struct {
+	net.Listener
+	readBy *atomic.Pointer[time.Time]
+}
+
+func (l timedListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return timedConn{conn, l.readBy}, err
+}
+
+// A deadline that is left after the body would cancel a handler that merely outlasts ReadTimeout.
+func TestTheServersReadTimeoutEndsWithTheBody(t *testing.T) {
+	var readBy atomic.Pointer[time.Time]
+	limited := open(t, "classes: {batch: {routes: [POST /batch], bounds: {records: {path: items, max: 5}}}}").
+		Middleware(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+			if deadline := readBy.Load(); !deadline.IsZero() {
+				t.Errorf("the body has been read, and the handler runs under a read deadline of %v", deadline)
+			}
+		}))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		limited.ServeHTTP(w, web.WithIdentity(r, web.Identity{Tenant: "acme"}))
+	}))
+	server.Config.ReadTimeout, server.Listener = time.Hour, timedListener{server.Listener, &readBy}
+	server.Start()
+	defer server.Close()
+	const batch = `{"items": [1, 2]}`
+	for _, body := range []io.Reader{strings.NewReader(batch), io.MultiReader(strings.NewReader(batch))} {
+		response, err := server.Client().Post(server.URL+"/batch", "application/json", body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
+			t.Errorf("got %d", response.StatusCode)
+		}
+	}
+}
+
+func TestSetupPathMakesTheFirstAdminOnce(t *testing.T) {
+	falaj := open(t, policy)
+	path, err := falaj.SetupPath(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	send(t, falaj.Admin(), httptest.NewRequest("GET", path, nil), http.StatusOK)
+	for _, status := range []int{http.StatusSeeOther, http.StatusGone} {
+		form := httptest.NewRequest("POST", path, strings.NewReader("name=ops&new_password=a+long+enough+phrase&repeat_password=a+long+enough+phrase"))
+		form.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		send(t, falaj.Admin(), form, status)
+	}
+	if path, err = falaj.SetupPath(t.Context()); path != "" || err != nil {
+		t.Errorf("with an admin, got %q and %v", path, err)
 	}
 }
 

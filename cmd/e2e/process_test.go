@@ -215,9 +215,13 @@ type answer struct {
 	body   string
 }
 
-// fetch returns the status zero if there was no whole answer.
 func (d *deployment) fetch(method, url string, headers ...string) answer {
-	request := must(http.NewRequestWithContext(d.t.Context(), method, url, nil))
+	return d.send(method, url, nil, headers...)
+}
+
+// send returns the status zero if there was no whole answer.
+func (d *deployment) send(method, url string, content io.Reader, headers ...string) answer {
+	request := must(http.NewRequestWithContext(d.t.Context(), method, url, content))
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}

@@ -11,6 +11,6 @@ explain.reply.advice.not_enforceable: "نعتذر عن الإزعاج. لا يل
 
 record.check_endpoint.label: "بجانب خادم وكيل"
 record.check_endpoint.fit: "يمكن استخدامها عبر نقطة الفحص."
-record.check_endpoint.reads_only: "لا يمكن إنفاذها عبر نقطة الفحص إلا على طلبات GET وHEAD، لأن الإعداد {{.Setting}} يحتاج إلى محتوى ما عداها."
+record.check_endpoint.reads_only: "لا يمكن إنفاذها عبر نقطة الفحص إلا على طلبات GET وHEAD الخالية من المحتوى، لأن الإعداد {{.Setting}} يحتاج إلى محتوى ما عداها."
 record.check_endpoint.unfit: "لا يمكن إنفاذها عبر نقطة الفحص، لأن الإعداد {{.Setting}} يحتاج إلى محتوى الطلب أو نتيجته."
 record.check_endpoint.unbilled: "لا تُحتسب الطلبات المقبولة بهذه الطريقة في الاستخدام إلا إذا كانت الفوترة على كل محاولة."

@@ -11,6 +11,6 @@ explain.reply.advice.not_enforceable: "We are sorry for the trouble. Nothing nee
 
 record.check_endpoint.label: "Beside a proxy"
 record.check_endpoint.fit: "It can be used through the check endpoint."
-record.check_endpoint.reads_only: "Only its GET and HEAD requests can be enforced through the check endpoint, since {{.Setting}} would need the body of any other."
+record.check_endpoint.reads_only: "Only its GET and HEAD requests without a body can be enforced through the check endpoint, since {{.Setting}} would need the body of any other."
 record.check_endpoint.unfit: "It cannot be enforced through the check endpoint, since {{.Setting}} needs a request's body or its outcome."
 record.check_endpoint.unbilled: "Requests admitted that way are not counted as usage, unless billing is attempted."

@@ -28,6 +28,7 @@ static_resources:
                           route: {cluster: api}
                 http_filters:
                   # Envoy takes a 5xx for a failed check, so Falaj sends a 403 with the real status in a header.
+                  # Envoy's own 503 or 504 must not carry Falaj-Request-Id, by which clients know the API's answers.
                   - name: envoy.filters.http.lua
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
@@ -38,6 +39,8 @@ static_resources:
                             if status then
                               response:headers():replace(":status", status)
                               response:headers():remove("falaj-status")
+                            elseif not response:headers():get("falaj-reason") and not response:headers():get("x-envoy-upstream-service-time") then
+                              response:headers():remove("falaj-request-id")
                             end
                           end
                   - name: envoy.filters.http.ext_authz
@@ -46,6 +49,8 @@ static_resources:
                       transport_api_version: V3
                       failure_mode_allow: false
                       status_on_error: {code: ServiceUnavailable}
+                      # A body's first byte tells the check that there is one.
+                      with_request_body: {max_request_bytes: 1, allow_partial_message: true}
                       # Falaj must see every header that the API will, to judge them and to have forged ones removed.
                       allowed_headers:
                         patterns: [{safe_regex: {regex: "[^:].*"}}]

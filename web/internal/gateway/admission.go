@@ -77,6 +77,7 @@ func (x *exchange) locate(live *enforce.Version) {
 		x.gateway.Proxies.Note(x.origin.Peer, trusted)
 	}
 	x.asked = enforce.Request{Version: live, Target: enforce.Target{Path: inspect.SentPath(r)}, Address: x.origin.Client, HeadOnly: x.headOnly}
+	x.asked.UnseenBody = x.headOnly && r.ContentLength != 0
 	if !live.ByHost {
 		return
 	}

@@ -20,6 +20,9 @@ const (
 	envoyRemoveHeader = "X-Envoy-Auth-Headers-To-Remove"
 )
 
+// lengthHeader is how nginx and Caddy tell of a body: a zero, followed by whatever announced one.
+const lengthHeader = "X-Forwarded-Length"
+
 // dialect is the way in which one proxy describes a request, and must be answered.
 type dialect string
 
@@ -42,8 +45,9 @@ func dialectOf(target string) (d dialect, callersTarget string, known bool) {
 	return d, "", found && (d == nginx || d == traefik || d == caddy)
 }
 
-// original turns a check into the request that it asks about, with no body. It returns false if the
-// proxy did not describe one, once and legibly.
+// original turns a check into the request that it asks about. That has no body to read, but an
+// unknown length if it may have come with one. It returns false if the proxy did not describe a
+// request, once and legibly.
 func (d dialect) original(check *http.Request, target string) (*http.Request, bool) {
 	only := func(name string) string {
 		if values := check.Header[name]; len(values) == 1 {
@@ -53,6 +57,14 @@ func (d dialect) original(check *http.Request, target string) (*http.Request, bo
 	}
 	r := *check
 	r.Body, r.ContentLength, r.RequestURI = http.NoBody, 0, target
+	hasBody := check.ContentLength != 0 // Traefik and Envoy send the body, or its beginning.
+	if d == nginx || d == caddy {
+		length := only(lengthHeader)
+		hasBody = length == "" || strings.Trim(length, "0") != ""
+	}
+	if hasBody {
+		r.ContentLength = -1
+	}
 	if d != envoy {
 		r.Method, r.RequestURI = only("X-Forwarded-Method"), only("X-Forwarded-Uri")
 	}

@@ -91,6 +91,21 @@ func TestCheckReadsTheQuery(t *testing.T) {
 	r.hasStatus(r.checkOf(key, "GET", "/items?q=b"), 200)
 }
 
+func TestCheckRefusesABodyThatMayHoldAParameter(t *testing.T) {
+	r := open(t, trustsTests, oneClass("bounds: {page_size: {param: limit, max: 5}}"))
+	key := r.AddTenant("acme", "")
+	described := []string{"X-Forwarded-Method", "GET", "X-Forwarded-Uri", "/items"}
+	r.refused(r.checkAt(key, "GET", "/.falaj/check/caddy", described...), 501, "not_enforceable") // The proxy does not say.
+	for length, status := range map[string]int{"0": 200, "00": 200, "010": 501, "0chunked": 501} {
+		r.hasStatus(r.checkAt(key, "GET", "/.falaj/check/caddy", append(described, "X-Forwarded-Length", length)...), status)
+	}
+
+	check, answer := r.Request(key, "GET", "/.falaj/check/envoy/items", "X-Forwarded-Length", "0"), httptest.NewRecorder()
+	check.ContentLength = 1
+	r.Gateway.Check(answer, check)
+	r.has(answer, "Falaj-Status", "501", "Falaj-Reason", "not_enforceable")
+}
+
 func TestCheckAnswersOnlyATrustedProxysOwnQuestions(t *testing.T) {
 	r := open(t, trustsTests, oneClass("limits: {tenant: {rate: 1/h}}"))
 	key := r.AddTenant("acme", "")

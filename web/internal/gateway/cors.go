@@ -15,7 +15,7 @@ const (
 )
 
 // isPreflight recognises what a browser sends before a cross-origin request. A request with a
-// body or an upgrade is not one, whatever its headers say. A proxy's check shows a body only by its type.
+// body or an upgrade is not one, whatever its headers say.
 func isPreflight(r *http.Request) bool {
 	return r.Method == http.MethodOptions && r.ContentLength == 0 && r.Header["Content-Type"] == nil && r.Header["Upgrade"] == nil &&
 		r.Header["Origin"] != nil && r.Header["Access-Control-Request-Method"] != nil
