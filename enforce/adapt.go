@@ -27,6 +27,9 @@ func (g *Gate) bindGauges(v *Version) {
 		if c.Adaptive != nil {
 			c.gauge = g.Gauges.Of(name)
 		}
+		if c.Objective.P95 > 0 {
+			c.throughput = g.Throughputs.Of(name)
+		}
 	}
 }
 

@@ -69,7 +69,7 @@ func (g *Gate) Admit(ctx context.Context, now time.Time, request *Request, ticke
 	ticket.begin(request)
 	ticket.bound(matches)
 	ticket.bill(request, matches)
-	ticket.aim(request, matches[0].class)
+	ticket.aim(request, matches[0])
 
 	switch {
 	case !wellFormed && !version.ObservesAll:

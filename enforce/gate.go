@@ -16,9 +16,10 @@ import (
 
 // Gate admits requests under the live policy. It is safe for concurrent use.
 type Gate struct {
-	// Gauges and Circuits outlast policy versions.
-	Gauges   pressure.Gauges
-	Circuits pressure.Circuits
+	// Gauges, Throughputs and Circuits outlast policy versions.
+	Throughputs pressure.Throughputs
+	Gauges      pressure.Gauges
+	Circuits    pressure.Circuits
 
 	counters limit.Counters
 	tenants  *tenant.Directory

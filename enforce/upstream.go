@@ -11,9 +11,10 @@ import (
 // course is where an admitted request goes, and who hears how it went.
 type course struct {
 	class *class
-	// watched is set if the class has a gauge or a circuit, until the result has been reported.
+	// watched is set if the class has a gauge, an objective or a circuit, until the result has been reported.
 	watched bool
 	source  pressure.Source
+	weight  int64
 	// entered is set if the circuit gave pass.
 	entered bool
 	pass    pressure.Pass
@@ -29,10 +30,12 @@ func (g *Gate) bindCircuits(v *Version) {
 
 // aim sends a request that could mean several classes to the upstream of the likeliest. Like each
 // of the others, that class must admit it.
-func (t *Ticket) aim(request *Request, likeliest *class) {
-	t.course = course{class: likeliest}
-	if t.course.watched = (likeliest.gauge != nil || likeliest.circuit != nil) && !request.Preflight && request.Work == nil && !request.HeadOnly; t.course.watched {
+func (t *Ticket) aim(request *Request, likeliest Match) {
+	c := likeliest.class
+	t.course = course{class: c}
+	if t.course.watched = (c.gauge != nil || c.throughput != nil || c.circuit != nil) && !request.Preflight && request.Work == nil && !request.HeadOnly; t.course.watched {
 		t.course.source = pressure.Source{Owner: t.claim.Owner, Anonymous: request.Caller.Tenant == nil}
+		t.course.weight = request.weightIn(likeliest)
 	}
 }
 
@@ -98,6 +101,9 @@ func (t *Ticket) Report(now time.Time, result pressure.Result, took time.Duratio
 	}
 	if c.watched = false; c.class.gauge != nil {
 		c.class.gauge.Count(c.source, result, took, c.class.Objective.P95)
+	}
+	if c.class.throughput != nil {
+		c.class.throughput.Count(now, result, c.weight, took, c.class.Objective.P95)
 	}
 	if c.entered {
 		c.class.circuit.Report(now, c.pass, c.source, result)

@@ -58,6 +58,8 @@ type class struct {
 	// gauge and circuit are nil unless the class adapts, or has a breaker, and a gate has bound them.
 	gauge   *pressure.Gauge
 	circuit *pressure.Circuit
+	// throughput is nil unless the class has an objective.
+	throughput *pressure.Throughput
 }
 
 type overrideKey struct {

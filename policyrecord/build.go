@@ -87,6 +87,7 @@ func assembleDeployment(s Settings) Deployment {
 		CORSOrigins: s["deployment.cors_origins"].List,
 		Limits:      Limits{},
 		Budget:      assembleBudget(text("budget")),
+		Evidence:    s.EvidenceIn("deployment.evidence"),
 	}
 	d.Zone, _ = time.LoadLocation(text("timezone"))
 	d.Upstream, _ = url.Parse(text("upstream"))
@@ -154,6 +155,7 @@ func assembleClass(s Settings, name string) *Class {
 		Spend:       assembleSpend(s, "classes."+name+".spend"),
 		Billing:     Billing(text("billing")),
 		Idempotency: Idempotency(text("idempotency")),
+		Evidence:    s.EvidenceIn("classes." + name + ".evidence"),
 	}
 	c.assembleTurns(text)
 	c.Retry.Attempts, _ = parseCount(text("retry.attempts"), 0, MaxUnits)

@@ -40,6 +40,8 @@ type Deployment struct {
 	Budget *Budget
 	// Signals has those that are described here or that a class reads, by name.
 	Signals []Signal
+	// Evidence is for all classes together.
+	Evidence Evidence
 }
 
 // Plan holds the limits that a tenant's requests meet whichever class they are in.
@@ -84,6 +86,7 @@ type Class struct {
 	Idempotency Idempotency
 
 	Objective Objective
+	Evidence  Evidence
 	// Adaptive is nil for a class whose limits stay as stated.
 	Adaptive *Adaptive
 	// Upstream is the class's own, or else the deployment's. Breaker is that upstream's, or nil.

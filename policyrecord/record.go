@@ -58,7 +58,7 @@ func (p *Policy) Record(class *Class) Record {
 		{"idempotency", caller.idempotency}, {"billing", caller.billing}, {"test_keys", caller.testKeys}, {"counter", caller.counters},
 		{"outage", caller.outage}, {"shortage", caller.shortage}, {"adaptation", caller.adaptation}, {"upstream", caller.upstream}, {"check_endpoint", caller.checkEndpoint},
 		{"responses", caller.responses}, {"retry", caller.retry},
-		{"owner", caller.owner}, {"approximations", caller.approximations},
+		{"capacity", caller.capacity}, {"owner", caller.owner}, {"approximations", caller.approximations},
 	}
 	plans := append([]string{""}, p.PlanNames()...)
 	enforcing := p.Deployment.Mode == Enforce

@@ -68,7 +68,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 		"deployment.timezone": {"utc": "UTC", "Asia/Dubai": "Asia/Dubai", "localtime": "!bad_zone", "+03:00": "!bad_zone"},
 		"deployment.limits":   {"x": "!not_a_setting"},
 		"tenants.a.name":      {"x": "!not_a_setting"},
-		"classes.a.evidence":  {"x": "!not_built"},
+		"classes.a.evidence":  {"x": "!not_a_setting"},
 		"classes.a b.owner":   {"x": "!bad_name"},
 	} {
 		for typed, want := range cases {
@@ -110,7 +110,7 @@ func TestFormsListTheirOwnFields(t *testing.T) {
 			"spend.reserve spend.per spend.unit spend.budget spend.idempotency spend.disclose spend.models spend.cost_path "+
 			"spend.reference_path spend.release_on spend.deadline spend.status_url billing idempotency "+
 			"objective.p95 adaptive adaptive.min adaptive.max adaptive.step adaptive.interval adaptive.errors "+
-			"upstream breaker breaker.errors breaker.requests breaker.window breaker.pause")
+			"upstream breaker breaker.errors breaker.requests breaker.window breaker.pause evidence.supports evidence.concurrency evidence.note")
 }
 
 func TestEditingSettings(t *testing.T) {

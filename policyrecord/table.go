@@ -40,7 +40,8 @@ func deploymentFields() []Field {
 		Field{Path: "trusted_proxies", Type: TypeNetworks, Key: "trusted_proxies", Loosens: MoreItems},
 		Field{Path: "cors_origins", Type: TypeOrigins, Key: "cors_origins"},
 		Field{Path: "budget", Type: TypeBudget, Key: "deployment_budget", Loosens: Higher},
-	), limitsUnder("deployment.limits", []Scope{ScopeDeployment, ScopeIP}), breakerFields("deployment"), signalFields())
+	), limitsUnder("deployment.limits", []Scope{ScopeDeployment, ScopeIP}), breakerFields("deployment"), signalFields(),
+		evidenceFields("deployment.evidence"))
 }
 
 func identityFields() []Field {
@@ -104,7 +105,7 @@ func classFields() []Field {
 		spendFields(),
 		adaptiveFields(),
 		upstreamFields(),
-		notBuilt("classes.*", "evidence"))
+		evidenceFields("classes.*.evidence"))
 }
 
 func boundFields() []Field {
@@ -198,14 +199,6 @@ func feature(section string, fields ...Field) []Field {
 		fields[i].Feature = true
 	}
 	return built(section, fields...)
-}
-
-func notBuilt(section string, names ...string) []Field {
-	fields := make([]Field, len(names))
-	for i, name := range names {
-		fields[i].Path = join(section, name)
-	}
-	return fields
 }
 
 func join(section, name string) string {

@@ -24,6 +24,7 @@ func (p *Policy) validate(found *findings) {
 	p.validateQuotas(found)
 	p.validateAdaptation(found)
 	p.validateUpstreams(found)
+	p.validateEvidence(found)
 	review := newLimitReview(found)
 	review.passUnverified = p.Identity.PassUnverified
 	plans := append([]string{""}, p.PlanNames()...)

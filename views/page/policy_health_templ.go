@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	policyHealthGroups  = []policyGroup{{"adaptive", []string{"objective", "adaptive"}}, {"upstream", []string{"upstream", "breaker"}}}
-	policyBreakerGroups = []policyGroup{{"breaker", []string{"deployment.breaker"}}}
+	policyHealthGroups  = []policyGroup{{"adaptive", []string{"objective", "adaptive"}}, {"upstream", []string{"upstream", "breaker"}}, {"evidence", []string{"evidence"}}}
+	policyBreakerGroups = []policyGroup{{"breaker", []string{"deployment.breaker"}}, {"evidence", []string{"deployment.evidence"}}}
 )
 
 // PolicySignalControl lists the signals that a form shows, and has a box for one more.

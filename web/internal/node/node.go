@@ -22,6 +22,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/alert"
+	"github.com/falaj-gateway/falaj/enforce/capacity"
 	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/lease"
@@ -85,6 +86,8 @@ type Node struct {
 	Gateway   *gateway.Gateway
 	// Adapter moves the limits of the classes that adapt.
 	Adapter *pressure.Adapter
+	// Capacity holds the evidence of what the upstream can take.
+	Capacity *capacity.Shelf
 	// Deliveries sends webhooks and mail.
 	Deliveries *delivery.Queue
 	Alerts     *alert.Watcher
@@ -112,7 +115,7 @@ const (
 // Open starts a node. If it fails, it leaves nothing open.
 func Open(ctx context.Context, options Options) (*Node, error) {
 	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry()}
-	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openInquiries, n.openAlerts} {
+	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openCapacity, n.openInquiries, n.openAlerts} {
 		if err := step(ctx, options); err != nil {
 			_ = n.Close() // The first failure is the one to report.
 			return nil, err

@@ -1,0 +1,36 @@
+package capacity
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"math/big"
+	"time"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
+)
+
+// terms are the settings of a class on which a measurement of it depends.
+type terms struct {
+	// Upstream is a digest, since the URL may come from a secret.
+	Upstream  string        `json:"upstream"`
+	Objective time.Duration `json:"objective_ns"`
+	Weights   weights       `json:"weights"`
+}
+
+func termsOf(class *policyrecord.Class) terms {
+	return terms{upstreamOf(class), class.Objective.P95, weightsOf(class)}
+}
+
+func upstreamOf(class *policyrecord.Class) string {
+	if class.Upstream == nil {
+		return ""
+	}
+	digest := sha256.Sum256([]byte(class.Upstream.String()))
+	return hex.EncodeToString(digest[:8])
+}
+
+// holdFor says whether a measurement still speaks for a class, in the units of the class as it is live.
+func (t terms) holdFor(live, class *policyrecord.Class) bool {
+	return t.Upstream == upstreamOf(class) && (class.Objective.P95 == 0 || t.Objective <= class.Objective.P95) &&
+		!exceeds(t.Weights.lighterBy(weightsOf(live)), big.NewRat(1, 1))
+}
