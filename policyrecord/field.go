@@ -28,8 +28,6 @@ type Field struct {
 	// Scope is set on the fields of a limit.
 	Scope   Scope
 	Loosens Direction
-	// Built is false for a setting that this version refuses. Only Path is then filled in.
-	Built bool
 }
 
 // Type says what a field holds.
@@ -147,7 +145,7 @@ func FieldAt(path string) (Field, bool) {
 }
 
 // FieldsUnder returns the fields of a form for a section such as "deployment", "classes.reads" or
-// "classes.reads.plans.pro": those that are built and need no further name.
+// "classes.reads.plans.pro": those that need no further name.
 func FieldsUnder(section string) []Field {
 	var fields []Field
 	if place := schema.find(strings.Split(section, ".")); place != nil {
@@ -155,7 +153,7 @@ func FieldsUnder(section string) []Field {
 			if name == anyName {
 				continue
 			}
-			if field, ok := FieldAt(section + "." + name); ok && field.Built {
+			if field, ok := FieldAt(section + "." + name); ok {
 				fields = append(fields, field)
 			}
 			fields = append(fields, FieldsUnder(section+"."+name)...)
@@ -210,14 +208,6 @@ func (p *place) find(names []string) *place {
 	return p
 }
 
-// builtNames lists the children that a file may use.
-func (p *place) builtNames() []string {
-	return slices.DeleteFunc(slices.Clone(p.names), func(name string) bool {
-		field := p.children[name].field
-		return field != nil && !field.Built
-	})
-}
-
 // enter steps from the section p to one of its children, or says why a policy cannot.
 func (p *place) enter(section, name string) (*place, *Problem) {
 	child := p.child(name)
@@ -225,16 +215,14 @@ func (p *place) enter(section, name string) (*place, *Problem) {
 	case p.named():
 		return child, checkKeyOf(section, name)
 	case child == nil:
-		return nil, unknownField(name, p.names, p.builtNames())
-	case child.field != nil && !child.field.Built:
-		return nil, problem("not_built", Args{"Name": name})
+		return nil, unknownField(name, p.names)
 	}
 	return child, nil
 }
 
-func unknownField(name string, all, built []string) *Problem {
-	if near, ok := nearMiss(name, all); ok && slices.Contains(built, near) {
+func unknownField(name string, known []string) *Problem {
+	if near, ok := nearMiss(name, known); ok {
 		return problem("unknown_field_near", Args{"Name": quoted(name), "Near": near})
 	}
-	return problem("unknown_field", Args{"Name": quoted(name), "Known": built})
+	return problem("unknown_field", Args{"Name": quoted(name), "Known": known})
 }

@@ -86,7 +86,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 func TestEveryDefaultAndChoiceIsCanonical(t *testing.T) {
 	for _, field := range Fields() {
 		for _, text := range append([]string{field.Default}, field.Allowed...) {
-			if value, problems := field.Parse(text); field.Built && (problems != nil || value.String() != text) {
+			if value, problems := field.Parse(text); problems != nil || value.String() != text {
 				t.Errorf("%s: %q reads as %q, %v", field.Path, text, value, problems)
 			}
 		}

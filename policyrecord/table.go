@@ -189,7 +189,6 @@ func built(section string, fields ...Field) []Field {
 	for i := range fields {
 		fields[i].Path = join(section, fields[i].Path)
 		fields[i].Key = "field." + fields[i].Key
-		fields[i].Built = true
 	}
 	return fields
 }

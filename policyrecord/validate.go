@@ -191,7 +191,7 @@ func checkLimits(override Limits) Problems {
 	for _, scope := range slices.Sorted(maps.Keys(override)) {
 		if !slices.Contains(CallerScopes(), scope) {
 			known := schema.find([]string{"tenants", anyName, "overrides", anyName}).names
-			problems = append(problems, unknownField(string(scope), known, known).at(string(scope))...)
+			problems = append(problems, unknownField(string(scope), known).at(string(scope))...)
 			continue
 		}
 		for _, field := range LimitFields() {

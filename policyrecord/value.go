@@ -17,9 +17,6 @@ const maxValueBytes = 4096
 // Parse reads a value as a person typed it and returns its canonical form. A list takes one item
 // a line, and addresses may also be separated by commas or spaces. Blank text gives the zero Value.
 func (f Field) Parse(text string) (Value, Problems) {
-	if !f.Built {
-		return Value{}, problem("not_built", Args{"Name": f.Name()}).at(f.Path)
-	}
 	if !f.Type.IsList() {
 		canonical, p := f.parseOne(text)
 		return Value{Text: canonical}, p.at(f.Path)

@@ -15,7 +15,6 @@ problem.duplicate_key: "سبق تحديد «{{.Name}}» في السطر {{.First
 problem.unknown_field: "لا يوجد هنا إعداد باسم «{{.Name}}». الإعدادات المتاحة هنا: {{.Known}}."
 problem.unknown_field_near: "لا يوجد إعداد باسم «{{.Name}}». هل المقصود «{{.Near}}»؟"
 problem.not_a_setting: "هذا ليس إعدادًا مفردًا في السياسة. يُرجى تحديد إعداد مثل \u2066deployment.mode\u2069."
-problem.not_built: "الإعداد «{{.Name}}» غير متاح في هذا الإصدار. يُرجى حذفه."
 problem.choice_not_built: "القيمة «{{.Value}}» غير متاحة في هذا الإصدار. يُرجى حذفها أو استخدام إحدى القيم: {{.Allowed}}."
 problem.required: "هذا الإعداد مطلوب. يُرجى إضافته."
 problem.no_value: "القيمة مفقودة. يُرجى كتابتها أو حذف الإعداد."

@@ -15,7 +15,6 @@ problem.duplicate_key: "“{{.Name}}” is already set on line {{.First}}. Keep 
 problem.unknown_field: "There is no setting named “{{.Name}}” here. The settings here are: {{.Known}}."
 problem.unknown_field_near: "There is no setting named “{{.Name}}”. Did you mean “{{.Near}}”?"
 problem.not_a_setting: "This is not a single setting of the policy. Name a setting, such as deployment.mode."
-problem.not_built: "“{{.Name}}” is not available in this version; remove it."
 problem.choice_not_built: "“{{.Value}}” is not available in this version; remove it, or use one of: {{.Allowed}}."
 problem.required: "This setting is required. Add it."
 problem.no_value: "The value is missing. Write one, or remove the setting."

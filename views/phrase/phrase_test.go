@@ -109,9 +109,6 @@ func TestEveryProblemHasWords(t *testing.T) {
 func TestEveryFieldHasWords(t *testing.T) {
 	check, used := inBoth(t), map[string]bool{}
 	for _, field := range policyrecord.Fields() {
-		if !field.Built {
-			continue
-		}
 		used[field.Key+".label"], used[field.Key+".help"] = true, true
 		check(func(p *locales.Printer) string { return Label(p, field) })
 		check(func(p *locales.Printer) string { return Help(p, field) })

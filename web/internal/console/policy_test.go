@@ -206,7 +206,7 @@ func TestEveryFieldCanBeEdited(t *testing.T) {
 	}
 	for _, field := range policyrecord.Fields() {
 		path := strings.NewReplacer("classes.*.spend", paid+".spend", "classes.*", "classes.reads", "plans.*", "plans.pro", "signals.*", "signals.cpu").Replace(field.Path)
-		if _, stated := s.Publisher.Live().Settings[path]; field.Built && !stated && !strings.HasPrefix(path, "tenants.") {
+		if _, stated := s.Publisher.Live().Settings[path]; !stated && !strings.HasPrefix(path, "tenants.") {
 			t.Errorf("no form sets %s", field.Path)
 		}
 	}
