@@ -51,7 +51,7 @@ func TestAWrongWorkloadIsAnError(t *testing.T) {
 		{true, tally{Requests: 1000, Refused: 1000}, true},
 		{true, tally{Requests: 1000, Refused: 998}, false},
 	} {
-		if err := (workload{refused: c.refused}).check(c.got); (err == nil) != c.right {
+		if err := (workload{refused: c.refused}).vet(c.got); (err == nil) != c.right {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
@@ -71,7 +71,7 @@ func TestAWrongWorkloadIsAnError(t *testing.T) {
 func TestAMissingPeerKeepsItsRow(t *testing.T) {
 	b := smallBench(t)
 	t.Setenv("PATH", t.TempDir())
-	if err := b.compete(t.Context(), arena{}, workloads[0], peers); err != nil {
+	if err := b.compete(t.Context(), arena{scratch: b.scratch}, workloads[0], peers); err != nil {
 		t.Fatal(err)
 	}
 	b.report.judge()
@@ -94,6 +94,43 @@ func TestTargetsCompareWithinAWorkload(t *testing.T) {
 	}
 	r.judge()
 	expectMarkdown(t, &r, "| 75 | 0.75 | met |", "| 150 | 1.50 | **missed** |", "| 2.5 | 2.00 | met |", "| 0.85 | 0.50 | **missed** |")
+}
+
+func TestEveryWorkloadHasAPolicyAndRequestsOfOneLength(t *testing.T) {
+	signer, err := newAuthority()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, w := range append(slices.Clone(workloads), workload{name: "lasting", lasting: true}) {
+		if _, err := w.policy("127.0.0.1:1"); err != nil {
+			t.Errorf("%s: %v", w.name, err)
+		}
+		if _, err := (arena{tenants: 250, scratch: t.TempDir(), authority: signer}).writeScript(w); err != nil {
+			t.Errorf("%s: %v", w.name, err)
+		}
+	}
+	if (workload{reply: smallReply}).vet(tally{Requests: 1000, Bytes: 150_000}) == nil {
+		t.Error("answers shorter than the reply passed")
+	}
+}
+
+func TestTargetsOfWhatIsAddedAndOfScale(t *testing.T) {
+	result := func(name string, micros float64) proxyResult {
+		figures := proxyFigures{CPUMicros: micros}
+		return proxyResult{Workload: embeddedWorkload, Name: name, Median: &figures, Rounds: []proxyFigures{figures}}
+	}
+	rounds := []proxyFigures{{}}
+	r := report{
+		Proxies: []proxyResult{result(serviceName, 10), result(embeddedName, 14), result(hopName, 18)},
+		Latency: []latencyResult{{Name: directName, P99Millis: 1}, {Name: falajName, P99Millis: 2}, {Name: latencyRival, P99Millis: 5}},
+		Scale: &scaleResult{
+			Usual: crowdResult{CPUMicros: 40, Rounds: rounds}, Crowd: crowdResult{CPUMicros: 60, PeakBytes: 300e6, Rounds: rounds},
+			AfterStopSeconds: 2, AfterCrashSeconds: 6,
+		},
+	}
+	r.judge()
+	expectMarkdown(t, &r, "adds | 4.5 | 0.50 | **missed** |", "Traefik's | 0.25 | 0.25 | met |", "| 1.5 | 1.20 | **missed** |",
+		"| 300 | 0.50 | met |", "stop | at most 5 s | 2 | 0.40 | met |", "-9 | at most 5 s | 6 | 1.20 | **missed** |")
 }
 
 func expectMarkdown(t *testing.T, r *report, wanted ...string) {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -21,49 +19,46 @@ import (
 const (
 	falajName      = "falaj"
 	falajRedisName = "falaj-redis"
-	falajPackage   = "github.com/falaj-gateway/falaj/cmd/falaj"
 	// patientStores lets a store that shares its core with the load be slow rather than down.
 	patientStores = "--store-timeout=10s"
 )
 
 // Falaj has the one limit that the peers have, and otherwise default settings.
 var (
-	falaj      = contender{name: falajName, title: "Falaj", verify: verifyFalaj, command: falajSetup{}.command}
+	falaj      = contender{name: falajName, title: "Falaj", ours: true, command: falajSetup{}.command}
 	falajRedis = contender{
-		name: falajRedisName, title: "Falaj with Redis", needs: sharedStores(), redis: true, verify: verifyFalaj,
+		name: falajRedisName, title: "Falaj with Redis", needs: sharedStores(), redis: true, ours: true,
 		command: falajSetup{shared: true}.command,
 	}
 )
 
 func sharedStores() []program { return []program{redisServer, postgresProgram("postgres")} }
 
-// buildFalaj builds the binary as a release does.
-func buildFalaj(ctx context.Context, binary string) error {
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, falajPackage)
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if said, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("falaj cannot be built; run this in a clone of its repository: %w: %s", err, said)
-	}
-	return nil
-}
-
 type falajSetup struct{ shared bool }
 
 func (s falajSetup) command(ctx context.Context, r *rig) ([]string, error) {
-	file, err := policyFile(r.upstream, r.workload.limits())
-	if err != nil {
-		return nil, err
-	}
-	stores, err := r.seedStores(ctx, *file, s.shared)
+	stores, err := r.seedWorkload(ctx, s.shared)
 	if s.shared {
 		return append(r.serveCommand(stores), patientStores), err
 	}
 	return r.serveCommand(stores), err
 }
 
+func (r *rig) seedWorkload(ctx context.Context, shared bool) (store.Options, error) {
+	file, err := r.workload.policy(r.upstream)
+	if err != nil {
+		return store.Options{}, err
+	}
+	return r.seedStores(ctx, *file, shared)
+}
+
+func (r *rig) storeOptions() store.Options {
+	return store.Options{Data: filepath.Join(r.dir, "data"), Clock: clockwork.NewRealClock(), Log: slog.Default(), Timeout: time.Minute}
+}
+
 // seedStores gives Falaj its policy and tenants: in files, or if shared in a new PostgreSQL beside the rig's Redis.
 func (r *rig) seedStores(ctx context.Context, file policyrecord.File, shared bool) (options store.Options, err error) {
-	options = store.Options{Data: filepath.Join(r.dir, "data"), Clock: clockwork.NewRealClock(), Log: slog.Default(), Timeout: time.Minute}
+	options = r.storeOptions()
 	if shared {
 		options.Redis = "redis://" + r.redis
 		if options.Postgres, err = r.startPostgres(ctx); err != nil {
@@ -79,7 +74,18 @@ func (r *rig) seedStores(ctx context.Context, file policyrecord.File, shared boo
 }
 
 func (r *rig) serveCommand(stores store.Options) []string {
-	return []string{r.falaj, "serve", "--data", stores.Data, "--redis=" + stores.Redis, "--postgres=" + stores.Postgres, "--listen", r.listen, "--admin", r.admin}
+	command := []string{r.falaj, "serve", "--data", stores.Data, "--redis=" + stores.Redis, "--postgres=" + stores.Postgres, "--admin", r.admin}
+	if r.profiles != "" {
+		command = append([]string{"env", "FALAJ_PROFILES=" + r.profiles}, command...)
+	}
+	if r.workload.tls {
+		certificate, key := r.certificateFiles()
+		command = append(command, "--tls-cert", certificate, "--tls-key", key)
+	}
+	if r.workload.check {
+		return append(command, "--check", r.listen, "--listen", r.spare)
+	}
+	return append(command, "--listen", r.listen)
 }
 
 func verifyFalaj(ctx context.Context, r *rig) error {

@@ -25,18 +25,24 @@ import (
 )
 
 type options struct {
-	Parts      []string `default:"${parts}" enum:"${parts}" help:"What to measure."`
-	Peers      []string `default:"${peers}" enum:"${peers}" help:"The proxies to run beside Falaj, found on the PATH. --peers= runs none."`
-	Workloads  []string `default:"${workloads}" enum:"${workloads}" help:"What to ask of each proxy."`
-	Ledgers    []string `default:"${ledgers}" enum:"${ledgers}" help:"Where the paid part keeps its operations."`
-	Seconds    int      `default:"3" help:"The length of a round."`
-	Rounds     int      `default:"3" help:"How many rounds each median is taken over."`
-	Tenants    int      `default:"10000" help:"How many tenants call, each with its own key."`
-	Counters   int      `default:"1000000" help:"How many counters the memory part holds."`
-	Operations int      `default:"1000000" help:"How many operations the full ledger starts with."`
-	Binary     string   `type:"existingfile" placeholder:"FILE" help:"A falaj binary of this commit to measure, instead of building one."`
-	Dir        string   `type:"existingdir" placeholder:"DIR" help:"Where to put the stores, which should be on a real disk. The default is the temporary folder."`
-	JSON       bool     `help:"Report as JSON."`
+	Parts         []string `default:"proxy,latency,scale" enum:"${parts}" help:"What to measure, of ${parts}."`
+	Peers         []string `default:"${peers}" enum:"${peers}" help:"The proxies to run beside Falaj, found on the PATH. --peers= runs none."`
+	Workloads     []string `default:"${workloads}" enum:"${workloads}" help:"What to ask of each proxy."`
+	Ledgers       []string `default:"${ledgers}" enum:"${ledgers}" help:"Where the paid part keeps its operations."`
+	Seconds       int      `default:"2" help:"The length of a round."`
+	Rounds        int      `default:"2" help:"How many rounds each median is taken over."`
+	Tenants       int      `default:"10000" help:"How many tenants call, each with its own key."`
+	Crowd         int      `default:"1000000" help:"How many tenants the scale part sets beside those."`
+	SteadySeconds int      `default:"40" help:"How long the latency part loads each proxy. The default covers a compaction of the counters."`
+	Counters      int      `default:"1000000" help:"How many counters the memory part holds."`
+	Operations    int      `default:"1000000" help:"How many operations the full ledger starts with."`
+	Binary        string   `type:"existingfile" placeholder:"FILE" help:"A falaj binary of this commit to measure, instead of building one."`
+	Dir           string   `type:"existingdir" placeholder:"DIR" help:"Where to put the stores, which should be on a real disk. The default is the temporary folder."`
+	Keep          string   `type:"existingdir" placeholder:"DIR" help:"Where to keep the scale part's tenants for the next run."`
+	Profile       string   `type:"path" placeholder:"FILE" help:"Run Falaj alone, and write its CPU profile over all rounds, such as cmd/falaj/release.pgo."`
+	JSON          bool     `help:"Report as JSON."`
+
+	Service serviceOptions `embed:"" prefix:"service-"`
 }
 
 // maxSeconds ends a round of refusals before nginx's slowest rate, one a minute, admits again.
@@ -46,8 +52,8 @@ func (o *options) Validate() error {
 	if o.Seconds < 1 || o.Seconds > maxSeconds {
 		return fmt.Errorf("--seconds must be from 1 to %d; to measure for longer, add --rounds", maxSeconds)
 	}
-	if o.Rounds < 1 || o.Tenants < 1 || o.Counters < 1 || o.Operations < 1 {
-		return errors.New("--rounds, --tenants, --counters and --operations must each be at least 1")
+	if o.Rounds < 1 || o.Tenants < 1 || o.Crowd < 1 || o.SteadySeconds < 1 || o.Counters < 1 || o.Operations < 1 {
+		return errors.New("--rounds, --tenants, --crowd, --steady-seconds, --counters and --operations must each be at least 1")
 	}
 	return nil
 }
@@ -71,6 +77,8 @@ var parts = []part{
 	{"decision", (*bench).measureDecisions},
 	{"memory", (*bench).measureMemory},
 	{"proxy", (*bench).measureProxies},
+	{"latency", (*bench).measureLatency},
+	{"scale", (*bench).measureScale},
 	{"paid", (*bench).measurePaid},
 }
 
@@ -86,6 +94,9 @@ func main() {
 			"workloads": names(workloads, func(w workload) string { return w.name }),
 		},
 	)
+	if chosen.Service.Listen != "" {
+		command.FatalIfErrorf(chosen.Service.serve())
+	}
 	command.FatalIfErrorf(run(chosen))
 }
 
@@ -122,6 +133,9 @@ func run(chosen options) error {
 			b.report.Failures = append(b.report.Failures, part.name+": "+err.Error())
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", part.name, err))
 		}
+	}
+	if b.Profile != "" {
+		failures = errors.Join(failures, b.mergeProfiles(ctx))
 	}
 	b.report.judge()
 	if b.JSON {

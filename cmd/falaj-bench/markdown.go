@@ -23,7 +23,7 @@ func (r *report) writeMarkdown(w io.Writer) {
 	for _, each := range workloads {
 		tables = append(tables, r.proxyTable(each))
 	}
-	for _, t := range append(tables, r.paidTable(), r.targetTable()) {
+	for _, t := range append(tables, r.latencyTable(), r.scaleTable(), r.paidTable(), r.targetTable()) {
 		t.write(w)
 	}
 }
@@ -54,21 +54,24 @@ func (r *report) memoryTable() table {
 }
 
 func (r *report) proxyTable(w workload) table {
+	cores := "The proxy has one core. wrk, the upstream, Redis and PostgreSQL share another, which can cap the throughput."
+	if w.bothCores {
+		cores = "Falaj, wrk and the upstream share two cores."
+	}
 	t := table{
-		title: "Requests " + w.name,
-		note: fmt.Sprintf("%d connections and a %d-byte upstream reply. The proxy has one core. wrk, the upstream, Redis and PostgreSQL share "+
-			"another, which can cap the throughput. CPU and memory are the proxy's plus its stores'. "+
-			"PostgreSQL's shared memory counts once for each of its processes.", connections, len(w.reply)),
-		columns: []string{"Proxy", "CPU µs a request", "Range", "Of which Redis", "× Falaj's", "Requests a second", "Resident MB"},
+		title: w.title,
+		note: fmt.Sprintf("%d connections and a %d-byte reply. %s CPU and memory are the proxy's plus its stores'. "+
+			"PostgreSQL's shared memory counts once for each of its processes.", connections, len(w.reply), cores),
+		columns: []string{"Proxy", "CPU µs a request", "Range", "Of which Redis", "× Falaj's", "Requests a second", "Cores used", "Resident MB"},
 	}
 	byCPU := func(a, b proxyFigures) int { return cmp.Compare(a.CPUMicros, b.CPUMicros) }
 	for _, p := range r.Proxies {
 		switch {
 		case p.Workload != w.name:
 		case p.Missing != "":
-			t.add("%s\tmissing: %s\t\t\t\t\t", p.Title, oneLine(p.Missing))
+			t.add("%s\tmissing: %s\t\t\t\t\t\t", p.Title, oneLine(p.Missing))
 		case p.Failed != "":
-			t.add("%s\tfailed, as stated above\t\t\t\t\t", p.Title)
+			t.add("%s\tfailed, as stated above\t\t\t\t\t\t", p.Title)
 		default:
 			ratio, redis := "", ""
 			if p.Median.RedisMicros > 0 {
@@ -77,9 +80,40 @@ func (r *report) proxyTable(w workload) table {
 			if times, known := r.times(p, falajName); known {
 				ratio = fmt.Sprintf("%.2f", times)
 			}
-			t.add("%s\t%.1f\t%.1f–%.1f\t%s\t%s\t%.0f\t%.0f", p.Title, p.Median.CPUMicros, slices.MinFunc(p.Rounds, byCPU).CPUMicros,
-				slices.MaxFunc(p.Rounds, byCPU).CPUMicros, redis, ratio, p.Median.PerSecond, p.Median.ResidentBytes/1e6)
+			t.add("%s\t%.1f\t%.1f–%.1f\t%s\t%s\t%.0f\t%.2f\t%.0f", p.Title, p.Median.CPUMicros, slices.MinFunc(p.Rounds, byCPU).CPUMicros,
+				slices.MaxFunc(p.Rounds, byCPU).CPUMicros, redis, ratio, p.Median.PerSecond, p.Median.Cores, p.Median.ResidentBytes/1e6)
 		}
+	}
+	return t
+}
+
+func (r *report) latencyTable() table {
+	t := table{
+		title: "Latency",
+		note: fmt.Sprintf("%d requests a second in turns of %v, each timed from when it was due and its answer checked. "+
+			"The proxy has one core, and the load and the upstream another.", steadyPerSecond, steadyTurn),
+		columns: []string{"Proxy", "Requests", "p50, ms", "p99, ms", "p99.9, ms", "Slowest, ms"},
+	}
+	for _, l := range r.Latency {
+		t.add("%s\t%d\t%.2f\t%.2f\t%.2f\t%.1f", l.Title, l.Requests, l.P50Millis, l.P99Millis, l.P999Millis, l.MaxMillis)
+	}
+	return t
+}
+
+func (r *report) scaleTable() table {
+	s := r.Scale
+	if s == nil {
+		return table{}
+	}
+	t := table{
+		title: "Many tenants",
+		note: fmt.Sprintf("Each has a key and a live counter, and they call in turn, in a shuffled order. CPU is the mean of all rounds. Restarts have "+
+			"both cores and a warm page cache. The idle Falaj has %d tenants, and was watched for %.0f s.", idleTenants, s.IdleSeconds),
+		columns: []string{"Tenants", "CPU µs a request", "Requests a second", "Resident MB", "At the peak"},
+	}
+	for _, c := range []crowdResult{s.Usual, s.Crowd} {
+		m := medianFigures(c.Rounds)
+		t.add("%d\t%.1f\t%.0f\t%.0f\t%.0f", c.Tenants, c.CPUMicros, m.PerSecond, m.ResidentBytes/1e6, c.PeakBytes/1e6)
 	}
 	return t
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -51,7 +50,6 @@ type paidFigures struct {
 type shop struct {
 	*rig
 	stores store.Options
-	server *process
 	// sent has the tenant of each Idempotency-Key that was answered.
 	sent   map[string]int
 	result paidResult
@@ -67,14 +65,17 @@ func (b *bench) measurePaid(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.proxyCores += "," + a.loadCores
-	a.loadCores = a.proxyCores
+	a = a.onBothCores()
+	requests, err := a.writeScript(workloads[0])
+	if err != nil {
+		return err
+	}
 	var shops []*shop
 	for _, setup := range ledgerSetups {
 		if !slices.Contains(b.Ledgers, setup.name) {
 			continue
 		}
-		s := &shop{rig: &rig{arena: a, workload: workloads[0]}, sent: map[string]int{}, result: paidResult{Name: setup.name, Title: setup.title}}
+		s := &shop{rig: &rig{arena: a, workload: workloads[0], script: requests}, sent: map[string]int{}, result: paidResult{Name: setup.name, Title: setup.title}}
 		defer s.stop()
 		if err := b.openShop(ctx, s, setup); err != nil {
 			return fmt.Errorf("%s: %w", setup.name, err)
@@ -106,10 +107,7 @@ func (b *bench) openShop(ctx context.Context, s *shop, setup ledgerSetup) (err e
 			return errors.New(missing)
 		}
 	}
-	if s.dir, err = os.MkdirTemp(b.scratch, setup.name+"-"); err != nil {
-		return err
-	}
-	err = s.open(ctx, contender{redis: setup.shared, command: func(ctx context.Context, r *rig) ([]string, error) {
+	s.contender = contender{name: setup.name, ours: true, redis: setup.shared, command: func(ctx context.Context, r *rig) ([]string, error) {
 		file, err := policyFile(r.upstream, r.workload.limits(), paidClass)
 		if err == nil {
 			s.stores, err = r.seedStores(ctx, *file, setup.shared)
@@ -119,11 +117,10 @@ func (b *bench) openShop(ctx context.Context, s *shop, setup ledgerSetup) (err e
 			s.result.Before, err = b.Operations, fillLedger(ctx, s.stores, r.tenants, b.Operations, r.workload.reply)
 		}
 		return append(r.serveCommand(s.stores), patientStores), err
-	}})
-	if err != nil {
+	}}
+	if err := s.open(ctx); err != nil {
 		return err
 	}
-	s.server = s.started[len(s.started)-1]
 	if err = s.prime(ctx); err == nil {
 		_, err = s.pay(ctx, warmUp)
 	}
@@ -131,7 +128,8 @@ func (b *bench) openShop(ctx context.Context, s *shop, setup ledgerSetup) (err e
 }
 
 func (s *shop) play(ctx context.Context) (figures paidFigures, err error) {
-	before, err := usageOf(s.charged)
+	defer s.profile()()
+	before, err := s.usage()
 	if err != nil {
 		return figures, err
 	}
@@ -139,10 +137,10 @@ func (s *shop) play(ctx context.Context) (figures paidFigures, err error) {
 	if err := errors.Join(err, pause(ctx, settle)); err != nil {
 		return figures, err
 	}
-	after, err := usageOf(s.charged)
+	after, err := s.usage()
 	return paidFigures{
 		PerSecond: float64(len(got.paid)) / got.elapsed.Seconds(),
-		CPUMicros: float64((after.cpu - before.cpu).Microseconds()) / float64(len(got.paid)),
+		CPUMicros: float64((after.own.cpu - before.own.cpu).Microseconds()) / float64(len(got.paid)),
 		P99Millis: p99Millis(got.paid), ReadP99Millis: p99Millis(got.reads),
 	}, err
 }

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 )
@@ -103,10 +102,4 @@ func payOnOneConnection(ctx context.Context, address string, keys []string, goin
 		answered(tenant, id, time.Since(asked))
 	}
 	return nil
-}
-
-// p99Millis needs at least one latency.
-func p99Millis(all []time.Duration) float64 {
-	slices.Sort(all)
-	return all[len(all)*99/100].Seconds() * 1000
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // peers run beside the single binary. All but the first count requests by the Authorization header,
-// which they do not verify. They keep no access log, and reuse their upstream connections.
+// which they do not verify; HAProxy can check a JWT's signature. They keep no access log, and reuse their upstream connections.
 var peers = []contender{
 	falajRedis,
-	{name: "nginx", title: "nginx limit_req", needs: []program{nginx}, command: nginxLimitReq},
+	{name: "nginx", title: "nginx limit_req", needs: []program{nginx}, forgets: true, command: nginxLimitReq},
 	{name: "haproxy", title: "HAProxy stick table", needs: []program{haproxy}, command: haproxyStickTable},
 	{name: "nginx-redis", title: "nginx + Lua + Redis", needs: []program{nginx, redisServer}, redis: true, command: nginxLua},
 	{name: "traefik", title: "Traefik", needs: []program{traefik}, command: traefikSetup{}.command},
@@ -25,11 +25,22 @@ var peers = []contender{
 	},
 }
 
+// longestDirective is less than what nginx reads of one. A longer reply comes from a file.
+const longestDirective = 4000
+
 func upstreamCommand(r *rig) []string {
-	return nginxSetup{
-		name: "upstream", listen: r.upstream,
-		location: fmt.Sprintf("default_type application/json; return 200 '%s';", r.workload.reply),
-	}.command(r)
+	setup := nginxSetup{
+		name: "upstream", listen: r.upstream, http: "default_type application/json; sendfile on; open_file_cache max=8;",
+		server:   fmt.Sprintf("location = %s { return 200 '%s'; }", keySetPath, r.authority.keySet),
+		location: fmt.Sprintf("return 200 '%s';", r.workload.reply),
+	}
+	if body := r.workload.body; body != "" {
+		setup.location = fmt.Sprintf("if ($content_length != %d) { return 400; } %s", len(body), setup.location)
+	}
+	if reply := r.workload.reply; len(reply) > longestDirective {
+		setup.location = fmt.Sprintf("root %q; try_files /%s =404;", r.dir, filepath.Base(r.write("reply.json", "%s", reply)))
+	}
+	return setup.command(r)
 }
 
 func redisCommand(r *rig) []string {
@@ -38,7 +49,7 @@ func redisCommand(r *rig) []string {
 }
 
 // nginxSetup holds the directives of each block of a configuration.
-type nginxSetup struct{ name, listen, main, http, location string }
+type nginxSetup struct{ name, listen, main, http, server, location string }
 
 func (s nginxSetup) command(r *rig) []string {
 	return []string{nginx.path, "-e", "stderr", "-p", r.dir, "-c", r.write(s.name+".conf", `
@@ -55,21 +66,37 @@ http {
   %[4]s
   server {
     listen %[2]s backlog=4096;
+    %[6]s
     location / { %[5]s }
   }
 }
-`, s.name, s.listen, s.main, s.http, s.location)}
+`, s.name, s.listen, s.main, s.http, s.location, s.server)}
 }
 
-// proxy completes the setup with forwarding to the rig's upstream.
+// proxy completes the setup with forwarding to the rig's upstream, on each of the workload's routes.
 func (s nginxSetup) proxy(r *rig) []string {
 	s.name, s.listen = "proxy", r.listen
-	s.http += fmt.Sprintf("upstream api { server %s; keepalive 256; keepalive_requests 1000000000; }", r.upstream)
+	s.http += fmt.Sprintf("upstream api { server %s; keepalive 256; keepalive_requests 1000000000; } proxy_buffers 16 16k;", r.upstream)
+	if r.workload.check {
+		s.location += `content_by_lua_block { ngx.header.content_length = 0 }`
+		return s.command(r)
+	}
 	s.location += `
       proxy_pass http://api;
       proxy_http_version 1.1;
       proxy_set_header Connection "";
       proxy_set_header X-Forwarded-For $remote_addr;`
+	if r.workload.tls {
+		certificate, key := r.certificateFiles()
+		s.listen += " ssl"
+		s.server += fmt.Sprintf("ssl_certificate %q; ssl_certificate_key %q; ssl_protocols TLSv1.3; ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;", certificate, key)
+	}
+	for route := range r.workload.routes {
+		s.server += fmt.Sprintf("location %s { %s }\n", routePrefix(route), s.location)
+	}
+	if r.workload.routes > 0 {
+		s.location = "return 404;"
+	}
 	return s.command(r)
 }
 
@@ -121,6 +148,11 @@ func nginxLua(ctx context.Context, r *rig) ([]string, error) {
 }
 
 func haproxyStickTable(_ context.Context, r *rig) ([]string, error) {
+	identify := "http-request track-sc0 req.hdr(Authorization)"
+	if r.workload.jwt {
+		identify = fmt.Sprintf(`http-request deny deny_status 401 unless { http_auth_bearer,jwt_verify(ES256,%q) -m int 1 }
+  http-request track-sc0 http_auth_bearer,jwt_payload_query('$.org_id')`, r.write("public.pem", "%s", r.authority.public))
+	}
 	return []string{haproxy.path, "-db", "-f", r.write("haproxy.cfg", `
 global
   nbthread 1
@@ -134,28 +166,40 @@ listen api
   option forwardfor
   http-reuse always
   stick-table type string len 64 size %d expire 1h store http_req_rate(1h)
-  http-request track-sc0 req.hdr(Authorization)
+  %s
   http-request deny deny_status 429 if { sc_http_req_rate(0) gt %d }
   server api %s
-`, r.listen, 10*r.tenants, r.workload.perHour(), r.upstream)}, nil
+`, r.listen, 10*r.tenants, identify, r.workload.perHour(), r.upstream)}, nil
 }
 
 type traefikSetup struct{ fast, redis bool }
 
 func (s traefikSetup) command(_ context.Context, r *rig) ([]string, error) {
-	var store, experimental string
+	var store, experimental, secure, certificates, routers string
 	if s.redis {
 		store = fmt.Sprintf("redis: {endpoints: [%q], poolSize: 128}", r.redis)
 	}
 	if s.fast {
 		experimental = "experimental: {fastProxy: {debug: false}}"
 	}
+	if r.workload.tls {
+		certificate, key := r.certificateFiles()
+		secure = ", tls: {}"
+		certificates = fmt.Sprintf("tls: {stores: {default: {defaultCertificate: {certFile: %q, keyFile: %q}}}}", certificate, key)
+	}
+	for route := range max(r.workload.routes, 1) {
+		prefix := "/"
+		if r.workload.routes > 0 {
+			prefix = routePrefix(route)
+		}
+		routers += fmt.Sprintf("\n    api%d: {rule: 'PathPrefix(%q)', middlewares: [limit], service: api%s}", route, prefix, secure)
+	}
 	routes := r.write("routes.yml", `
+%[4]s
 http:
-  routers:
-    api: {rule: 'PathPrefix("/")', middlewares: [limit], service: api}
+  routers:%[5]s
   services:
-    api: {loadBalancer: {servers: [{url: "http://%s"}]}}
+    api: {loadBalancer: {servers: [{url: "http://%[1]s"}]}}
   middlewares:
     limit:
       rateLimit:
@@ -164,7 +208,7 @@ http:
         average: %[2]d
         burst: %[2]d
         %s
-`, r.upstream, r.workload.perHour(), store)
+`, r.upstream, r.workload.perHour(), store, certificates, routers)
 	return []string{traefik.path, "--configFile", r.write("traefik.yml", `
 global: {checkNewVersion: false, sendAnonymousUsage: false}
 log: {level: ERROR}

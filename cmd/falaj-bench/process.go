@@ -93,6 +93,16 @@ func (r *rig) stop() {
 		_ = p.cmd.Process.Signal(p.ending) // It fails only for one that has ended.
 		<-p.exited
 	}
+	_ = os.RemoveAll(r.dir) // Else it goes with the scratch folder.
+}
+
+// stopAll passes over those that are nil.
+func stopAll(rigs []*rig) {
+	for _, r := range rigs {
+		if r != nil {
+			r.stop()
+		}
+	}
 }
 
 // lastWords is the end of the newest process's log, to explain a failure; nil if it said nothing.
@@ -126,8 +136,8 @@ func pause(ctx context.Context, length time.Duration) error {
 	return ctx.Err()
 }
 
-// usage is what some processes and their workers have spent so far, in the kernel too, and what they hold now.
+// usage is what some processes and their workers have spent so far, in the kernel too, and what they hold now and held at most.
 type usage struct {
-	cpu           time.Duration
-	residentBytes int64
+	cpu                      time.Duration
+	residentBytes, peakBytes int64
 }

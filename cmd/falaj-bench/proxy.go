@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -14,14 +13,16 @@ import (
 // contender is a proxy under test.
 type contender struct {
 	name, title string
+	// ours is a form of Falaj: it puts writes off, and its metrics can show a wrong workload.
+	ours bool
 	// needs are its programs. Each must be on the PATH.
 	needs []program
 	// redis gives it a Redis server of its own, whose CPU and memory count as its own.
 	redis bool
-	// command writes its configuration for a rig, and returns the command line.
+	// forgets is set if its slowest rate admits again within a minute, so that it must start afresh for each round of refusals.
+	forgets bool
+	// command writes its configuration for a rig, and returns the command line. Without one, the upstream is called directly.
 	command func(context.Context, *rig) ([]string, error)
-	// verify, if set, looks after a round for a wrong workload that the answers cannot show.
-	verify func(context.Context, *rig) error
 }
 
 // proxyResult is one contender's showing in one workload. Only a measured one has figures.
@@ -42,16 +43,39 @@ type proxyFigures struct {
 	ResidentBytes float64 `json:"resident_bytes"`
 	// RedisMicros is the part of CPUMicros that Redis spent.
 	RedisMicros float64 `json:"redis_cpu_us_per_request"`
+	// Cores is how many the contender kept busy, and BusyCores includes the load and the upstream.
+	Cores     float64 `json:"cores"`
+	BusyCores float64 `json:"busy_cores"`
+}
+
+func medianFigures(rounds []proxyFigures) *proxyFigures {
+	return &proxyFigures{
+		CPUMicros:     median(rounds, func(f proxyFigures) float64 { return f.CPUMicros }),
+		PerSecond:     median(rounds, func(f proxyFigures) float64 { return f.PerSecond }),
+		ResidentBytes: median(rounds, func(f proxyFigures) float64 { return f.ResidentBytes }),
+		RedisMicros:   median(rounds, func(f proxyFigures) float64 { return f.RedisMicros }),
+		Cores:         median(rounds, func(f proxyFigures) float64 { return f.Cores }),
+		BusyCores:     median(rounds, func(f proxyFigures) float64 { return f.BusyCores }),
+	}
 }
 
 // arena is what all rounds share.
 type arena struct {
 	proxyCores, loadCores string
-	tenants               int
-	round                 time.Duration
-	scratch               string
-	// falaj is the path of the binary.
-	falaj string
+	// cores are the two that those name.
+	cores   []int
+	tenants int
+	round   time.Duration
+	scratch string
+	// falaj is the path of the binary, and profiles the folder to which it writes them, if it does.
+	falaj, profiles string
+	authority       *authority
+}
+
+func (a arena) onBothCores() arena {
+	a.proxyCores = fmt.Sprintf("%d,%d", a.cores[0], a.cores[1])
+	a.loadCores = a.proxyCores
+	return a
 }
 
 // prepare chooses two cores, and builds Falaj unless it has a binary.
@@ -67,16 +91,32 @@ func (b *bench) prepare(ctx context.Context, needs ...program) (a arena, err err
 		return a, errors.New(missing)
 	}
 	if b.Binary == "" {
-		b.say("building falaj")
-		binary := filepath.Join(b.scratch, falajName)
-		if err := buildFalaj(ctx, binary); err != nil {
+		if err := b.buildFalaj(ctx); err != nil {
 			return a, err
 		}
-		b.Binary = binary
 	}
-	return arena{
-		proxyCores: fmt.Sprint(cores[0]), loadCores: fmt.Sprint(cores[1]), tenants: b.Tenants, round: b.round, scratch: b.scratch, falaj: b.Binary,
-	}, nil
+	a = arena{
+		proxyCores: fmt.Sprint(cores[0]), loadCores: fmt.Sprint(cores[1]), cores: cores[:2],
+		tenants: b.Tenants, round: b.round, scratch: b.scratch, falaj: b.Binary,
+	}
+	if b.Profile != "" {
+		a.profiles = b.scratch
+	}
+	a.authority, err = newAuthority()
+	return a, err
+}
+
+// chosen returns those of some contenders that the flags leave in.
+func (b *bench) chosen(names []string) []contender {
+	all := append([]contender{falaj}, peers...)
+	if names != nil {
+		all = append(all, direct, service, embedded, hop)
+	}
+	return slices.DeleteFunc(all, func(c contender) bool {
+		isPeer := slices.ContainsFunc(peers, func(peer contender) bool { return peer.name == c.name })
+		return names != nil && !slices.Contains(names, c.name) || isPeer && !slices.Contains(b.Peers, c.name) ||
+			b.Profile != "" && c.name != falajName && c.name != falajRedisName
+	})
 }
 
 func (b *bench) measureProxies(ctx context.Context) error {
@@ -84,24 +124,31 @@ func (b *bench) measureProxies(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	contenders := []contender{falaj}
-	for _, peer := range peers {
-		if slices.Contains(b.Peers, peer.name) {
-			contenders = append(contenders, peer)
-		}
-	}
 	for _, w := range workloads {
-		if slices.Contains(b.Workloads, w.name) {
-			err = errors.Join(err, b.compete(ctx, a, w, contenders))
+		if slices.Contains(b.Workloads, w.name) && ctx.Err() == nil {
+			err = errors.Join(err, b.compete(ctx, a, w, b.chosen(w.contenders)))
 		}
 	}
 	return err
 }
 
+// setUpTimeout bounds all of a contest but its rounds.
+const setUpTimeout = 10 * time.Minute
+
 // compete gives each contender one round in turn, so that a change in the machine's pace falls on
 // all alike. One that fails sits out the rest, and has no figures.
 func (b *bench) compete(ctx context.Context, a arena, w workload, contenders []contender) (failures error) {
-	results := make([]proxyResult, len(contenders))
+	ctx, cancel := context.WithTimeout(ctx, setUpTimeout+(a.round+settle)*time.Duration(b.Rounds*len(contenders)))
+	defer cancel()
+	if w.bothCores {
+		a = a.onBothCores()
+	}
+	requests, err := a.writeScript(w)
+	if err != nil {
+		return err
+	}
+	results, rigs := make([]proxyResult, len(contenders)), make([]*rig, len(contenders))
+	defer func() { stopAll(rigs) }()
 	for i, c := range contenders {
 		results[i] = proxyResult{Workload: w.name, Name: c.name, Title: c.title, Missing: b.lookFor(ctx, c.needs)}
 	}
@@ -111,7 +158,16 @@ func (b *bench) compete(ctx context.Context, a arena, w workload, contenders []c
 			if result.Missing != "" || result.Failed != "" {
 				continue
 			}
-			figures, err := a.play(ctx, w, c)
+			var figures proxyFigures
+			var err error
+			if rigs[i] == nil || c.forgets && w.refused {
+				stopAll(rigs[i : i+1])
+				rigs[i] = &rig{arena: a, workload: w, contender: c, script: requests}
+				err = rigs[i].ready(ctx)
+			}
+			if err == nil {
+				figures, err = rigs[i].play(ctx, a.round)
+			}
 			switch {
 			case ctx.Err() != nil:
 				return ctx.Err()
@@ -128,141 +184,11 @@ func (b *bench) compete(ctx context.Context, a arena, w workload, contenders []c
 	}
 	for _, result := range results {
 		if result.Rounds != nil {
-			result.Median = &proxyFigures{
-				CPUMicros:     median(result.Rounds, func(f proxyFigures) float64 { return f.CPUMicros }),
-				PerSecond:     median(result.Rounds, func(f proxyFigures) float64 { return f.PerSecond }),
-				ResidentBytes: median(result.Rounds, func(f proxyFigures) float64 { return f.ResidentBytes }),
-				RedisMicros:   median(result.Rounds, func(f proxyFigures) float64 { return f.RedisMicros }),
-			}
+			result.Median = medianFigures(result.Rounds)
 		}
 		b.report.Proxies = append(b.report.Proxies, result)
 	}
 	return failures
-}
-
-// rig is one round: a contender, its upstream and its Redis, all started afresh.
-type rig struct {
-	arena
-	workload workload
-	dir      string
-	// These are loopback addresses. A contender uses those that it needs.
-	listen, admin, upstream, redis, postgres string
-
-	started []*process
-	// charged are the processes whose CPU and memory are the contender's.
-	charged []*process
-	// itsRedis is the one of them that is a Redis, if any.
-	itsRedis []*process
-	// unwritten collects the failures of write, for start to report.
-	unwritten error
-}
-
-const (
-	warmUp = time.Second
-	// settle keeps counting CPU after the load ends, for the writes that a proxy put off.
-	settle = 1200 * time.Millisecond
-	// setUpTimeout bounds all of a round but its load.
-	setUpTimeout = 5 * time.Minute
-)
-
-func (a arena) play(ctx context.Context, w workload, c contender) (figures proxyFigures, err error) {
-	ctx, cancel := context.WithTimeout(ctx, setUpTimeout+a.round)
-	defer cancel()
-	r := &rig{arena: a, workload: w}
-	if r.dir, err = os.MkdirTemp(a.scratch, c.name+"-"); err != nil {
-		return figures, err
-	}
-	defer os.RemoveAll(r.dir)
-	defer r.stop()
-	if err := r.open(ctx, c); err != nil {
-		return figures, err
-	}
-	if err := r.prime(ctx); err != nil {
-		return figures, errors.Join(err, r.lastWords())
-	}
-	if figures, err = r.measure(ctx); err != nil {
-		return figures, errors.Join(err, r.lastWords())
-	}
-	if c.verify != nil {
-		err = c.verify(ctx, r)
-	}
-	return figures, err
-}
-
-func (r *rig) open(ctx context.Context, c contender) error {
-	if err := freeAddresses(&r.listen, &r.admin, &r.upstream, &r.redis, &r.postgres); err != nil {
-		return err
-	}
-	if _, err := r.start(ctx, r.loadCores, r.upstream, upstreamCommand(r)); err != nil {
-		return err
-	}
-	if c.redis {
-		redis, err := r.start(ctx, r.loadCores, r.redis, redisCommand(r))
-		if err != nil {
-			return err
-		}
-		r.charged, r.itsRedis = append(r.charged, redis), []*process{redis}
-	}
-	command, err := c.command(ctx, r)
-	if err != nil {
-		return err
-	}
-	proxy, err := r.start(ctx, r.proxyCores, r.listen, command)
-	r.charged = append(r.charged, proxy)
-	return err
-}
-
-func (r *rig) measure(ctx context.Context) (figures proxyFigures, err error) {
-	if _, _, err := r.loadAndSettle(ctx, warmUp); err != nil {
-		return figures, err
-	}
-	before, redisBefore, err := r.usage()
-	if err != nil {
-		return figures, err
-	}
-	got, loaded, err := r.loadAndSettle(ctx, r.round)
-	if err != nil {
-		return figures, err
-	}
-	after, redisAfter, err := r.usage()
-	if err != nil {
-		return figures, err
-	}
-	// To wrk, a 401 or a 503 is as good a refusal as a 429.
-	if err := r.expect(ctx, r.workload.status(), 0, min(r.tenants, connections)); err != nil {
-		return figures, err
-	}
-	return proxyFigures{
-		CPUMicros:     float64((after.cpu - before.cpu).Microseconds()) / float64(got.Requests),
-		PerSecond:     float64(got.Requests) * 1e6 / float64(got.Micros),
-		ResidentBytes: float64(loaded.residentBytes),
-		RedisMicros:   float64((redisAfter.cpu - redisBefore.cpu).Microseconds()) / float64(got.Requests),
-	}, nil
-}
-
-func (r *rig) usage() (all, redis usage, err error) {
-	if all, err = usageOf(r.charged); err == nil {
-		redis, err = usageOf(r.itsRedis)
-	}
-	return all, redis, err
-}
-
-// loadAndSettle also returns the usage at the moment that the load ended.
-func (r *rig) loadAndSettle(ctx context.Context, length time.Duration) (got tally, loaded usage, err error) {
-	if got, err = r.load(ctx, length); err != nil {
-		return got, loaded, err
-	}
-	if loaded, err = usageOf(r.charged); err != nil {
-		return got, loaded, err
-	}
-	return got, loaded, errors.Join(r.workload.check(got), pause(ctx, settle))
-}
-
-// write puts a file in the rig's folder and returns its path.
-func (r *rig) write(name, format string, args ...any) string {
-	path := filepath.Join(r.dir, name)
-	r.unwritten = errors.Join(r.unwritten, os.WriteFile(path, fmt.Appendf(nil, format, args...), 0o600))
-	return path
 }
 
 // lookFor notes the programs' versions in the report, and names the first that is missing.
@@ -271,8 +197,8 @@ func (b *bench) lookFor(ctx context.Context, programs []program) (missing string
 		if _, err := exec.LookPath(p.path); err != nil {
 			return p.path + " is not on the PATH"
 		}
-		if p.versionFlag != "" {
-			b.report.Machine.Versions[filepath.Base(p.path)] = p.version(ctx)
+		if name := filepath.Base(p.path); p.versionFlag != "" && b.report.Machine.Versions[name] == "" {
+			b.report.Machine.Versions[name] = p.version(ctx)
 		}
 	}
 	return ""

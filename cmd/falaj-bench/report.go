@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -17,6 +18,8 @@ type report struct {
 	Decisions []decisionResult `json:"decisions,omitempty"`
 	Memory    []memoryResult   `json:"memory,omitempty"`
 	Proxies   []proxyResult    `json:"proxies,omitempty"`
+	Latency   []latencyResult  `json:"latency,omitempty"`
+	Scale     *scaleResult     `json:"scale,omitempty"`
 	Paid      []paidResult     `json:"paid,omitempty"`
 	Targets   []target         `json:"targets,omitempty"`
 	Failures  []string         `json:"failures,omitempty"`
@@ -59,6 +62,11 @@ const (
 	decisionGoalAllocations = 0.01
 	counterGoalBytes        = 100
 	paidGoalPerSecond       = 5000
+	hopGoalTimes            = 9
+	// busyGoalCores is of two.
+	busyGoalCores                                 = 1.8
+	crowdGoalTimes, crowdGoalMB, readyGoalSeconds = 1.25, 600, 5
+	idleGoalMB, idleGoalPercent                   = 40, 0.5
 	// sharedRival is the peer that should need no less CPU than Falaj with Redis.
 	sharedRival = "nginx-redis"
 )
@@ -87,12 +95,83 @@ func (r *report) judge() {
 				continue
 			}
 			r.compare(p, falajName, "× Falaj's", goal)
-			if p.Name == sharedRival && slices.ContainsFunc(r.Proxies, func(p proxyResult) bool { return p.Name == falajRedisName }) {
+			if p.Name == sharedRival && !w.refused && slices.ContainsFunc(r.Proxies, func(p proxyResult) bool { return p.Name == falajRedisName }) {
 				r.compare(p, falajRedisName, "× that of Falaj with Redis", 1)
 			}
 		}
 	}
+	r.judgeEmbedded()
+	r.judgeCores()
+	r.judgeLatency()
+	r.judgeScale()
 	r.judgePaid()
+}
+
+// figures are nil for a contender that was not measured.
+func (r *report) figures(workload, name string) *proxyFigures {
+	for _, p := range r.Proxies {
+		if p.Workload == workload && p.Name == name {
+			return p.Median
+		}
+	}
+	return nil
+}
+
+// judgeEmbedded has no figure if the middleware's cost was lost in the noise of the service's.
+func (r *report) judgeEmbedded() {
+	if !slices.ContainsFunc(r.Proxies, func(p proxyResult) bool { return p.Workload == embeddedWorkload }) {
+		return
+	}
+	t := target{What: "CPU of an extra hop through bare nginx", Unit: "× what the middleware adds", Goal: hopGoalTimes, AtLeast: true}
+	alone, with, extra := r.figures(embeddedWorkload, serviceName), r.figures(embeddedWorkload, embeddedName), r.figures(embeddedWorkload, hopName)
+	if alone != nil && with != nil && extra != nil && with.CPUMicros > alone.CPUMicros {
+		t = t.against(extra.CPUMicros / (with.CPUMicros - alone.CPUMicros))
+	}
+	r.Targets = append(r.Targets, t)
+}
+
+func (r *report) judgeCores() {
+	for _, w := range workloads {
+		if ours := r.figures(w.name, falajName); w.bothCores && ours != nil {
+			r.Targets = append(r.Targets, target{What: "Cores busy with Falaj, its load and its upstream", Unit: "of 2", Goal: busyGoalCores, AtLeast: true}.against(ours.BusyCores))
+		}
+	}
+}
+
+// addedMillis is how far a contender's p99 is above that with no proxy.
+func (r *report) addedMillis(name string) (added float64, known bool) {
+	p99 := map[string]float64{}
+	for _, l := range r.Latency {
+		p99[l.Name] = l.P99Millis
+	}
+	return p99[name] - p99[directName], p99[name] > 0 && p99[directName] > 0
+}
+
+func (r *report) judgeLatency() {
+	if r.Latency == nil {
+		return
+	}
+	t := target{What: "Added latency at p99", Unit: "× Traefik's", Goal: 1}
+	ours, measured := r.addedMillis(falajName)
+	if theirs, known := r.addedMillis(latencyRival); measured && known && theirs > 0 {
+		t = t.against(ours / theirs)
+	}
+	r.Targets = append(r.Targets, t)
+}
+
+func (r *report) judgeScale() {
+	s := r.Scale
+	if s == nil {
+		return
+	}
+	crowd := fmt.Sprintf("%d tenants: ", s.Crowd.Tenants)
+	r.Targets = append(r.Targets,
+		target{What: crowd + "CPU a request", Unit: fmt.Sprintf("× that with %d", s.Usual.Tenants), Goal: crowdGoalTimes}.against(s.Crowd.CPUMicros/s.Usual.CPUMicros),
+		target{What: crowd + "resident, at the peak", Unit: "MB", Goal: crowdGoalMB}.against(s.Crowd.PeakBytes/1e6),
+		target{What: crowd + "ready after a clean stop", Unit: "s", Goal: readyGoalSeconds}.against(s.AfterStopSeconds),
+		target{What: crowd + "ready after kill -9", Unit: "s", Goal: readyGoalSeconds}.against(s.AfterCrashSeconds),
+		target{What: "Idle: resident", Unit: "MB", Goal: idleGoalMB}.against(s.IdleResidentBytes/1e6),
+		target{What: "Idle: CPU", Unit: "% of a core", Goal: idleGoalPercent}.against(s.IdleCPUPercent))
 }
 
 func (r *report) compare(p proxyResult, ours, unit string, goal float64) {
@@ -118,10 +197,8 @@ func (r *report) judgePaid() {
 
 // times is a contender's CPU per request over that of the one named, in the same workload.
 func (r *report) times(p proxyResult, name string) (times float64, known bool) {
-	for _, ours := range r.Proxies {
-		if ours.Name == name && ours.Workload == p.Workload && ours.Median != nil && p.Median != nil {
-			return p.Median.CPUMicros / ours.Median.CPUMicros, true
-		}
+	if ours := r.figures(p.Workload, name); ours != nil && p.Median != nil {
+		return p.Median.CPUMicros / ours.CPUMicros, true
 	}
 	return 0, false
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -23,6 +24,40 @@ func allowedCores() (cores []int, err error) {
 	return cores, err
 }
 
+// keepToCore moves this program's threads, and so those that they start, to one core.
+func keepToCore(core int) (release func(), err error) {
+	var before, one unix.CPUSet
+	one.Set(core)
+	if err := unix.SchedGetaffinity(0, &before); err != nil {
+		return nil, err
+	}
+	move := func(to *unix.CPUSet) error {
+		threads, err := procfs.AllThreads(os.Getpid())
+		for _, thread := range threads {
+			_ = unix.SchedSetaffinity(thread.PID, to) // It may have ended.
+		}
+		return err
+	}
+	// One processor is for the goroutine that sleepUntil holds.
+	processors := runtime.GOMAXPROCS(2)
+	return func() {
+		_ = move(&before) // The same call has worked once.
+		runtime.GOMAXPROCS(processors)
+	}, move(&one)
+}
+
+// sleepUntil is finer than Go's timers, which round up to a millisecond.
+func sleepUntil(at time.Time) {
+	for time.Until(at) > 0 {
+		_ = unix.Nanosleep(new(unix.NsecToTimespec(int64(time.Until(at)))), nil) // If it is interrupted, it goes round.
+	}
+}
+
+const (
+	startProfile = syscall.SIGUSR1
+	stopProfile  = syscall.SIGUSR2
+)
+
 // tieToParent has the kernel end a child even if this process is killed outright.
 func tieToParent(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
 
@@ -41,6 +76,9 @@ func usageOf(processes []*process) (total usage, err error) {
 		}
 		total.cpu += time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime) * time.Second / ticksPerSecond
 		total.residentBytes += int64(stat.ResidentMemory())
+		if status, err := proc.NewStatus(); err == nil {
+			total.peakBytes += int64(status.VmHWM)
+		}
 	}
 	for _, p := range processes {
 		select {

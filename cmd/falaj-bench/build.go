@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	falajPackage = "github.com/falaj-gateway/falaj/cmd/falaj"
+	// releaseProfile guides the compiler, if that package's folder has it.
+	releaseProfile = "release.pgo"
+	// profileTag adds to Falaj the code that writes profiles, which no release has.
+	profileTag = "falaj_profile"
+)
+
+func goCommand(ctx context.Context, args ...string) (string, error) {
+	command := exec.CommandContext(ctx, "go", args...)
+	command.Env = append(os.Environ(), "CGO_ENABLED=0")
+	said, err := command.Output()
+	if failed, is := errors.AsType[*exec.ExitError](err); is {
+		err = fmt.Errorf("go %s: %w: %s", args[0], err, failed.Stderr)
+	}
+	return strings.TrimSpace(string(said)), err
+}
+
+// buildFalaj builds the binary as a release does.
+func (b *bench) buildFalaj(ctx context.Context) error {
+	folder, err := goCommand(ctx, "list", "-f", "{{.Dir}}", falajPackage)
+	if err != nil {
+		return fmt.Errorf("falaj cannot be built; run this in a clone of its repository: %w", err)
+	}
+	binary, choice := filepath.Join(b.scratch, falajName), "-pgo=off"
+	if b.Profile != "" {
+		choice = "-tags=" + profileTag
+	} else if _, err := os.Stat(filepath.Join(folder, releaseProfile)); err == nil {
+		choice = "-pgo=" + filepath.Join(folder, releaseProfile)
+		b.report.Machine.Versions[falajName] += " with " + releaseProfile
+	}
+	b.say("building falaj with %s", choice)
+	if _, err := goCommand(ctx, "build", "-trimpath", "-ldflags=-s -w", choice, "-o", binary, falajPackage); err != nil {
+		return err
+	}
+	b.Binary = binary
+	return nil
+}
+
+// profile has Falaj profile itself until the function that it returns is called, if the run gathers profiles.
+func (r *rig) profile() (stop func()) {
+	if r.profiles == "" || !r.contender.ours {
+		return func() {}
+	}
+	// A signal fails only for a process that has ended, which the round reports.
+	_ = r.server.cmd.Process.Signal(startProfile)
+	return func() {
+		_ = r.server.cmd.Process.Signal(stopProfile)
+		time.Sleep(settle)
+	}
+}
+
+// mergeProfiles joins the profiles of all rounds in one file.
+func (b *bench) mergeProfiles(ctx context.Context) error {
+	rounds, _ := filepath.Glob(filepath.Join(b.scratch, "*.pprof")) // A pattern that is wrong finds none.
+	if len(rounds) == 0 {
+		return errors.New("no round left a profile; give --parts proxy, and no --binary unless it was built with -tags=" + profileTag)
+	}
+	_, err := goCommand(ctx, append([]string{"tool", "pprof", "-proto", "-symbolize=none", "-output", b.Profile}, rounds...)...)
+	return err
+}
