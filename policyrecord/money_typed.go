@@ -109,6 +109,8 @@ func currencyNamed(name string) (code string, known bool) {
 	return abbreviated[name], name == "" || abbreviated[name] != ""
 }
 
+const dailyWords, monthlyWords = "day d يوم اليوم", "month mo شهر الشهر"
+
 var perCycle = regexp.MustCompile(`(?i)^(.+?) ?(?:/| per | a | في ) ?(\pL+)$`)
 
 // cutCycle splits "200.00/month" into its amount and its cycle.
@@ -117,10 +119,10 @@ func cutCycle(text string) (string, Cycle, bool) {
 	if match == nil {
 		return "", "", false
 	}
-	switch strings.ToLower(match[2]) {
-	case "day", "d", "يوم", "اليوم":
+	switch {
+	case isAmong(match[2], dailyWords):
 		return match[1], Daily, true
-	case "month", "mo", "شهر", "الشهر":
+	case isAmong(match[2], monthlyWords):
 		return match[1], Monthly, true
 	}
 	return "", "", false

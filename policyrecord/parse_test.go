@@ -219,7 +219,7 @@ func TestStarterIsValidWithItsExamplesToo(t *testing.T) {
 	for i, line := range lines {
 		indent, example, _ := strings.Cut(line, "# ")
 		key, _, isSetting := strings.Cut(strings.TrimLeft(example, " "), ":")
-		if strings.TrimSpace(indent) == "" && (isSetting && !strings.Contains(key, " ") || strings.HasPrefix(key, "- ")) {
+		if strings.TrimSpace(indent) == "" && key != "yaml-language-server" && (isSetting && !strings.Contains(key, " ") || strings.HasPrefix(key, "- ")) {
 			lines[i] = indent + strings.Replace(example, "64 hex digits", strings.Repeat("a", 64), 1)
 		}
 	}

@@ -63,23 +63,36 @@ func badQuantity(code, text string) *Problem {
 	return problem(code, Args{"Value": quoted(text)})
 }
 
+var timeUnits = []struct {
+	length time.Duration
+	words  string
+}{
+	{time.Millisecond, "ms millisecond milliseconds"},
+	{time.Second, "s sec secs second seconds ث ثانية ثوان ثواني"},
+	{time.Minute, "m min mins minute minutes د دقيقة دقائق"},
+	{time.Hour, "h hr hrs hour hours س ساعة ساعات"},
+	{day, "d day days يوم أيام"},
+	{7 * day, "w week weeks أسبوع"},
+}
+
+// isAmong reports whether word, in any letter case, is one of words, which spaces part.
+func isAmong(word, words string) bool {
+	for known := range strings.FieldsSeq(words) {
+		if strings.EqualFold(word, known) {
+			return true
+		}
+	}
+	return false
+}
+
 func timeUnit(word string) (time.Duration, bool) {
 	if word == "M" { // a minute to some, a month to others
 		return 0, false
 	}
-	switch strings.ToLower(word) {
-	case "ms", "millisecond", "milliseconds":
-		return time.Millisecond, true
-	case "s", "sec", "secs", "second", "seconds", "ث", "ثانية", "ثوان", "ثواني":
-		return time.Second, true
-	case "m", "min", "mins", "minute", "minutes", "د", "دقيقة", "دقائق":
-		return time.Minute, true
-	case "h", "hr", "hrs", "hour", "hours", "س", "ساعة", "ساعات":
-		return time.Hour, true
-	case "d", "day", "days", "يوم", "أيام":
-		return day, true
-	case "w", "week", "weeks", "أسبوع":
-		return 7 * day, true
+	for _, unit := range timeUnits {
+		if isAmong(word, unit.words) {
+			return unit.length, true
+		}
 	}
 	return 0, false
 }

@@ -12,6 +12,8 @@ type Setup struct {
 	GlobalCounters bool
 	// NeedsUpstream is set for a server that can do nothing with a request but forward it.
 	NeedsUpstream bool
+	// Getenv reads the secrets that a policy names. With none, they are not looked for.
+	Getenv func(name string) string
 }
 
 // On returns the policy as a server with that setup runs it: Unkept and CheckOverride then refuse
@@ -30,7 +32,7 @@ func (p *Policy) Unkept() (problems Problems) {
 	for _, path := range p.CountsGlobally() {
 		problems = append(problems, p.checkCounted(Global).at(path)...)
 	}
-	return problems
+	return append(problems, p.unsetSecrets()...)
 }
 
 // CountsGlobally lists the settings that ask for one allowance across deployments.

@@ -39,10 +39,8 @@ var (
 func sizeUnit(word string) (int64, bool) {
 	word = strings.ReplaceAll(word, " ", "")
 	for _, unit := range sizeUnits {
-		for known := range strings.FieldsSeq(unit.words) {
-			if strings.EqualFold(word, known) {
-				return unit.bytes, true
-			}
+		if isAmong(word, unit.words) {
+			return unit.bytes, true
 		}
 	}
 	return 1, word == ""

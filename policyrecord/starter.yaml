@@ -1,4 +1,6 @@
 # A Falaj policy. Check it with `falaj check FILE` and run it with `falaj serve --config FILE`.
+# To have your editor complete and check it, run `falaj schema > policy.schema.json` in its folder.
+# yaml-language-server: $schema=policy.schema.json
 
 deployment:
   # The API behind the gateway. This is the only required setting.

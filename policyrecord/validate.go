@@ -63,7 +63,7 @@ func (p *Policy) validateSection(found *findings, section string) {
 
 func (p *Policy) validateIdentity(found *findings) {
 	if jwt := p.Identity.JWT; jwt != nil {
-		if u, err := url.Parse(jwt.JWKSURL); err == nil && u.Scheme == "http" && !isLoopback(u.Hostname()) {
+		if u, err := url.Parse(blankSecrets(jwt.JWKSURL)); err == nil && u.Scheme == "http" && !isLoopback(u.Hostname()) {
 			found.report("identity.jwt.jwks_url", problem("needs_https", nil))
 		}
 	}

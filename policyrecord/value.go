@@ -70,7 +70,7 @@ func (f Field) parseOne(text string) (string, *Problem) {
 		return "", problem("too_long", Args{"Max": int64(maxValueBytes / utf8.UTFMax)})
 	case !utf8.ValidString(text):
 		return "", problem("not_utf8", nil)
-	case strings.Contains(text, "${"):
+	case strings.Contains(text, "${") && !f.Type.holdsSecrets():
 		return "", problem("environment", nil)
 	}
 	// Copying from a right-to-left page brings invisible marks along.
@@ -78,7 +78,11 @@ func (f Field) parseOne(text string) (string, *Problem) {
 	if text == "" {
 		return "", nil
 	}
-	canonical, p := f.parseTyped(text)
+	parse := f.parseTyped
+	if f.Type.holdsSecrets() {
+		parse = f.parseFetched
+	}
+	canonical, p := parse(text)
 	if p != nil {
 		return "", p
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/locales"
@@ -19,23 +20,25 @@ import (
 )
 
 type commands struct {
-	Demo      demoCommand      `cmd:"" help:"Run a sample API behind the gateway, in a temporary folder."`
-	Serve     serveCommand     `cmd:"" help:"Run the gateway and the console."`
-	Init      initCommand      `cmd:"" help:"Print a commented starter policy file, in observe mode."`
-	Check     checkCommand     `cmd:"" help:"Validate a policy file, offline."`
-	Limits    limitsCommand    `cmd:"" help:"Print a page of a policy file's limits, to publish for callers."`
-	Diff      diffCommand      `cmd:"" help:"Show what applying a policy file would change on a running server."`
-	Apply     applyCommand     `cmd:"" help:"Apply to a running server what has changed in a policy file."`
-	Rollback  rollbackCommand  `cmd:"" help:"Restore the policy version before the live one."`
-	Export    exportCommand    `cmd:"" help:"Print a running server's policy as a policy file."`
-	Tenants   tenantsCommand   `cmd:"" help:"Manage a running server's tenants."`
-	Explain   explainCommand   `cmd:"" help:"Say why a request, or a tenant at some time, was refused."`
-	Usage     usageCommand     `cmd:"" help:"Export a running server's usage, for invoicing."`
-	Reconcile reconcileCommand `cmd:"" help:"Compare a provider's statement with the ledger; exit 3 if differences remain."`
-	Backup    backupCommand    `cmd:"" help:"Write everything to one verified file, from a running server or from its stores."`
-	Restore   restoreCommand   `cmd:"" help:"Put a backup into a data folder, or into PostgreSQL and Redis."`
-	User      userCommand      `cmd:"" help:"Manage the console's users."`
-	Version   versionCommand   `cmd:"" help:"Print the version."`
+	Demo       demoCommand       `cmd:"" help:"Run a sample API behind the gateway, in a temporary folder."`
+	Serve      serveCommand      `cmd:"" help:"Run the gateway and the console."`
+	Init       initCommand       `cmd:"" help:"Print a commented starter policy file, in observe mode."`
+	Check      checkCommand      `cmd:"" help:"Validate a policy file, offline."`
+	Schema     schemaCommand     `cmd:"" help:"Print a JSON Schema of the policy file, for editors."`
+	Limits     limitsCommand     `cmd:"" help:"Print a page of a policy file's limits, to publish for callers."`
+	Diff       diffCommand       `cmd:"" help:"Show what applying a policy file would change on a running server."`
+	Apply      applyCommand      `cmd:"" help:"Apply to a running server what has changed in a policy file."`
+	Rollback   rollbackCommand   `cmd:"" help:"Restore the policy version before the live one."`
+	Export     exportCommand     `cmd:"" help:"Print a running server's policy as a policy file."`
+	Tenants    tenantsCommand    `cmd:"" help:"Manage a running server's tenants."`
+	Explain    explainCommand    `cmd:"" help:"Say why a request, or a tenant at some time, was refused."`
+	Usage      usageCommand      `cmd:"" help:"Export a running server's usage, for invoicing."`
+	Reconcile  reconcileCommand  `cmd:"" help:"Compare a provider's statement with the ledger; exit 3 if differences remain."`
+	Backup     backupCommand     `cmd:"" help:"Write everything to one verified file, from a running server or from its stores."`
+	Restore    restoreCommand    `cmd:"" help:"Put a backup into a data folder, or into PostgreSQL and Redis."`
+	User       userCommand       `cmd:"" help:"Manage the console's users."`
+	Completion completionCommand `cmd:"" help:"Print the script that completes commands in a shell."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
 }
 
 // exitStatus ends the program with that status, its reason having been printed already.
@@ -54,13 +57,16 @@ func run() int {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	parsed := kong.Parse(&commands{},
+	parser := kong.Must(&commands{},
 		kong.Name("falaj"),
 		kong.Description("An API gateway that makes limits an operating contract."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.BindSingletonProvider(english),
 	)
-	err := parsed.Run()
+	kongplete.Complete(parser) // It answers and exits if a shell is asking.
+	parsed, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
+	err = parsed.Run()
 	if status, reported := errors.AsType[exitStatus](err); reported || err == nil {
 		return int(status)
 	}

@@ -98,6 +98,8 @@ func TestEveryProblemHasWords(t *testing.T) {
 	spending := parse(t, read(t, "policyrecord/testdata/spending.yaml"))
 	problems = slices.Concat(problems, switchedOff, spending.On(policyrecord.Setup{}).Unkept(), parse(t, minimal).WarningsAfter(spending),
 		policyrecord.Settings{}.Set("classes.a.spend.models", "a input=1\nb input=1 input=1\nc input=1 output=1\nc input=1 output=1"))
+	secret := parse(t, `identity: {lookup: {url: "https://example.com?key=${FALAJ_SECRET_A}"}}`)
+	problems = append(problems, secret.On(policyrecord.Setup{Getenv: func(string) string { return "" }}).Unkept()...)
 	check, used := inBoth(t), map[string]bool{}
 	for _, problem := range problems {
 		used["problem."+problem.Code] = true

@@ -8,10 +8,13 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"os"
 	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
+
+	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 const (
@@ -130,7 +133,11 @@ func (e *endpoint) wait(ctx context.Context, done <-chan struct{}, trial bool) b
 }
 
 func (e *endpoint) read(ctx context.Context, header http.Header) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, e.url, nil)
+	address, err := policyrecord.FillSecrets(e.url, os.Getenv)
+	if err != nil {
+		return reply{}, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return reply{}, err
 	}

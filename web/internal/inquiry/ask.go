@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -35,7 +36,7 @@ func address(template string, o ledger.Operation) (string, error) {
 		}
 		template = strings.ReplaceAll(template, placeholder, strings.ReplaceAll(url.QueryEscape(value), "+", "%20"))
 	}
-	return template, nil
+	return policyrecord.FillSecrets(template, os.Getenv) // An escaped id cannot name one.
 }
 
 // ask returns Settled or Released only for a clear answer, and no state for any other.

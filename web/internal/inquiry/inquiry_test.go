@@ -51,3 +51,11 @@ func TestAnIDStaysData(t *testing.T) {
 		mu.Unlock()
 	}
 }
+
+func TestAnIDCannotNameASecret(t *testing.T) {
+	t.Setenv("FALAJ_SECRET_A", "key")
+	got, err := address("https://${FALAJ_SECRET_A}:@example.com/{operation}", ledger.Operation{ID: "${FALAJ_SECRET_A}"})
+	if got != "https://key:@example.com/%24%7BFALAJ_SECRET_A%7D" || err != nil {
+		t.Errorf("got %q and %v", got, err)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -144,7 +145,7 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	n.feed = records.NewFeed(n.Records)
-	setup := policyrecord.Setup{GlobalCounters: options.GlobalRedis != "", NeedsUpstream: !options.UpstreamOptional}
+	setup := policyrecord.Setup{GlobalCounters: options.GlobalRedis != "", NeedsUpstream: !options.UpstreamOptional, Getenv: os.Getenv}
 	if n.Publisher, err = publish.OpenOn(ctx, n.feed, n.Clock, setup); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -39,7 +40,11 @@ func New() *Poller {
 
 // Read polls a signal once.
 func (p *Poller) Read(ctx context.Context, signal policyrecord.Signal) (float64, pressure.Fault) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, signal.URL, nil)
+	address, err := policyrecord.FillSecrets(signal.URL, os.Getenv)
+	if err != nil {
+		return 0, pressure.FaultUnreachable
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return 0, pressure.FaultUnreachable
 	}
