@@ -3,6 +3,7 @@ version: "3"
 vars:
   # .ci/run reads this line.
   GOLANGCI_LINT: v2.15.0
+  NFPM: v2.48.0
 
 tasks:
   generate:
@@ -36,18 +37,46 @@ tasks:
     cmd: go run ./cmd/falaj-bench {{.CLI_ARGS}}
 
   release:
-    desc: Build static binaries and their checksums in dist/; VERSION=v1.2.3 overrides git's name for the commit
+    desc: Build archives, Debian packages and checksums in dist/; takes VERSION=v1.2.3 and TARGETS="linux/amd64 darwin/arm64"
     vars:
       RELEASE:
         sh: '{{if .VERSION}}echo {{shellQuote .VERSION}}{{else}}git describe --tags --always --dirty{{end}}'
+      TARGETS: '{{.TARGETS | default "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"}}'
+    preconditions:
+      - sh: '{{regexMatch "^[0-9A-Za-z][0-9A-Za-z.+-]*$" .RELEASE}}'
+        msg: A version has only letters, digits, dots, plus signs and hyphens, as v1.2.3 does.
+      - sh: '{{regexMatch "^( *(linux|darwin|windows)/(amd64|arm64)( +|$))+$" .TARGETS}}'
+        msg: A target is linux, darwin or windows, then /amd64 or /arm64. Put spaces between targets.
     cmds:
       - rm -rf dist
-      - for:
-          matrix:
-            OS: [linux, darwin, windows]
-            ARCH: [amd64, arm64]
-        cmd: >-
-          CGO_ENABLED=0 GOOS={{.ITEM.OS}} GOARCH={{.ITEM.ARCH}}
-          go build -trimpath -ldflags "-s -w -X main.release={{.RELEASE}}"
-          -o "dist/falaj_{{.RELEASE}}_{{.ITEM.OS}}_{{.ITEM.ARCH}}{{if eq .ITEM.OS "windows"}}.exe{{end}}" ./cmd/falaj
+      - for: {var: TARGETS}
+        task: release-target
+        vars: {RELEASE: "{{.RELEASE}}", GOOS: "{{dir .ITEM}}", GOARCH: "{{base .ITEM}}"}
+      - rm -r dist/work
       - cd dist && sha256sum falaj_* > SHA256SUMS
+
+  release-target:
+    internal: true
+    vars:
+      NAME: falaj_{{.RELEASE}}_{{.GOOS}}_{{.GOARCH}}
+      BINARY: dist/work/falaj{{if eq .GOOS "windows"}}.exe{{end}}
+      PROFILE:
+        sh: test -f cmd/falaj/release.pgo && echo cmd/falaj/release.pgo || echo off
+    cmds:
+      - >-
+        CGO_ENABLED=0 GOOS={{.GOOS}} GOARCH={{.GOARCH}}
+        go build -trimpath -pgo={{.PROFILE}} -ldflags "-s -w -X main.release={{.RELEASE}}" -o {{.BINARY}} ./cmd/falaj
+      # git writes both formats, with the commit's time and nobody's user name. The last prefix is that of HEAD's files.
+      - >-
+        git -c tar.umask=022 archive -o dist/{{.NAME}}.{{if eq .GOOS "windows"}}zip{{else}}tar.gz{{end}}
+        --prefix={{.NAME}}/completions/ $(printf -- '--add-file=%s ' cmd/falaj/completions/*)
+        --prefix={{.NAME}}/ --add-file={{.BINARY}} HEAD LICENSE README.md CHANGELOG.md docs
+      - |
+        if [ {{.GOOS}} = linux ]; then
+          # In Debian's order, 1.2.3~rc.1 comes before 1.2.3, and 1.2.3+4.gabcdef0 after it.
+          export DEB_VERSION=$(echo {{.RELEASE}} | sed -E 's/^v//; s/-([0-9]+)-g/+\1.g/; s/-/~/g; /^[0-9]+\./!s/^/0.0.0+/')
+          export DEB_ARCH={{.GOARCH}} DEB_MAINTAINER="$(git log -1 --format='%cn <%ce>')" SOURCE_DATE_EPOCH=$(git log -1 --format=%ct)
+          git log -1 --format="falaj ($DEB_VERSION) stable; urgency=medium%n%n  * Built from commit %h.%n%n -- %cn <%ce>  %cD" |
+            gzip -9n > dist/work/changelog.gz
+          go run github.com/goreleaser/nfpm/v2/cmd/nfpm@{{.NFPM}} package --config cmd/deploy/debian/nfpm.yaml --target dist/{{.NAME}}.deb
+        fi
