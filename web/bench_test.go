@@ -12,13 +12,12 @@ import (
 	"github.com/falaj-gateway/falaj/web"
 )
 
-// benchPolicy has each request meet three rates, and be billed.
-const benchPolicy = `
-classes:
-  reads:
-    routes: [GET /items]
-    limits: {tenant: {rate: 1000000000/min}, key: {rate: 1000000000/min}, deployment: {rate: 1000000000/min}}
-`
+// benchPolicies have each request meet one rate or three, and be billed.
+var benchPolicies = map[int]string{
+	1: `classes: {reads: {routes: [GET /items], limits: {tenant: {rate: 1000000000/min}}}}`,
+	3: `classes: {reads: {routes: [GET /items], limits: {
+  tenant: {rate: 1000000000/min}, key: {rate: 1000000000/min}, deployment: {rate: 1000000000/min}}}}`,
+}
 
 // discard keeps only the status.
 type discard struct {
@@ -49,29 +48,41 @@ func importTenants(b *testing.B, falaj *web.Falaj, count int) (keys []string) {
 // BenchmarkEmbedded times all that the middleware adds to a request, on real files: the key, the
 // limits, the request id, history, metrics, billing, and the headers both ways. Tenants call in turn.
 func BenchmarkEmbedded(b *testing.B) {
-	answer204 := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	for _, tenants := range []int{100, 10_000} {
-		for _, mount := range []string{"http", "echo"} {
-			b.Run(fmt.Sprintf("%s/tenants=%d", mount, tenants), func(b *testing.B) {
-				falaj := open(b, benchPolicy)
-				keys, handler := importTenants(b, falaj, tenants), falaj.Middleware(answer204)
-				if mount == "echo" {
-					e := echo.New()
-					e.Use(falaj.Echo)
-					e.GET("/items", echo.WrapHandler(answer204))
-					handler = e
-				}
-				request, answer := httptest.NewRequest("GET", "/items", nil), &discard{header: http.Header{}}
-				b.ReportAllocs()
-				for i := 0; b.Loop(); i++ {
-					clear(request.Header)
-					clear(answer.header)
-					request.Header["X-Api-Key"] = keys[i%len(keys):][:1]
-					if handler.ServeHTTP(answer, request); answer.status != http.StatusNoContent {
-						b.Fatal("refused with ", answer.status)
-					}
-				}
-			})
+	for _, mount := range []string{"http", "echo"} {
+		for _, tenants := range []int{100, 10_000} {
+			for _, rates := range []int{1, 3} {
+				b.Run(fmt.Sprintf("%s/tenants=%d/rates=%d", mount, tenants, rates), func(b *testing.B) {
+					benchmarkEmbedded(b, mount, tenants, benchPolicies[rates])
+				})
+			}
 		}
+	}
+}
+
+func benchmarkEmbedded(b *testing.B, mount string, tenants int, policy string) {
+	answer204 := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	falaj := open(b, policy)
+	keys, handler := importTenants(b, falaj, tenants), falaj.Middleware(answer204)
+	if mount == "echo" {
+		e := echo.New()
+		e.Use(falaj.Echo)
+		e.GET("/items", echo.WrapHandler(answer204))
+		handler = e
+	}
+	request, answer := httptest.NewRequest("GET", "/items", nil), &discard{header: http.Header{}}
+	call := func(i int) {
+		clear(request.Header)
+		clear(answer.header)
+		request.Header["X-Api-Key"] = keys[i%len(keys):][:1]
+		if handler.ServeHTTP(answer, request); answer.status != http.StatusNoContent {
+			b.Fatal("refused with ", answer.status)
+		}
+	}
+	for i := range keys { // The first request in each table of counters waits for the disk.
+		call(i)
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		call(i)
 	}
 }

@@ -36,6 +36,7 @@ type echoCall struct {
 	context echo.Context
 	next    echo.HandlerFunc
 	outer   *echo.Response
+	inner   echo.Response
 }
 
 func (call *echoCall) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -43,7 +44,8 @@ func (call *echoCall) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer c.SetRequest(c.Request())
 	defer c.SetResponse(call.outer)
 	c.SetRequest(r)
-	c.SetResponse(echo.NewResponse(w, c.Echo()))
+	call.inner = *echo.NewResponse(w, c.Echo())
+	c.SetResponse(&call.inner)
 	if err := call.next(c); err != nil {
 		begun := c.Response().Committed && c.Response().Status < http.StatusBadRequest
 		if c.Error(err); begun {

@@ -13,6 +13,11 @@ type Conn struct {
 	in, out direction
 	// turns is nil for a connection whose user decides when to give way.
 	turns *Turns
+	// watches and nudged are nil unless a server reads the connection.
+	watches *watches
+	nudged  chan struct{}
+	// readsBytes is set once a read of one byte has found it, and so may have been no watch.
+	readsBytes atomic.Bool
 	// spoke is set from a write until the next read begins.
 	spoke atomic.Bool
 }
@@ -26,6 +31,9 @@ func Wrap(tcp *net.TCPConn) *Conn {
 }
 
 func (c *Conn) Read(p []byte) (int, error) {
+	if len(p) == 1 && c.watches != nil && !c.readsBytes.Load() {
+		return c.watch(p)
+	}
 	// The peer has had no time to answer, so a read made at once would find nothing.
 	if c.spoke.Load() {
 		c.spoke.Store(false)
@@ -43,7 +51,13 @@ func (c *Conn) Write(p []byte) (int, error) {
 }
 
 // SetReadDeadline implements net.Conn.
-func (c *Conn) SetReadDeadline(t time.Time) error { return c.in.setDeadline(t) }
+func (c *Conn) SetReadDeadline(t time.Time) error {
+	err := c.in.setDeadline(t)
+	if c.in.interrupts(t) {
+		c.nudge()
+	}
+	return err
+}
 
 // SetWriteDeadline implements net.Conn.
 func (c *Conn) SetWriteDeadline(t time.Time) error { return c.out.setDeadline(t) }
@@ -76,7 +90,8 @@ func (c *Conn) SyscallConn() (syscall.RawConn, error) { return c.tcp.SyscallConn
 
 type listener struct {
 	*net.TCPListener
-	turns Turns
+	turns   Turns
+	watches watches
 }
 
 // Accepting returns a listener whose connections are Conns that take turns with each other.
@@ -88,6 +103,6 @@ func (l *listener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	c := Wrap(tcp)
-	c.turns = &l.turns
+	c.turns, c.watches, c.nudged = &l.turns, &l.watches, make(chan struct{}, 1)
 	return c, nil
 }

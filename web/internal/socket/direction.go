@@ -35,6 +35,15 @@ func (d *direction) setDeadline(t time.Time) error {
 	return nil
 }
 
+// interrupts recognises, without reading the clock, a deadline that is set to stop a transfer at once.
+func (d *direction) interrupts(t time.Time) bool { return !t.IsZero() && t.Before(d.opened) }
+
+func (d *direction) interrupted() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.interrupts(d.wanted)
+}
+
 func (d *direction) lateLocked() bool {
 	return !d.wanted.IsZero() && (d.armed.IsZero() || d.wanted.Before(d.armed))
 }
@@ -63,7 +72,7 @@ func (d *direction) begin() (err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {
-	case !d.wanted.IsZero() && d.wanted.Before(d.opened): // as is set to interrupt
+	case d.interrupts(d.wanted):
 		return os.ErrDeadlineExceeded
 	case d.spent || d.lateLocked():
 		err = d.armLocked()

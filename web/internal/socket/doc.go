@@ -3,5 +3,5 @@
 //
 // Invariants:
 //   - A Conn behaves as the net.Conn that it wraps, errors and deadlines included.
-//   - Nothing is buffered, and nothing waits for more work to come.
+//   - Nothing is buffered. Only a read of one byte is ever put off, and none after one has found data.
 package socket
