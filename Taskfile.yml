@@ -69,7 +69,7 @@ tasks:
       # git writes both formats, with the commit's time and nobody's user name. The last prefix is that of HEAD's files.
       - >-
         git -c tar.umask=022 archive -o dist/{{.NAME}}.{{if eq .GOOS "windows"}}zip{{else}}tar.gz{{end}}
-        --prefix={{.NAME}}/completions/ $(printf -- '--add-file=%s ' cmd/falaj/completions/*)
+        --prefix={{.NAME}}/completions/ --add-file=cmd/falaj/completions/falaj.{bash,zsh,fish}
         --prefix={{.NAME}}/ --add-file={{.BINARY}} HEAD LICENSE README.md CHANGELOG.md docs
       - |
         if [ {{.GOOS}} = linux ]; then
