@@ -123,13 +123,10 @@ func (t *historyTx) Scan(span blocks.Span, visit func(key, value []byte) bool) {
 		}
 		return
 	}
-	begin := cursor.Prev
-	if after, _ := cursor.Seek(span.To); after == nil || span.To == nil {
-		begin = cursor.Last
-	}
-	key, value := begin()
+	back := backward{cursor: cursor}
+	key, value := back.below(span.To)
 	for key != nil && bytes.Compare(key, span.From) >= 0 && visit(key, mustUnseal(value)) {
-		key, value = cursor.Prev()
+		key, value = back.previous()
 	}
 }
 

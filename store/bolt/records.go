@@ -235,12 +235,16 @@ func (t *recordsTx) Scan(span records.Span, visit func(string, []byte) (bool, er
 		return err
 	}
 	cursor := t.bucket.Cursor()
-	start, step := seekForward, cursor.Next
+	var key, sealed []byte
+	step := cursor.Next
 	if span.Reverse {
-		start, step = seekBackward, cursor.Prev
+		back := &backward{cursor: cursor}
+		key, sealed = back.below(endOf(span))
+		step = back.previous
+	} else {
+		key, sealed = seekForward(cursor, span)
 	}
-	prefix := []byte(span.Prefix)
-	for key, sealed := start(cursor, span); key != nil && bytes.HasPrefix(key, prefix); key, sealed = step() {
+	for prefix := []byte(span.Prefix); key != nil && bytes.HasPrefix(key, prefix); key, sealed = step() {
 		value, err := unsealRecord(key, sealed)
 		if err != nil {
 			return err
@@ -260,8 +264,8 @@ func seekForward(cursor *bbolt.Cursor, span records.Span) (key, value []byte) {
 	return key, value
 }
 
-func seekBackward(cursor *bbolt.Cursor, span records.Span) (key, value []byte) {
-	// end becomes the first key above the span, or empty if there is none.
+// endOf is the first key above a reverse span, or empty if there is none.
+func endOf(span records.Span) []byte {
 	end := []byte(span.Prefix)
 	for len(end) > 0 && end[len(end)-1] == 0xff {
 		end = end[:len(end)-1]
@@ -272,12 +276,7 @@ func seekBackward(cursor *bbolt.Cursor, span records.Span) (key, value []byte) {
 	if span.After != "" && (len(end) == 0 || span.After < string(end)) {
 		end = []byte(span.After)
 	}
-	if len(end) > 0 {
-		if above, _ := cursor.Seek(end); above != nil {
-			return cursor.Prev()
-		}
-	}
-	return cursor.Last()
+	return end
 }
 
 // sealRecord returns value followed by a checksum of key and value. bbolt has none of its own,

@@ -2,6 +2,7 @@
 package storetest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -273,6 +274,24 @@ func recordsScanLong(t *testing.T, store records.Store) {
 		}
 		return errors.Join(err, compareSpan(tx, records.Span{Prefix: "n/"}, model), compareSpan(tx, records.Span{Reverse: true}, model))
 	})
+	// Until the commit, an engine may keep the pages that deletions have emptied. The last run leaves nothing.
+	errUndo := errors.New("undo")
+	for _, run := range [][2]uint64{{3000, 5000}, {0, 2000}, {7000, 9000}, {0, 9000}} {
+		left := maps.Clone(model)
+		err := store.Update(t.Context(), nil, func(tx records.Tx) (err error) {
+			for n := run[0]; n < run[1]; n++ {
+				delete(left, records.Numbered("n/", n))
+				err = errors.Join(err, tx.Delete(records.Numbered("n/", n)))
+			}
+			for _, after := range []string{"", records.Numbered("n/", run[1])} {
+				err = errors.Join(err, compareSpan(tx, records.Span{After: after, Reverse: true}, left))
+			}
+			return cmp.Or(err, errUndo)
+		})
+		if !errors.Is(err, errUndo) {
+			t.Fatalf("with %d to %d deleted: %.200v", run[0], run[1], err)
+		}
+	}
 	visits := 0
 	err := store.View(t.Context(), func(r records.Reader) error {
 		return r.Scan(records.Span{}, func(key string, value []byte) (bool, error) {
