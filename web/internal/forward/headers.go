@@ -24,7 +24,7 @@ func hopByHop(name string) bool {
 func namedHopByHop(connection []string) map[string]bool {
 	var named map[string]bool
 	for name := range elements(connection) {
-		if strings.EqualFold(name, "keep-alive") || gatewayField(name) {
+		if strings.EqualFold(name, "keep-alive") || gatewayField(name) || admittedBy(http.CanonicalHeaderKey(name)) {
 			continue
 		}
 		if named == nil {
@@ -33,6 +33,17 @@ func namedHopByHop(connection []string) map[string]bool {
 		named[http.CanonicalHeaderKey(name)] = true
 	}
 	return named
+}
+
+// admittedBy reports whether the gateway has relied on the upstream's getting a header. Without
+// its Content-Type, for one, a body would be read in another way than it was inspected. RFC 9110
+// lets nobody name such a header in Connection.
+func admittedBy(name string) bool {
+	switch name {
+	case "Content-Type", "Content-Encoding", "Authorization", "X-Api-Key", "Cookie", "Idempotency-Key", "Accept-Encoding", "Cdn-Loop":
+		return true
+	}
+	return false
 }
 
 // gatewayField reports whether only the gateway may set or remove a field. CGI

@@ -143,3 +143,16 @@ func TestUnforwardableRequestsAreNotSent(t *testing.T) {
 	}
 	equal(t, "connections", upstream.opened.Load(), 0)
 }
+
+func TestConnectionRemovesNothingThatAdmissionWentBy(t *testing.T) {
+	onRoutes(t, everyUpstream, func(t *testing.T, r route) {
+		seen := make(chan http.Header, 1)
+		g := rigFor(t, r, func(_ http.ResponseWriter, r *http.Request) { seen <- r.Header })
+		names := []string{"Content-Type", "Content-Encoding", "Authorization", "X-Api-Key", "Cookie", "Idempotency-Key", "Accept-Encoding", "Cdn-Loop"}
+		g.dial().say("GET / HTTP/1.1\nHost: a\nConnection: " + strings.Join(names, ", ") + "\n" + strings.Join(names, ": v\n") + ": v\n\n")
+		got := receive(t, seen)
+		for _, name := range names {
+			equal(t, name, got.Get(name), "v")
+		}
+	})
+}
