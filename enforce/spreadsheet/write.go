@@ -18,14 +18,18 @@ func WriteRow(w *bufio.Writer, cells ...string) {
 	_, _ = w.WriteString(strings.Join(cells, ",") + "\r\n")
 }
 
-// formula also looks after a semicolon, where a spreadsheet of some regions starts a new cell
-// whatever the quotes.
-var formula = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠\t\r\n])`)
+// A spreadsheet of some regions ignores our quotes, and starts a new cell after a semicolon and a
+// new row after a line break.
+var (
+	formula      = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠\t\r\n])`)
+	laterFormula = regexp.MustCompile(`([\r\n])([ "\t]*[=+\-@＝＋－＠])`)
+)
 
 // Cell quotes text that someone else wrote, so that it stays text.
 func Cell(text string) string {
 	if text == "" {
 		return ""
 	}
-	return `"` + strings.ReplaceAll(formula.ReplaceAllString(WithoutMarks(text), "$1'$2"), `"`, `""`) + `"`
+	text = laterFormula.ReplaceAllString(formula.ReplaceAllString(WithoutMarks(text), "$1'$2"), "$1'$2")
+	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 }
