@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/falaj-gateway/falaj/store/bolt"
@@ -26,6 +28,23 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// guardFolder keeps the secrets in a data folder from the machine's other users and, if the folder
+// is new, out of any repository that it is made in. Opening the files says what else is wrong with it.
+func guardFolder(data string, log *slog.Logger) {
+	if !exists(data) && os.MkdirAll(data, 0o700) == nil {
+		_ = os.WriteFile(filepath.Join(data, ".gitignore"), []byte("*\n"), 0o600)
+	}
+	for _, name := range []string{recordsName, ledgerName, deliveriesName, historyName, countersName} {
+		path := filepath.Join(data, name+".db")
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o007 == 0 || runtime.GOOS == "windows" {
+			continue
+		}
+		if err := os.Chmod(path, 0o600); err != nil {
+			log.Warn("every user of this machine can read a data file; make it this user's alone", "cause", err)
+		}
+	}
+}
+
 // finishRestore puts the files of a committed restore in place. It can be repeated after a crash.
 func finishRestore(data string) error {
 	restored := filepath.Join(data, restoredFolder)
@@ -38,7 +57,7 @@ func finishRestore(data string) error {
 	}
 	err := errors.Join(append(errs, unlessAbsent(os.Remove(filepath.Join(data, replicaMark))), bolt.SyncFolder(data))...)
 	if err == nil {
-		err = errors.Join(unlessAbsent(os.Remove(restored)), bolt.SyncFolder(data))
+		err = errors.Join(os.RemoveAll(restored), bolt.SyncFolder(data))
 	}
 	if err != nil {
 		return fmt.Errorf("the files in %s could not be moved up into %s, which finishes a restore: %w", restored, data, err)

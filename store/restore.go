@@ -110,6 +110,7 @@ func (r *restoration) intoFolder(ctx context.Context, options Options) (err erro
 	if err := finishRestore(data); err != nil {
 		return err
 	}
+	guardFolder(data, options.Log)
 	defer func() { err = errors.Join(err, target.Close()) }()
 	hasData, err := target.holdFolder(ctx)
 	if err != nil {

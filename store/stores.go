@@ -111,9 +111,13 @@ func (s *Stores) open(ctx context.Context) (err error) {
 	if err := checkFlags(*o); err != nil {
 		return err
 	}
+	if o.Namespace != "" && o.Postgres == "" {
+		return errors.New("--namespace keeps nothing apart without shared stores: add --redis and --postgres, or leave it out and give each deployment its own --data")
+	}
 	if err := finishRestore(o.Data); err != nil {
 		return err
 	}
+	guardFolder(o.Data, o.Log)
 	if o.Postgres == "" {
 		if err = refuseReplicaFolder(o.Data); err == nil {
 			err = s.openFiles()
