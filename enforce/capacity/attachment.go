@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"mime"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,6 +27,14 @@ type File struct {
 	Content []byte
 }
 
+// FileType is what every attachment is served as, so that no browser shows or runs one.
+const FileType = "application/octet-stream"
+
+// Disposition is the Content-Disposition of a download.
+func (f File) Disposition() string {
+	return mime.FormatMediaType("attachment", map[string]string{"filename": f.Name})
+}
+
 // describe keeps the last part of the name, as text with nothing invisible in it.
 func (f File) describe() (*evidence.Attachment, error) {
 	name := strings.TrimSpace(strings.Map(func(r rune) rune {
@@ -38,15 +47,10 @@ func (f File) describe() (*evidence.Attachment, error) {
 	case strings.Trim(name, ".") == "" || utf8.RuneCountInString(name) > maxNameLength:
 		return nil, records.Invalid("attachment_name", records.Args{"Max": maxNameLength})
 	case len(f.Content) == 0 || len(f.Content) > MaxAttachmentBytes:
-		return nil, ErrAttachmentSize()
+		return nil, records.Invalid("attachment_size", records.Args{"Max": MaxAttachmentBytes >> 20})
 	}
 	digest := sha256.Sum256(f.Content)
 	return &evidence.Attachment{Name: name, Bytes: int64(len(f.Content)), SHA256: hex.EncodeToString(digest[:])}, nil
-}
-
-// ErrAttachmentSize is the refusal of a file that is empty or too large.
-func ErrAttachmentSize() error {
-	return records.Invalid("attachment_size", records.Args{"Max": MaxAttachmentBytes >> 20})
 }
 
 // Attachment returns the content that has a digest.

@@ -3,6 +3,7 @@ package capacity
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -24,6 +25,7 @@ type Observer struct {
 	Throughputs *pressure.Throughputs
 	Policy      func() *policyrecord.Policy
 
+	mu sync.Mutex
 	// since is when the work that is being counted began, and under the policy that was live then.
 	since time.Time
 	under *policyrecord.Policy
@@ -34,18 +36,21 @@ type Observer struct {
 // Start observes until stop is called, which stores the part of a window that has passed.
 func (o *Observer) Start(ctx context.Context) (stop func()) {
 	o.since, o.under = o.Clock.Now(), o.Policy()
-	untilNext := func() time.Duration { return o.Clock.Until(o.since.Truncate(Window).Add(Window)) }
+	untilNext := func() time.Duration {
+		now := o.Clock.Now()
+		return now.Truncate(Window).Add(Window).Sub(now)
+	}
 	timer, stopping, stopped := o.Clock.NewTimer(untilNext()), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
 		for {
 			select {
 			case <-timer.Chan():
-				o.flush(ctx)
+				o.Flush(ctx)
 				timer.Reset(untilNext())
 			case <-stopping:
 				timer.Stop()
-				o.flush(ctx)
+				o.Flush(ctx)
 				return
 			}
 		}
@@ -56,7 +61,10 @@ func (o *Observer) Start(ctx context.Context) (stop func()) {
 	}
 }
 
-func (o *Observer) flush(ctx context.Context) {
+// Flush stores the work since the last flush, in the window in which it began.
+func (o *Observer) Flush(ctx context.Context) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	now, policy := o.Clock.Now(), o.Policy()
 	start, took := o.since.Truncate(Window), now.Sub(o.since)
 	// A clock that stepped back would have a window counted twice. Round drops the monotonic reading.
@@ -81,7 +89,7 @@ func (o *Observer) flush(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
-	if err := Observe(ctx, o.Store, policy, now, start, done); err != nil {
+	if err := observe(ctx, o.Store, policy, now, start, done); err != nil {
 		o.Log.Warn("a minute of the upstream's work could not be stored, and is left out of its observed peak", "cause", err)
 	}
 }

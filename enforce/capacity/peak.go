@@ -84,8 +84,8 @@ func (p *peaks) highest(class string, now time.Time) (evidence.Capacity, bool) {
 	return seen, best.Units > 0
 }
 
-// Observe adds one replica's work, by class, to the window that began at start.
-func Observe(ctx context.Context, store records.Store, policy *policyrecord.Policy, now, start time.Time, done map[string]pressure.Work) error {
+// observe adds one replica's work, by class, to the window that began at start.
+func observe(ctx context.Context, store records.Store, policy *policyrecord.Policy, now, start time.Time, done map[string]pressure.Work) error {
 	return store.Update(ctx, []string{peakLock}, func(tx records.Tx) error {
 		if err := records.PrefetchUnder(tx, peakPrefix, slices.Collect(maps.Keys(done))); err != nil {
 			return err

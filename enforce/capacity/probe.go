@@ -31,7 +31,7 @@ type Probe struct {
 	Note            string          `json:"note,omitempty"`
 }
 
-// Supports is the rate that was really served in the best step before the first that did not hold.
+// Supports is the most that was really served, in the steps before the first that did not hold.
 // Its Rate is nil if there was none.
 func (p Probe) Supports() (load evidence.Load) {
 	for _, step := range p.Steps {
@@ -42,6 +42,9 @@ func (p Probe) Supports() (load evidence.Load) {
 		if units := min(perSecond*p.Weight, policyrecord.MaxUnits); units > 0 && (load.Rate == nil || units > load.Rate.Units) {
 			load.Rate = &policyrecord.Rate{Units: units, Period: time.Second}
 		}
+		if step.InProgress > 0 && (load.Concurrency == nil || step.InProgress > *load.Concurrency) {
+			load.Concurrency = &step.InProgress
+		}
 	}
 	return load
 }
@@ -51,7 +54,7 @@ func (p Probe) sound() bool {
 	return len(p.Steps) <= MaxSteps && len(p.Target) <= maxTarget && p.Target != "" && p.Weight > 0 &&
 		p.ObjectiveMillis > 0 && p.ObjectiveMillis <= policyrecord.MaxPeriod.Milliseconds() &&
 		!slices.ContainsFunc(p.Steps, func(s evidence.Step) bool {
-			return s.PerSecond < 1 || s.PerSecond > MaxPerSecond || s.Failed < 0 || s.Failed > s.Sent || s.P95Micros < 0 ||
+			return s.PerSecond < 1 || s.PerSecond > MaxPerSecond || s.Failed < 0 || s.Failed > s.Sent || s.P95Micros < 0 || s.InProgress > s.Sent ||
 				s.Sent > s.PerSecond*int64(MaxStep/time.Second) ||
 				s.Held && (s.Lagged || s.Millis < MinStep.Milliseconds() || !evidence.Holds(s.Sent, s.Failed, 0) || s.P95Micros > 1000*p.ObjectiveMillis)
 		})

@@ -58,8 +58,10 @@ type Step struct {
 	Held bool `json:"held"`
 	// Lagged says that the probe could not send that fast, so the step shows nothing.
 	Lagged bool `json:"lagged,omitempty"`
-	// Millis is how long the step took to send.
+	// Millis is how long the step's requests took to send or to be answered, whichever is longer.
 	Millis int64 `json:"ms"`
+	// InProgress is how many served requests were under way at a time, on average.
+	InProgress int64 `json:"in_progress,omitempty"`
 }
 
 // Attachment describes a file, whose content is stored under its digest.

@@ -84,6 +84,7 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 	ctx, d.stopTraffic = context.WithCancel(ctx)
 	d.traffic.Go(func() { playLive(ctx, n, cast) })
 	d.traffic.Go(func() { playSignal(ctx, n) })
+	d.traffic.Go(func() { playProbe(ctx, n) })
 	playWebhooks, err := startWebhooks(ctx, n, "http://"+apiPort.Addr().String())
 	if err != nil {
 		return err

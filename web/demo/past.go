@@ -163,6 +163,7 @@ func (p *past) happenings() map[time.Duration]func(context.Context) error {
 			return p.Tenants.Suspend(ctx, admin(), overdue, "The trial has ended.")
 		},
 		3 * time.Hour: p.compareStatement,
+		6 * day:       p.noteCapacity,
 		2 * time.Hour: func(ctx context.Context) error {
 			edit, err := p.edit("classes.reads.limits.tenant.rate", "10/min", "Give trial accounts more room.")
 			if err != nil {

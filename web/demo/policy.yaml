@@ -50,6 +50,7 @@ classes:
       pro: {tenant: {rate: 60/min, burst: 20}}
     outage: {action: fallback, for: 15m, reason: Cached reads are cheap.}
     objective: {p95: 300ms}
+    evidence: {supports: 900/s, note: "A made-up load test, on workers and database."}
     adaptive: {max: 1}
   writes:
     owner: platform@example.com

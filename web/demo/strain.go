@@ -29,6 +29,7 @@ func (p *past) playRush(ctx context.Context, start time.Time, ago time.Duration)
 	}
 	p.clock.playedNanos.Store(start.UnixNano())
 	p.Adapter.Round(ctx)
+	p.Peaks.Flush(ctx)
 	for i := range rushCalls {
 		at := start.Add(time.Duration(i) * time.Minute / rushCalls)
 		for _, id := range [...]string{reporter, shipper} {

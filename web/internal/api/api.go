@@ -35,6 +35,7 @@ func (a *api) registerAll() {
 	a.versionCalls()
 	a.draftCalls()
 	a.classCalls()
+	a.capacityCalls()
 	a.inventoryCalls()
 	a.limitsPageCalls()
 	a.tenantCalls()

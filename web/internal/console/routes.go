@@ -27,6 +27,7 @@ func (c *console) routes() []route {
 		c.explainRoutes(),
 		c.policyRoutes(),
 		c.healthRoutes(),
+		c.capacityRoutes(),
 		c.inventoryRoutes(),
 		c.limitsPageRoutes(),
 		c.startRoutes(),

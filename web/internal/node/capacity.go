@@ -11,11 +11,11 @@ import (
 
 func (n *Node) openCapacity(ctx context.Context, _ Options) error {
 	n.Capacity = &capacity.Shelf{Feed: n.feed, Clock: n.Clock, Policy: n.Publisher.PolicyIn}
-	observer := &capacity.Observer{
+	n.Peaks = &capacity.Observer{
 		Store: n.Records, Clock: n.Clock, Log: n.Log, Throughputs: &n.Gate.Throughputs,
 		Policy: func() *policyrecord.Policy { return n.Gate.Live().Policy },
 	}
-	stop := observer.Start(ctx)
+	stop := n.Peaks.Start(ctx)
 	n.closers = append(n.closers, func() error {
 		stop()
 		return nil

@@ -89,6 +89,7 @@ type Node struct {
 	Adapter *pressure.Adapter
 	// Capacity holds the evidence of what the upstream can take.
 	Capacity *capacity.Shelf
+	Peaks    *capacity.Observer
 	// Deliveries sends webhooks and mail.
 	Deliveries *delivery.Queue
 	Alerts     *alert.Watcher
