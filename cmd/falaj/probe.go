@@ -57,7 +57,7 @@ func (c *probeCommand) Run(ctx context.Context, printer *locales.Printer) error 
 		return err
 	}
 	options.Began = func(number, of int, perSecond int64) {
-		fmt.Fprintf(os.Stderr, "Step %d of %d, %d requests a second for %s: ", number, of, perSecond, policyrecord.FormatDuration(c.Step))
+		fmt.Fprintf(os.Stderr, "Step %d of %d, %d a second for %s: ", number, of, perSecond, policyrecord.FormatDuration(c.Step))
 	}
 	options.Ended = func(step evidence.Step) {
 		fmt.Fprintf(os.Stderr, "%d sent, %d not served, p95 %.1f ms. %s.\n", step.Sent, step.Failed, float64(step.P95Micros)/1000, phrase.StepOutcome(printer, step))

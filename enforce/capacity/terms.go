@@ -1,8 +1,6 @@
 package capacity
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"math/big"
 	"time"
 
@@ -11,7 +9,6 @@ import (
 
 // terms are the settings of a class on which a measurement of it depends.
 type terms struct {
-	// Upstream is a digest, since the URL may come from a secret.
 	Upstream  string        `json:"upstream"`
 	Objective time.Duration `json:"objective_ns"`
 	Weights   weights       `json:"weights"`
@@ -25,8 +22,7 @@ func upstreamOf(class *policyrecord.Class) string {
 	if class.Upstream == nil {
 		return ""
 	}
-	digest := sha256.Sum256([]byte(class.Upstream.String()))
-	return hex.EncodeToString(digest[:8])
+	return class.Upstream.String()
 }
 
 // holdFor says whether a measurement still speaks for a class, in the units of the class as it is live.

@@ -60,6 +60,7 @@ func TestSpendingLooksRightJustAfterAMonthsEnd(t *testing.T) {
 		t.Errorf("the statement is %+v", s)
 	}
 	checkAdvice(t, n)
+	checkCapacity(t, n)
 	if backlog := must(n.Ledger.Backlog(ctx)); backlog.Uncertain.Count != 3 || backlog.Pending.Count != 1 {
 		t.Errorf("the backlog is %+v", backlog)
 	}
