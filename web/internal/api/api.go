@@ -73,7 +73,11 @@ func New(n *node.Node) http.Handler {
 // a $schema member to every body.
 func config() huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", func(t reflect.Type, hint string) string {
-		return strings.TrimSuffix(huma.DefaultSchemaNamer(t, hint), "View")
+		name := strings.TrimSuffix(huma.DefaultSchemaNamer(t, hint), "View")
+		if strings.HasSuffix(t.PkgPath(), "/evidence") { // Its names, such as Step, are too plain to be unique.
+			return "Evidence" + name
+		}
+		return name
 	})
 	schemas.RegisterTypeAlias(reflect.TypeFor[huma.ErrorModel](), reflect.TypeFor[problem]())
 	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshalStrictly}
