@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ func (s *Stores) openCounters(ctx context.Context) (err error) {
 	}
 	global := deployment
 	if s.options.GlobalRedis != "" {
-		if s.GlobalRedis, err = s.dialRedis(ctx, "--global-redis", s.options.GlobalRedis, globalNamespace, s.vet(globalSetup)); err != nil {
+		if s.GlobalRedis, err = s.dialRedis(ctx, "--global-redis", s.options.GlobalRedis, cmp.Or(s.options.GlobalNamespace, globalNamespace), s.vet(globalSetup)); err != nil {
 			return err
 		}
 		global = s.GlobalRedis
@@ -38,7 +39,7 @@ func (s *Stores) openCounters(ctx context.Context) (err error) {
 func (s *Stores) openLocalCounters() (err error) {
 	o := &s.options
 	s.local, err = bolt.OpenCounters(s.file(countersName), bolt.CounterOptions{
-		Clock: o.Clock, Log: o.Log, Timeout: o.Timeout, Fault: o.Fault, OnOutage: o.OnOutage,
+		Clock: o.Clock, Log: o.Log, Timeout: o.Timeout, Fault: o.counterFault(), OnOutage: o.OnOutage,
 	})
 	if err != nil {
 		return err
@@ -59,7 +60,7 @@ func (s *Stores) dialRedis(ctx context.Context, flag, url, namespace string, vet
 	o := &s.options
 	counters, err := redis.Open(ctx, redis.Options{
 		URL: url, Namespace: namespace, Clock: o.Clock, Log: o.Log, Timeout: o.Timeout, TestClock: o.TestClock,
-		Replica: o.Name, Replicas: s.countReplicas, OnOutage: o.OnOutage, Vet: vet, Fault: o.Fault,
+		Replica: o.Name, Replicas: s.countReplicas, OnOutage: o.OnOutage, Vet: vet, Fault: o.counterFault(),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)

@@ -43,6 +43,8 @@ type Options struct {
 	GlobalRedis string
 	// Namespace keeps apart the deployments that use one Redis or one PostgreSQL database.
 	Namespace string
+	// GlobalNamespace is set only by a rehearsal, to stay clear of the counters that real deployments share.
+	GlobalNamespace string
 
 	Clock clockwork.Clock
 	Log   *slog.Logger
@@ -57,6 +59,8 @@ type Options struct {
 	// Fault, if set, runs before each write to the counters and the ledger, and may fail
 	// or stall it, to rehearse an outage.
 	Fault func() error
+	// CounterFault, if set, takes the place of Fault for the counters, so that they can fail alone.
+	CounterFault func() error
 	// Scratch does not wait for disks, for data that need not outlive a crash.
 	Scratch bool
 	// TestClock has Redis count by Clock instead of its own. Heartbeats then keep to real time, so

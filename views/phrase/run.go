@@ -3,7 +3,6 @@ package phrase
 import (
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -75,12 +74,12 @@ func Scenario(p *locales.Printer, s evidence.Scenario, currency string) Scenario
 	}
 	for _, f := range s.Findings {
 		words.Findings = append(words.Findings, FindingWords{
-			Class: f.Class, Caller: runCaller(p, f.Args), Text: p.Text("accept.finding."+f.Code, runArgs(p, f.Remark)),
+			Class: f.Class, Caller: runCaller(p, f.Args), Text: findingText(p, f.Remark, currency),
 			Expected: expected(p, f, currency), Observed: measured(p, f.Unit, f.Observed, currency), Holds: f.Holds(),
 		})
 	}
 	for _, remark := range s.Remarks {
-		text := p.Text("accept.remark."+remark.Code, runArgs(p, remark))
+		text := p.Text("accept.remark."+remark.Code, runArgs(p, remark, currency))
 		args := locales.Args{"Class": isolated(p, remark.Class), "Caller": runCaller(p, remark.Args), "Remark": text}
 		if args["Caller"] != "" {
 			text = p.Text("accept.about_caller", args)
@@ -92,25 +91,37 @@ func Scenario(p *locales.Printer, s evidence.Scenario, currency string) Scenario
 	return words
 }
 
+func findingText(p *locales.Printer, about evidence.Remark, currency string) string {
+	args := runArgs(p, about, currency)
+	text := p.Text("accept.finding."+about.Code, args)
+	for _, addition := range [][2]string{{"Preloaded", "accept.after_preload"}, {"Limit", "accept.of_limit"}} {
+		if args["Text"] = text; about.Args[addition[0]] != "" {
+			text = p.Text(addition[1], args)
+		}
+	}
+	return text
+}
+
 func runCaller(p *locales.Printer, args map[string]string) string {
 	if args["Caller"] == "" {
 		return ""
 	}
-	return p.Text("accept.caller."+args["Caller"], locales.Args{"Name": isolated(p, args["Name"])})
+	caller := p.Text("accept.caller."+args["Caller"], locales.Args{"Name": isolated(p, args["Name"])})
+	if weight, err := strconv.ParseInt(args["Weight"], 10, 64); err == nil {
+		return series(p, []string{caller, p.Text("accept.caller.weight", locales.Args{"Number": p.Number(weight)})})
+	}
+	return caller
 }
 
-// runArgs writes each argument as its name says: a stored remark has only text.
-func runArgs(p *locales.Printer, remark evidence.Remark) locales.Args {
+// runArgs writes each argument as its name says, since a stored remark has only text.
+func runArgs(p *locales.Printer, remark evidence.Remark, currency string) locales.Args {
 	args := make(locales.Args, len(remark.Args))
 	for name, value := range remark.Args {
-		number, _ := strconv.ParseInt(value, 10, 64)
-		switch name {
-		case "Number", "Most":
+		switch number, _ := strconv.ParseInt(value, 10, 64); name {
+		case "Number", "Most", "Preloaded":
 			args[name] = p.Number(number)
-		case "Millis":
-			args[name] = DurationAfter(p, time.Duration(number)*time.Millisecond)
 		case "Limit":
-			args[name] = runLimit(p, value)
+			args[name] = runLimit(p, remark.Args, currency)
 		default:
 			args[name] = isolated(p, value)
 		}
@@ -118,12 +129,26 @@ func runArgs(p *locales.Printer, remark evidence.Remark) locales.Args {
 	return args
 }
 
-// runLimit names a limit that is given as "level.scope", or by a word of its own.
-func runLimit(p *locales.Printer, name string) string {
-	if level, scope, found := strings.Cut(name, "."); found {
-		return Subject(p, policyrecord.Level(level), policyrecord.Scope(scope))
+// runLimit says whose a limit is, and how large: "Each tenant, 600 a minute".
+func runLimit(p *locales.Printer, args map[string]string, currency string) string {
+	level, scope, _ := strings.Cut(args["Limit"], ".")
+	subject := Subject(p, policyrecord.Level(level), policyrecord.Scope(scope))
+	size, _ := strconv.ParseInt(args["Size"], 10, 64)
+	rate, _ := policyrecord.ParseRate(args["Rate"])
+	switch cycle := policyrecord.Cycle(args["Per"]); args["Measure"] {
+	case "slots":
+		return series(p, []string{subject, p.Count("phrase.limit.slots", size, nil)})
+	case "quota":
+		return p.Text("accept.limit.quota", locales.Args{"Amount": Quota(p, policyrecord.Quota{Units: size, Per: cycle})})
+	case "budget":
+		return p.Text("accept.limit.budget_"+level, locales.Args{"Amount": Budget(p, policyrecord.Budget{Amount: policyrecord.Money(size), Per: cycle}, currency)})
+	case "ceiling":
+		return p.Text("accept.limit.ceiling", locales.Args{"Amount": Rate(p, rate)})
 	}
-	return p.Text("accept.limit."+name, nil)
+	if args["Size"] != "" {
+		return series(p, []string{subject, Rate(p, rate), message(p, "phrase.limit.token_bucket", policyrecord.Args{"Burst": size})})
+	}
+	return series(p, []string{subject, Rate(p, rate)})
 }
 
 func expected(p *locales.Printer, f evidence.Finding, currency string) string {

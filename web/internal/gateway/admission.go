@@ -42,17 +42,31 @@ func (g *Gateway) begin(w http.ResponseWriter, r *http.Request) *exchange {
 
 // admit reads what admission needs of the request, and has the gate decide.
 func (x *exchange) admit() {
+	if x.read() {
+		x.decide()
+	}
+}
+
+// Describe reads a request as admission would, for Gate.Preload. It takes nothing.
+func (g *Gateway) Describe(r *http.Request) *enforce.Request {
+	x := &exchange{gateway: g, request: r, scratch: new(scratch)}
+	if x.read(); x.releaseBody != nil {
+		x.releaseBody()
+	}
+	return &x.asked
+}
+
+// read returns false if the request was refused before its body had been read.
+func (x *exchange) read() (undecided bool) {
 	live := x.gateway.gate.Live()
 	x.locate(live)
 	x.readMethods(live)
 	x.arrived = x.gateway.clock.Now()
 	if x.asked.Preflight = len(x.asked.Methods) == 1 && isPreflight(x.request) && x.canBeAnonymous(); !x.asked.Preflight {
 		x.identify(live)
-		if live.Inspects && !x.asked.Malformed && !x.inspect(live) {
-			return
-		}
+		return !live.Inspects || x.asked.Malformed || x.inspect(live)
 	}
-	x.decide()
+	return true
 }
 
 // canBeAnonymous is false for a request with credentials that are not ours to remove.

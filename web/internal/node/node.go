@@ -8,6 +8,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -49,15 +50,18 @@ type Options struct {
 	Data  string
 	Clock clockwork.Clock
 	Log   *slog.Logger
+	// RequestClock, if set, takes the place of Clock where requests are decided and made to wait.
+	// The two must tell the same time.
+	RequestClock clockwork.Clock
 	// Policy is what the operator gave at start; the store's policy is used if it is empty.
 	Policy Source
 	// UpstreamOptional is set where requests are admitted without being forwarded.
 	UpstreamOptional bool
 	// The fields from here to TestClock are those of store.Options.
 	Redis, Postgres, GlobalRedis, Namespace string
-	Name, Version                           string
+	GlobalNamespace, Name, Version          string
 	StoreTimeout                            time.Duration
-	StoreFault                              func() error
+	StoreFault, CounterFault                func() error
 	Scratch, TestClock                      bool
 	// AdminToken and SignOn are those of access.Options.
 	AdminToken string
@@ -133,7 +137,7 @@ func (n *Node) openStores(ctx context.Context, options Options) (err error) {
 		Data: options.Data, Redis: options.Redis, Postgres: options.Postgres, GlobalRedis: options.GlobalRedis, Namespace: options.Namespace,
 		Clock: n.Clock, Log: n.Log, Name: options.Name, Version: options.Version,
 		Timeout: options.StoreTimeout, Fault: options.StoreFault, OnOutage: n.outages.note,
-		Scratch: options.Scratch, TestClock: options.TestClock,
+		Scratch: options.Scratch, TestClock: options.TestClock, CounterFault: options.CounterFault, GlobalNamespace: options.GlobalNamespace,
 	})
 	if err == nil {
 		n.Records, n.Replicas, n.closers = n.Stores.Records, n.Stores.Replicas, append(n.closers, n.Stores.Close)
@@ -204,7 +208,8 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	withdrawn := func(key string) bool { return n.Tenants.Withdrawn(context.WithoutCancel(ctx), key) }
 	n.Verifier = identity.NewVerifier(withdrawn, n.Clock, n.Log)
 	n.Verifier.Configure(live.Policy.Identity)
-	n.Gate = enforce.NewGate(n.Stores.Counters, n.Tenants, n.Clock, version)
+	clock := cmp.Or(options.RequestClock, n.Clock)
+	n.Gate = enforce.NewGate(n.Stores.Counters, n.Tenants, clock, version)
 	if err := n.openBooks(ctx, options); err != nil {
 		n.Gate.Close()
 		n.Verifier.Close()
@@ -222,7 +227,7 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	n.Publisher.OnChange(n.enforce)
 	n.Gateway = gateway.New(gateway.Options{
 		Tenants: n.Tenants, Verifier: n.Verifier, Inspector: inspector, Ledger: n.Ledger, Usage: n.Usage, Webhooks: n.Deliveries,
-		Leases: n.Leases, Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: n.Clock, Log: n.Log, Metrics: n.Metrics,
+		Leases: n.Leases, Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: clock, Log: n.Log, Metrics: n.Metrics,
 	})
 	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_counters", Help: "Counters in memory."},
 		func() float64 { return float64(n.Stores.LocalCounters()) })
