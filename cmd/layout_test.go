@@ -45,6 +45,7 @@ var order = strings.Fields(`
 
 	locales
 
+	enforce/places
 	enforce/limit
 	enforce/records
 	enforce/spreadsheet

@@ -3,6 +3,7 @@ package enforce
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -30,6 +31,10 @@ const (
 	// catchUpWait is the longest that a change waits for its first round. It is real time, since
 	// it measures a real store.
 	catchUpWait = time.Second
+	// The books are told of followStep tenants at once, and of as many more every followEvery. A
+	// million together would take the room in which units are counted.
+	followStep  = 20_000
+	followEvery = time.Second
 )
 
 // catchUp raises hard quotas to what the books have counted.
@@ -44,6 +49,9 @@ type catchUp struct {
 	// served is closed after the round that takes fresh.
 	served chan struct{}
 	wake   chan struct{}
+	// untold has the hashes of the tenants that the books have yet to be told of, and more says that it has grown.
+	untold []uint64
+	more   chan struct{}
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -52,25 +60,100 @@ type catchUp struct {
 // FollowBooks ties the gate to the books until Close: from now on they are told of changes to plans
 // and tenants, and a hard quota counts at least what they have. Call it once, before any request.
 func (g *Gate) FollowBooks(ctx context.Context, books Books, log *slog.Logger) {
-	c := &catchUp{gate: g, books: books, log: log, fresh: map[uint64]int{}, served: make(chan struct{}), wake: make(chan struct{}, 1)}
+	c := &catchUp{gate: g, books: books, log: log, fresh: map[uint64]int{}, served: make(chan struct{}), wake: make(chan struct{}, 1), more: make(chan struct{}, 1)}
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.running.Go(func() { c.run(ctx) })
+	c.running.Go(func() { c.tellTheRest(ctx) })
 	g.catchUp.Store(c)
-	all := slices.Collect(g.tenants.All()) // A file applied at the start may have changed any of them.
-	books.Follow(g.clock.Now(), all)
-	c.ask(all, 1)
+	all := g.hashesOf(func(*tenant.Tenant) bool { return true }) // A file applied at the start may have changed any of them.
+	c.tell(all)
+	c.ask(g.hashesOf(c.hasHardQuota), 1)
+}
+
+func (g *Gate) hashesOf(wanted func(*tenant.Tenant) bool) (hashes []uint64) {
+	for of := range g.tenants.Glance() {
+		if wanted(of) {
+			hashes = append(hashes, of.Hash)
+		}
+	}
+	return hashes
+}
+
+func (g *Gate) byHashes(hashes []uint64) (tenants []*tenant.Tenant) {
+	for _, hash := range hashes {
+		if of := g.tenants.ByHash(hash); of != nil {
+			tenants = append(tenants, of)
+		}
+	}
+	return tenants
+}
+
+func hashes(tenants []*tenant.Tenant) []uint64 {
+	owners := make([]uint64, len(tenants))
+	for i, each := range tenants {
+		owners[i] = each.Hash
+	}
+	return owners
 }
 
 // followTenants is for tenants whose plan, quota or billing period may have changed.
-func (g *Gate) followTenants(changed []*tenant.Tenant) {
+func (g *Gate) followTenants(changed []uint64) {
 	if c := g.catchUp.Load(); c != nil {
-		c.books.Follow(g.clock.Now(), changed)
-		c.ask(changed, catchUpRounds)
+		c.tell(changed)
+		c.ask(slices.DeleteFunc(changed, func(hash uint64) bool {
+			of := g.tenants.ByHash(hash)
+			return of == nil || !c.hasHardQuota(of)
+		}), catchUpRounds)
 	}
 }
 
-// affected returns the tenants whose terms differ between two policies.
-func (g *Gate) affected(old, next *policyrecord.Policy) (tenants []*tenant.Tenant) {
+// tell has the books follow some tenants: the first of them before it returns.
+func (c *catchUp) tell(owners []uint64) {
+	first := min(len(owners), followStep)
+	c.books.Follow(c.gate.clock.Now(), c.gate.byHashes(owners[:first]))
+	if first == len(owners) {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	waiting := len(c.untold)
+	if c.untold = append(c.untold, owners[first:]...); waiting > 0 {
+		slices.Sort(c.untold)
+		c.untold = slices.Compact(c.untold)
+	}
+	select {
+	case c.more <- struct{}{}:
+	default:
+	}
+}
+
+// tellTheRest leaves what remains at a stop to the next start, which follows every tenant.
+func (c *catchUp) tellTheRest(ctx context.Context) {
+	var later <-chan time.Time // nil while untold is empty
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.more:
+			if later == nil {
+				later = c.gate.clock.After(followEvery)
+			}
+		case <-later:
+			c.mu.Lock()
+			some := c.untold[:min(len(c.untold), followStep)]
+			if c.untold, later = c.untold[len(some):], nil; len(c.untold) > 0 {
+				later = c.gate.clock.After(followEvery)
+			} else {
+				c.untold = nil
+			}
+			c.mu.Unlock()
+			c.books.Follow(c.gate.clock.Now(), c.gate.byHashes(some))
+		}
+	}
+}
+
+// affected returns the hashes of the tenants whose terms differ between two policies.
+func (g *Gate) affected(old, next *policyrecord.Policy) []uint64 {
 	all := old.Deployment.Zone.String() != next.Deployment.Zone.String() || old.Deployment.Currency != next.Deployment.Currency
 	plans := map[string]bool{}
 	for name, plan := range next.Plans {
@@ -81,28 +164,25 @@ func (g *Gate) affected(old, next *policyrecord.Policy) (tenants []*tenant.Tenan
 	if !all && len(plans) == 0 {
 		return nil
 	}
-	for each := range g.tenants.All() {
-		if all || plans[each.Plan] {
-			tenants = append(tenants, each)
-		}
-	}
-	return tenants
+	return g.hashesOf(func(of *tenant.Tenant) bool { return all || plans[of.Plan] })
 }
 
-// ask queues the tenants that have a hard quota, and waits a little for their first round.
-func (c *catchUp) ask(tenants []*tenant.Tenant, rounds int) {
-	trial, queued := c.gate.Trial(), false
+func (c *catchUp) hasHardQuota(of *tenant.Tenant) bool {
+	trial := c.gate.Trial()
+	return c.gate.knowing(of, c.gate.Live()).quotaOf(of) != nil || trial != nil && trial.version.quotaOf(of) != nil
+}
+
+// ask queues tenants that have a hard quota, and waits a little for their first round.
+func (c *catchUp) ask(owners []uint64, rounds int) {
+	if len(owners) == 0 {
+		return
+	}
 	c.mu.Lock()
-	for _, of := range tenants {
-		if c.gate.knowing(of, c.gate.Live()).quotaOf(of) != nil || trial != nil && trial.version.quotaOf(of) != nil {
-			c.fresh[of.Hash], queued = max(c.fresh[of.Hash], rounds), true
-		}
+	for _, owner := range owners {
+		c.fresh[owner] = max(c.fresh[owner], rounds)
 	}
 	served := c.served
 	c.mu.Unlock()
-	if !queued {
-		return
-	}
 	select {
 	case c.wake <- struct{}{}:
 	default:
@@ -150,13 +230,9 @@ func (c *catchUp) run(ctx context.Context) {
 }
 
 func (c *catchUp) round(ctx context.Context, due map[uint64]int) error {
-	g, tenants := c.gate, make([]*tenant.Tenant, 0, len(due))
-	for owner := range due {
-		if of := g.tenants.ByHash(owner); of != nil {
-			tenants = append(tenants, of)
-		}
-	}
-	for some := range slices.Chunk(tenants, catchUpStep) {
+	g := c.gate
+	for owners := range slices.Chunk(slices.Collect(maps.Keys(due)), catchUpStep) {
+		some := g.byHashes(owners)
 		now, changes := g.clock.Now(), g.changes.Load()
 		standings, err := c.books.Standings(ctx, now, some)
 		if err != nil {

@@ -48,7 +48,7 @@ func NewGate(counters limit.Counters, tenants *tenant.Directory, clock clockwork
 	g.shedder, g.queues = pressure.NewShedder(), pressure.NewQueues(clock)
 	g.Enforce(live)
 	tenants.OnChange(g.retuneTenants)
-	tenants.OnChange(g.followTenants)
+	tenants.OnChange(func(changed []*tenant.Tenant) { g.followTenants(hashes(changed)) })
 	return g
 }
 
@@ -84,13 +84,7 @@ func (g *Gate) knowing(of *tenant.Tenant, version *Version) *Version {
 	return version
 }
 
-func (g *Gate) retuneTenants(changed []*tenant.Tenant) {
-	owners := make([]uint64, len(changed))
-	for i, each := range changed {
-		owners[i] = each.Hash
-	}
-	g.retune(owners)
-}
+func (g *Gate) retuneTenants(changed []*tenant.Tenant) { g.retune(hashes(changed)) }
 
 func (g *Gate) retune(owners []uint64) {
 	g.changes.Add(1)

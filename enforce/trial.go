@@ -71,7 +71,7 @@ func (g *Gate) Try(trial *Trial) {
 	}
 	g.trial.Store(trial)
 	if c := g.catchUp.Load(); c != nil && trial != nil && len(trial.version.quotas) > 0 {
-		c.ask(slices.Collect(g.tenants.All()), 1)
+		c.ask(g.hashesOf(c.hasHardQuota), 1)
 	}
 }
 

@@ -78,6 +78,9 @@ func (r *rig) serveCommand(stores store.Options) []string {
 	if r.profiles != "" {
 		command = append([]string{"env", "FALAJ_PROFILES=" + r.profiles}, command...)
 	}
+	if r.patient {
+		command = append(command, patientStores)
+	}
 	if r.workload.tls {
 		certificate, key := r.certificateFiles()
 		command = append(command, "--tls-cert", certificate, "--tls-key", key)

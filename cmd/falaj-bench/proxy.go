@@ -70,6 +70,7 @@ type arena struct {
 	// falaj is the path of the binary, and profiles the folder to which it writes them, if it does.
 	falaj, profiles string
 	authority       *authority
+	patient         bool
 }
 
 func (a arena) onBothCores() arena {
@@ -97,7 +98,7 @@ func (b *bench) prepare(ctx context.Context, needs ...program) (a arena, err err
 	}
 	a = arena{
 		proxyCores: fmt.Sprint(cores[0]), loadCores: fmt.Sprint(cores[1]), cores: cores[:2],
-		tenants: b.Tenants, round: b.round, scratch: b.scratch, falaj: b.Binary,
+		tenants: b.Tenants, round: b.round, scratch: b.scratch, falaj: b.Binary, patient: b.Patient,
 	}
 	if b.Profile != "" {
 		a.profiles = b.scratch

@@ -17,7 +17,7 @@ import (
 const (
 	idleTenants = 100
 	// leastIdle is the least time for which the idle Falaj is watched.
-	leastIdle = 5 * time.Second
+	leastIdle = 15 * time.Second
 	// crowdRoundTimes lengthens the rounds, since a large heap is collected seldom.
 	crowdRoundTimes = 3
 )

@@ -53,6 +53,7 @@ func (c *serveCommand) Validate() error {
 
 func (c *serveCommand) Run(ctx context.Context) error {
 	paceCollector()
+	go shrinkWhenQuiet(ctx)
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 	signal.Ignore(syscall.SIGPIPE) // A log collector that goes away must not take the gateway with it.

@@ -1,8 +1,11 @@
 package history
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
+
+	"github.com/falaj-gateway/falaj/enforce/places"
 )
 
 // A backlog that is at one of its bounds drops what is new to it, and marks the time as lost.
@@ -18,7 +21,8 @@ type backlog struct {
 	// unseen lists the episodes of which the store has no version, and which ids already name.
 	unseen []EpisodeID
 	counts []Count
-	places map[CountKey]int
+	places places.Index
+	seed   maphash.Seed
 	events map[uint64]Event
 	// summaries has those that changed. If it is not nil, a batch is due even with nothing in it.
 	summaries map[string][]byte
@@ -31,7 +35,7 @@ type backlog struct {
 
 func newBacklog(run uint64, replica string) backlog {
 	return backlog{
-		episodes: map[EpisodeID]*Episode{}, places: map[CountKey]int{}, events: map[uint64]Event{},
+		episodes: map[EpisodeID]*Episode{}, seed: maphash.MakeSeed(), events: map[uint64]Event{},
 		replica: replica, lastEvent: GapID(run),
 	}
 }
@@ -43,6 +47,9 @@ func (b *backlog) empty() bool {
 func (b *backlog) halfFull() bool {
 	return len(b.episodes) > backlogEpisodes/2 || len(b.counts) > backlogCounts/2
 }
+
+// crowded calls for a write well short of the bounds, which are for a store that fails.
+func (b *backlog) crowded() bool { return b.halfFull() || len(b.counts) > backlogCounts/5 }
 
 func (b *backlog) addEpisode(e *Episode, unseen bool) {
 	if len(b.episodes) >= backlogEpisodes && b.episodes[e.ID] == nil {
@@ -56,12 +63,16 @@ func (b *backlog) addEpisode(e *Episode, unseen bool) {
 }
 
 func (b *backlog) addCount(c Count) {
-	switch place, ok := b.places[c.CountKey]; {
+	hash := maphash.Comparable(b.seed, c.CountKey)
+	switch place, ok := b.places.Find(hash, func(place uint32) bool { return b.counts[place].CountKey == c.CountKey }); {
 	case ok:
 		b.counts[place].Requests += c.Requests
 		b.counts[place].Units += c.Units
 	case len(b.counts) < backlogCounts:
-		b.places[c.CountKey] = len(b.counts)
+		b.places.Add(hash, uint32(len(b.counts)))
+		if len(b.counts) == cap(b.counts) {
+			b.counts = slices.Grow(b.counts, len(b.counts)) // append would add only a quarter.
+		}
 		b.counts = append(b.counts, c)
 	case !c.In(Spenders):
 		b.lose(minuteAt(c.Start))
@@ -98,7 +109,7 @@ func (b *backlog) lose(span Range) {
 func (b *backlog) takeAll() *Batch {
 	batch := &Batch{Episodes: slices.Collect(maps.Values(b.episodes)), Counts: b.counts, Events: b.takeEvents(), Summaries: b.summaries}
 	b.episodes, b.unseen, b.summaries = map[EpisodeID]*Episode{}, nil, nil
-	b.counts, b.places = nil, map[CountKey]int{}
+	b.counts, b.places = nil, places.Index{}
 	return batch
 }
 

@@ -94,7 +94,7 @@ func (r *Recorder) cutBatchLocked(now time.Time, everything bool) (left bool) {
 	switch {
 	case b.empty():
 		return false
-	case everything || pause <= 0 || pause > longestPause || b.halfFull():
+	case everything || pause <= 0 || pause > longestPause || b.crowded():
 		rows := len(b.episodes) - len(b.unseen) + len(b.counts)/4
 		r.fullDue = now.Add(min(time.Duration(rows)*time.Second/rowsPerSecond, longestPause))
 		r.writing, r.mark.Complete = b.takeAll(), now

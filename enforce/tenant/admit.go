@@ -24,7 +24,7 @@ type Seen struct {
 }
 
 // Admit returns the tenant that a JWT or the lookup has verified, and never waits for the store.
-// For a known tenant whose lookup says what it said before, it takes no lock and allocates nothing.
+// For a known tenant whose lookup says what it said before, it costs no more than finding one.
 //
 // A tenant seen for the first time is created, on the plan that the lookup gave if the policy has
 // it, or else on defaultPlan. A plan of the policy other than the one that the lookup last gave is
@@ -95,7 +95,7 @@ func (d *Directory) createLocked(policy *policyrecord.Policy, seen Seen, default
 	first := note{isNew: true, name: name, defaultPlan: defaultPlan, reported: strings.Clone(seen.Plan), at: now}
 	first.plan = first.reported
 	t := (&record{Profile: first.profile(seen.ID, policy), reported: first.reported}).live(vocabulary{})
-	d.tenants.swap(nil, t)
+	d.held.Load().tenants.swap(nil, t)
 	d.noteLocked(t.ID, first)
 	return t
 }

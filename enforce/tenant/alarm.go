@@ -49,7 +49,7 @@ func (d *Directory) ring() {
 		return
 	}
 	var pending []*Tenant
-	for t := range d.All() {
+	for t := range d.held.Load().tenants.all() { // None that waits is packed.
 		if t.Pending != nil {
 			pending = append(pending, t)
 		}

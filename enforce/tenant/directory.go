@@ -25,8 +25,9 @@ type Directory struct {
 	clock  clockwork.Clock
 	policy PolicyReader
 
-	tenants  *table[Tenant]
-	keys     *table[liveKey]
+	held atomic.Pointer[holdings]
+	// loose is looseTenants, except in tests.
+	loose    int
 	expiring atomic.Pointer[[]*Tenant]
 	uses     uses
 	ending   endingKeys
@@ -71,15 +72,16 @@ func (f *fingerprint) hash() uint64 { return binary.BigEndian.Uint64(f[:]) }
 // Open loads the tenants and follows the feed. Pass the Publisher's PolicyIn as policy. Plan changes
 // that fell due while nothing ran are in force when it returns.
 func Open(ctx context.Context, feed *records.Feed, clock clockwork.Clock, policy PolicyReader) (*Directory, error) {
-	d := &Directory{
-		feed: feed, clock: clock, policy: policy,
-		tenants: newTable(func(t *Tenant) uint64 { return t.Hash }),
-		keys:    newTable(func(k *liveKey) uint64 { return k.fingerprint.hash() }),
-		uses:    uses{unsaved: map[string]time.Time{}},
+	return open(ctx, feed, clock, policy, looseTenants)
+}
 
+func open(ctx context.Context, feed *records.Feed, clock clockwork.Clock, policy PolicyReader, loose int) (*Directory, error) {
+	d := &Directory{
+		feed: feed, clock: clock, policy: policy, loose: loose,
 		arrivals: arrivals{superseded: map[string]formerReport{}},
 		behind:   behind{notes: map[string]note{}},
 	}
+	d.held.Store(newHoldings(new(pack), nil))
 	d.expiring.Store(new([]*Tenant))
 	if err := feed.Follow(ctx, d.follow); err != nil {
 		return nil, err
@@ -93,7 +95,7 @@ func (d *Directory) Resolve(secret string, now time.Time) (Caller, bool) {
 		return Caller{}, false
 	}
 	digest := sum(secret)
-	key := d.liveKey(fingerprint(digest[:]))
+	key, last := d.held.Load().key(fingerprint(digest[:]))
 	if key == nil {
 		return Caller{}, false
 	}
@@ -104,31 +106,47 @@ func (d *Directory) Resolve(secret string, now time.Time) (Caller, bool) {
 		}
 		caller.User, caller.UserHash, caller.Test = terms.user, terms.userHash, terms.test
 	}
-	d.uses.note(key, now)
+	d.uses.note(last, now)
 	return caller, true
-}
-
-func (d *Directory) liveKey(f fingerprint) *liveKey {
-	return d.keys.find(f.hash(), func(k *liveKey) bool { return k.fingerprint == f })
 }
 
 // Tenant returns the tenant with that id, or nil.
 func (d *Directory) Tenant(id string) *Tenant { return d.find(id, Hash(id)) }
 
 func (d *Directory) find(id string, hash uint64) *Tenant {
-	return d.tenants.find(hash, func(t *Tenant) bool { return t.ID == id })
+	if id == "" {
+		return nil
+	}
+	return d.held.Load().find(id, hash)
 }
 
 // ByHash returns the tenant whose id has that Hash, or nil.
-func (d *Directory) ByHash(hash uint64) *Tenant {
-	return d.tenants.find(hash, func(t *Tenant) bool { return t.Hash == hash })
-}
+func (d *Directory) ByHash(hash uint64) *Tenant { return d.held.Load().find("", hash) }
 
 // Len is the number of tenants.
-func (d *Directory) Len() int { return int(d.tenants.count.Load()) }
+func (d *Directory) Len() int {
+	held := d.held.Load()
+	return int(held.pack.standing.Load() + held.tenants.count.Load())
+}
 
-// All yields every tenant, in no order.
-func (d *Directory) All() iter.Seq[*Tenant] { return d.tenants.all() }
+// All yields every tenant, in no order. One that changes meanwhile may come twice.
+func (d *Directory) All() iter.Seq[*Tenant] {
+	return func(yield func(*Tenant) bool) {
+		held := d.held.Load()
+		held.all(held.pack.unpack, yield)
+	}
+}
+
+// Glance is All without an allocation for each. A tenant's fields may be kept, but not the pointer.
+func (d *Directory) Glance() iter.Seq[*Tenant] {
+	return func(yield func(*Tenant) bool) {
+		held, reused := d.held.Load(), new(Tenant)
+		held.all(func(t packed) *Tenant {
+			held.pack.describe(t, reused)
+			return reused
+		}, yield)
+	}
+}
 
 // Expiring returns the tenants that have an override with an expiry, including one that passed
 // within the last day. The slice is shared, and must not be changed.

@@ -2,7 +2,8 @@
 // the source of truth, and a Directory holds in memory what a request needs.
 //
 // Invariants:
-//   - A Tenant is never changed, only replaced. Finding one takes no lock and allocates nothing.
+//   - A Tenant is never changed, only replaced. Finding one takes no lock, and allocates nothing
+//     unless it is packed: then each look-up makes a new value, so compare ids and not pointers.
 //   - Only the SHA-256 of a key is stored. A key's id is random, so it says nothing of the secret.
 //   - A digest belongs to one tenant. One that a person revoked or rotated out never works again.
 //   - A tenant's plan, and the one that it waits for, are in the live policy.

@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,20 +15,23 @@ func (d *Directory) follow(r records.Reader, notice records.Changed) (func(), er
 	if err != nil {
 		return nil, err
 	}
-	tenants, err := d.load(r, notice)
+	packed := new(pack)
+	tenants, err := d.load(r, notice, packed)
+	packed.seal()
 	return func() {
 		d.writing.Lock()
 		defer d.writing.Unlock()
 		d.live.Store(policy)
 		if notice.All {
-			d.installAllLocked(tenants)
+			d.installAllLocked(packed, tenants)
 		} else {
 			d.installLocked(tenants)
 		}
 	}, err
 }
 
-func (d *Directory) load(r records.Reader, notice records.Changed) (tenants []*Tenant, err error) {
+// load returns the tenants that changed. Of all, it may put some into packed instead.
+func (d *Directory) load(r records.Reader, notice records.Changed, packed *pack) (tenants []*Tenant, err error) {
 	words, lacking := vocabulary{}, map[string]bool{}
 	load := func(key string, value []byte) (bool, error) {
 		stored, err := decodeRecord(key, value)
@@ -38,6 +42,10 @@ func (d *Directory) load(r records.Reader, notice records.Changed) (tenants []*T
 			lacking[stored.ID] = true
 		}
 		t := stored.live(words)
+		if notice.All && len(tenants) >= d.loose && packable(t) {
+			packed.add(t)
+			return true, nil
+		}
 		if old := d.find(t.ID, t.Hash); old != nil && old.equal(t) {
 			t = old // So that a reload does not hold every tenant twice.
 		}
@@ -85,54 +93,35 @@ func (d *Directory) prepareLocked(tenants []*Tenant) (changed []*Tenant) {
 // installLocked puts some tenants in force.
 func (d *Directory) installLocked(tenants []*Tenant) {
 	if changed := d.prepareLocked(tenants); len(changed) > 0 {
-		d.replace(changed)
+		d.uses.keep(maps.All(d.held.Load().replace(changed)))
 		d.settle(slices.Concat(d.Expiring(), changed), changed)
 	}
 }
 
 // installAllLocked puts all stored tenants in force, beside those that have yet to be stored.
-func (d *Directory) installAllLocked(tenants []*Tenant) {
-	var unstored []*Tenant
+func (d *Directory) installAllLocked(packed *pack, loose []*Tenant) {
+	var ahead []*Tenant
 	for id, n := range d.behind.notes {
-		_, stored := slices.BinarySearchFunc(tenants, id, func(t *Tenant, id string) int { return strings.Compare(t.ID, id) })
-		if n.isNew && !stored {
-			unstored = append(unstored, d.Tenant(id))
+		_, stored := slices.BinarySearchFunc(loose, id, func(t *Tenant, id string) int { return strings.Compare(t.ID, id) })
+		if t := packed.tenant(id, Hash(id)); t.found() {
+			ahead = append(ahead, packed.unpack(t))
+			packed.replace(t)
+		} else if n.isNew && !stored {
+			ahead = append(ahead, d.Tenant(id))
 		}
 	}
-	tenants = append(tenants, unstored...)
-	changed := d.prepareLocked(tenants)
-	keys := make([]*liveKey, 0, len(tenants))
-	for _, t := range tenants {
-		for i := range t.keys {
-			keys = append(keys, &t.keys[i])
+	loose = append(loose, ahead...)
+	changed := d.prepareLocked(loose)
+	if len(d.hooks) > 0 {
+		for each := range packed.all {
+			t := packed.unpack(each)
+			if old := d.find(t.ID, t.Hash); old == nil || !old.equal(t) {
+				changed = append(changed, t)
+			}
 		}
 	}
-	d.uses.keep(d.keys.all())
-	d.tenants.reset(tenants)
-	d.keys.reset(keys)
-	d.settle(tenants, changed)
-}
-
-// replace swaps new keys in before it takes old ones out, so that a key which goes on working is
-// never missing, even as it moves to another tenant.
-func (d *Directory) replace(tenants []*Tenant) {
-	var oldKeys []*liveKey
-	for _, t := range tenants {
-		old := d.find(t.ID, t.Hash)
-		d.tenants.swap(old, t)
-		for i := range t.keys {
-			d.keys.swap(d.liveKey(t.keys[i].fingerprint), &t.keys[i])
-		}
-		for i := 0; old != nil && i < len(old.keys); i++ {
-			oldKeys = append(oldKeys, &old.keys[i])
-		}
-	}
-	for _, key := range oldKeys {
-		if d.liveKey(key.fingerprint) == key {
-			d.keys.swap(key, nil)
-		}
-	}
-	d.uses.keep(slices.Values(oldKeys))
+	d.uses.keep(d.held.Swap(newHoldings(packed, loose)).uses)
+	d.settle(loose, changed)
 }
 
 // settle finishes a change. candidates includes every tenant that has an expiring override.
@@ -197,9 +186,9 @@ func (t *Tenant) equal(other *Tenant) bool {
 		return false
 	}
 	for i := range t.keys {
-		if a, b := &t.keys[i], &other.keys[i]; a.id != b.id || !reflect.DeepEqual(a.terms, b.terms) {
+		if a, b := &t.keys[i], &other.keys[i]; a.id != b.id || a.terms != b.terms && !reflect.DeepEqual(a.terms, b.terms) {
 			return false
 		}
 	}
-	return reflect.DeepEqual(t.Overrides, other.Overrides)
+	return len(t.Overrides)+len(other.Overrides) == 0 || reflect.DeepEqual(t.Overrides, other.Overrides)
 }

@@ -138,7 +138,7 @@ func (d *Directory) Keys(ctx context.Context, id string) ([]Key, error) {
 		}
 		var uses []string
 		for _, key := range stored.keys {
-			uses = append(uses, keyUsePrefix+key.ID)
+			uses = append(uses, useRecord(useGroup(Hash(key.ID))))
 		}
 		if err := records.Prefetch(r, uses); err != nil {
 			return nil, err
@@ -291,7 +291,7 @@ func (e *edit) forgetOldKeys() error {
 	})
 	for _, old := range ended[:max(0, len(ended)-maxEndedKeys)] {
 		e.keys = slices.DeleteFunc(e.keys, func(k Key) bool { return k.ID == old.ID })
-		if err := errors.Join(e.change.Delete(keyIDPrefix+old.ID), e.change.Delete(keyUsePrefix+old.ID)); err != nil {
+		if err := errors.Join(e.change.Delete(keyIDPrefix+old.ID), e.change.Put(keyForgottenPrefix+old.ID, nil)); err != nil {
 			return err
 		}
 	}

@@ -11,12 +11,13 @@ import (
 
 // Where things are in the store.
 const (
-	tenantPrefix     = "tenant/"            // + id: the record, with its keys and overrides
-	overriddenPrefix = "tenant-overridden/" // + id: present if the tenant has overrides
-	filePrefix       = "tenant-file/"       // + id: what a file last said of the tenant
-	keyDigestPrefix  = "key-digest/"        // + hex digest: the tenant's id; outlives the key
-	keyIDPrefix      = "key-id/"            // + key id: the tenant's id
-	keyUsePrefix     = "key-used/"          // + key id: the minute of its last use
+	tenantPrefix       = "tenant/"            // + id: the record, with its keys and overrides
+	overriddenPrefix   = "tenant-overridden/" // + id: present if the tenant has overrides
+	filePrefix         = "tenant-file/"       // + id: what a file last said of the tenant
+	keyDigestPrefix    = "key-digest/"        // + hex digest: the tenant's id; outlives the key
+	keyIDPrefix        = "key-id/"            // + key id: the tenant's id
+	keyUsePrefix       = "key-used/"          // + group: the minutes in which its keys were last used
+	keyForgottenPrefix = "key-forgotten/"     // + key id: present until its last use has been dropped
 )
 
 // record is all that is stored of a tenant.

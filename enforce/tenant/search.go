@@ -69,7 +69,7 @@ func (d *Directory) search(kind Kind, query string, request records.PageRequest)
 	m := newMatcher(query)
 	// best holds the first matches in order, and one more if there is a next page.
 	var best []match
-	for t := range d.All() {
+	for t := range d.Glance() {
 		if t.pairs&m.pairs != m.pairs || kind != "" && t.Kind() != kind {
 			continue
 		}
@@ -78,8 +78,9 @@ func (d *Directory) search(kind Kind, query string, request records.PageRequest)
 		if !ok || found.compare(after) <= 0 || len(best) > request.Size() && found.compare(best[request.Size()]) > 0 {
 			continue
 		}
-		at, _ := slices.BinarySearchFunc(best, found, match.compare)
-		best = slices.Insert(best[:min(len(best), request.Size())], at, found)
+		if at, listed := slices.BinarySearchFunc(best, found, match.compare); !listed {
+			best = slices.Insert(best[:min(len(best), request.Size())], at, found)
+		}
 	}
 	var page records.Page[*Tenant]
 	if len(best) > request.Size() {

@@ -57,6 +57,8 @@ type Books struct {
 	sealed  batch
 	// flushing and folding are each held by one caller, whose wait can be given up.
 	flushing, folding turn
+	// sortsInVain is set if the last sort had many entries, and merged few. folding guards it.
+	sortsInVain bool
 
 	stop    context.CancelFunc
 	running sync.WaitGroup

@@ -35,7 +35,7 @@ const format = 1
 
 type encoder []byte
 
-func newEncoder() encoder { return encoder{format} }
+func newEncoder() encoder { return append(make(encoder, 0, 96), format) }
 
 func (e encoder) numbers(numbers ...int64) encoder {
 	for _, number := range numbers {

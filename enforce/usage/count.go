@@ -20,6 +20,8 @@ const (
 	maxCells = 1 << 20
 	// keptFlushes is how long a quiet cell is kept, so that its next unit allocates nothing.
 	keptFlushes = 30
+	// keptCells is the most that are kept so. Beyond it, most are of tenants who seldom call.
+	keptCells = 32 << 10
 	// entriesPerValue keeps a value of counts small, since bbolt rewrites its neighbours along with it.
 	entriesPerValue = 512
 )
@@ -74,7 +76,7 @@ func (t *tally) add(policy *policyrecord.Policy, now time.Time, of *tenant.Tenan
 	}
 	cells := s.byTenant[of.Hash]
 	for i := range cells {
-		if c := &cells[i]; c.of == of && c.policy == policy && c.day == s.dayStart && c.class == class {
+		if c := &cells[i]; sameTerms(c.of, of) && c.policy == policy && c.day == s.dayStart && c.class == class {
 			if c.quiet > 0 || at > c.at {
 				c.at = at
 			}
@@ -91,6 +93,11 @@ func (t *tally) add(policy *policyrecord.Policy, now time.Time, of *tenant.Tenan
 	}
 	s.byTenant[of.Hash] = append(cells, cell{of: of, class: class, policy: policy, day: s.dayStart, at: at, units: units})
 	s.cells++
+}
+
+// sameTerms looks past the pointers, since the directory may make a tenant's value anew for each request.
+func sameTerms(a, b *tenant.Tenant) bool {
+	return a == b || a.ID == b.ID && a.Plan == b.Plan && a.BillingDay == b.BillingDay
 }
 
 // appendEntries adds an entry for each cell that has been used since the last flush.
@@ -111,10 +118,15 @@ func (t *tally) drain(now time.Time) (values [][]byte) {
 	for i := range t.shards {
 		s := &t.shards[i]
 		s.mu.Lock()
-		crowded := s.cells >= maxCells/tallyShards/2
+		if s.cells == 0 {
+			s.byTenant = nil
+		}
+		crowded := s.cells > keptCells/tallyShards
 		for hash, cells := range s.byTenant {
-			entries = appendEntries(entries, cells, now)
-			kept := slices.DeleteFunc(cells, func(c cell) bool { return crowded || c.quiet >= keptFlushes })
+			if entries = appendEntries(entries, cells, now); crowded {
+				continue
+			}
+			kept := slices.DeleteFunc(cells, func(c cell) bool { return c.quiet >= keptFlushes })
 			for i := range kept {
 				kept[i].units, kept[i].quiet = 0, kept[i].quiet+1
 			}
@@ -124,8 +136,9 @@ func (t *tally) drain(now time.Time) (values [][]byte) {
 				s.byTenant[hash] = kept
 			}
 		}
-		if s.cells == 0 {
-			s.byTenant = nil
+		if crowded {
+			clear(s.byTenant)
+			s.cells = 0
 		}
 		s.mu.Unlock()
 		if len(entries) >= entriesPerValue || len(entries) > 0 && i == tallyShards-1 {

@@ -26,16 +26,27 @@ type draft struct {
 // newDraft applies entries to what the reader sees.
 func (b *Books) newDraft(r records.Reader, entries []entry) *draft {
 	d := &draft{
-		books: b, reader: r, spans: map[string]spans{}, rows: map[string]*row{}, adjustments: map[string]*Adjustment{},
-		changedSpans: map[string]bool{}, changedRows: map[string]bool{},
+		books: b, reader: r, spans: make(map[string]spans, len(entries)), rows: make(map[string]*row, len(entries)), adjustments: map[string]*Adjustment{},
+		changedSpans: map[string]bool{}, changedRows: make(map[string]bool, len(entries)),
 	}
 	sortEntries(entries)
+	if _, prefetches := r.(records.Prefetcher); prefetches {
+		d.prefetchFor(entries)
+	}
+	d.get(closingKey, d.closing.read)
+	for i := range entries {
+		d.apply(&entries[i])
+	}
+	return d
+}
+
+// prefetchFor reads in two trips the periods and the rows that some entries need.
+func (d *draft) prefetchFor(entries []entry) {
 	keys := []string{closingKey}
 	for i := range entries {
 		keys = append(keys, spansPrefix+entries[i].tenant)
 	}
-	d.err = records.Prefetch(r, slices.Compact(keys))
-	d.get(closingKey, d.closing.read)
+	d.prefetch(slices.Compact(keys))
 	keys = nil
 	for i := range entries {
 		e := &entries[i]
@@ -43,10 +54,6 @@ func (b *Books) newDraft(r records.Reader, entries []entry) *draft {
 		keys = append(keys, rowKey(e.tenant, within))
 	}
 	d.prefetch(slices.Compact(keys))
-	for i := range entries {
-		d.apply(&entries[i])
-	}
-	return d
 }
 
 func (d *draft) prefetch(keys []string) {

@@ -5,20 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
-)
-
-const (
-	// maxSortBytes and maxSortValues bound how much of the journal one transaction replaces.
-	maxSortBytes  = 16 << 20
-	maxSortValues = 8192
-	// entriesPerFold bounds the rows that one transaction rewrites, for which paid operations wait.
-	entriesPerFold = 256
-	// mergeWithin is a span that no period's end falls inside: every zone is a multiple of it from UTC.
-	mergeWithin = 15 * time.Minute
 )
 
 // errOvertaken ends an update whose part of the journal another process has taken.
@@ -119,7 +108,7 @@ func (b *Books) foldValue(ctx context.Context, key string) error {
 		if err != nil {
 			return err
 		}
-		var entries []entry
+		entries := make([]entry, 0, len(value)/leastEntryBytes)
 		if err := b.decodeEntries(key, value, everyTenant, func(e *entry) { entries = append(entries, *e) }); err != nil {
 			return err
 		}
@@ -127,7 +116,7 @@ func (b *Books) foldValue(ctx context.Context, key string) error {
 		return folded.store(tx)
 	})
 	if hook := b.onFolded.Load(); err == nil && hook != nil && len(folded.changedRows) > 0 {
-		var changed []Period
+		changed := make([]Period, 0, len(folded.changedRows))
 		for key := range folded.changedRows {
 			changed = append(changed, folded.rows[key].period(folded.closing.through))
 		}
@@ -145,20 +134,25 @@ func take(tx records.Tx, key string) ([]byte, error) {
 	return value, tx.Delete(key)
 }
 
-// shorten sorts the journal, if anything has been appended to it.
+// shorten sorts the journal, if anything has been appended to it. While few entries merge, as when a
+// great many tenants call once each, it lets the journal fill and then folds it.
 func (b *Books) shorten(ctx context.Context) error {
-	appended := false
-	err := b.options.Store.View(ctx, func(r records.Reader) error {
-		return r.Scan(records.Span{Prefix: appendedPrefix}, func(string, []byte) (bool, error) {
-			appended = true
-			return false, nil
+	appended, whole := false, true
+	err := b.folding.take(ctx, func() error {
+		size, values := 0, 0
+		err := b.options.Store.View(ctx, func(r records.Reader) error {
+			return r.Scan(records.Span{Prefix: appendedPrefix}, func(_ string, value []byte) (bool, error) {
+				appended, size, values = true, size+len(value), values+1
+				return b.sortsInVain, nil
+			})
 		})
-	})
-	if err != nil || !appended {
-		return err
-	}
-	whole := true
-	err = b.folding.take(ctx, func() (err error) {
+		if err != nil || !appended {
+			return err
+		}
+		if b.sortsInVain {
+			whole = size < maxSortBytes/2 && values < maxSortValues/2
+			return nil
+		}
 		_, whole, err = b.sort(ctx)
 		return err
 	})
@@ -169,65 +163,4 @@ func (b *Books) shorten(ctx context.Context) error {
 		return b.fold(ctx)
 	}
 	return err
-}
-
-// sort replaces the journal, or as much as it may if that is not whole, with values that hold its
-// entries merged and in the order of their rows. It returns their keys.
-func (b *Books) sort(ctx context.Context) (sorted []string, whole bool, err error) {
-	var old []string
-	var merged merger
-	size := 0
-	err = b.options.Store.View(ctx, func(r records.Reader) error {
-		return r.Scan(records.Span{Prefix: journalPrefix}, func(key string, value []byte) (bool, error) {
-			old, size = append(old, key), size+len(value)
-			return size < maxSortBytes && len(old) < maxSortValues, b.decodeEntries(key, value, everyTenant, merged.add)
-		})
-	})
-	whole = size < maxSortBytes && len(old) < maxSortValues
-	if err != nil || len(old) == 0 || strings.HasPrefix(old[0], sortedPrefix) {
-		return old, whole, err
-	}
-	sortEntries(merged.entries)
-	var values [][]byte
-	for some := range slices.Chunk(merged.entries, entriesPerFold) {
-		sorted, values = append(sorted, b.newKey(sortedPrefix)), append(values, encodeEntries(some))
-	}
-	return sorted, whole, b.options.Store.Update(ctx, []string{closingKey}, func(tx records.Tx) error {
-		err := records.Prefetch(tx, old)
-		for i := 0; err == nil && i < len(old); i++ {
-			_, err = take(tx, old[i])
-		}
-		for i := 0; err == nil && i < len(values); i++ {
-			err = tx.Put(sorted[i], values[i])
-		}
-		return err
-	})
-}
-
-// merger adds up the entries that are sure to end in the same line of the same day.
-type merger struct {
-	entries []entry
-	places  map[mergeKey]int
-}
-
-type mergeKey struct {
-	subject
-	slot int64
-}
-
-func (m *merger) add(e *entry) {
-	if e.operation != "" || e.slow() {
-		m.entries = append(m.entries, *e)
-		return
-	}
-	key := mergeKey{e.subject, e.at / mergeWithin.Microseconds()}
-	if place, found := m.places[key]; found {
-		sum := &m.entries[place]
-		sum.at, sum.booked, sum.units, sum.spent = max(sum.at, e.at), max(sum.booked, e.booked), sum.units+e.units, plus(sum.spent, e.spent)
-		return
-	}
-	if m.places == nil {
-		m.places = map[mergeKey]int{}
-	}
-	m.places[key], m.entries = len(m.entries), append(m.entries, *e)
 }

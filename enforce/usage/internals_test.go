@@ -14,4 +14,7 @@ func (b *Books) Crash() {
 	b.running.Wait()
 }
 
-const MaxCellsPerShard = maxCells / tallyShards
+const (
+	MaxCellsPerShard = maxCells / tallyShards
+	ManyEntries      = manyEntries
+)

@@ -129,17 +129,24 @@ func sortEntries(entries []entry) {
 	})
 }
 
+// leastEntryBytes is about what an entry with short names takes in a value.
+const leastEntryBytes = 28
+
 // encodeEntries writes the first entry's moment, the terms that the entries share, and then each
 // one's tenant and its other fields as one part, which a read for other tenants steps over.
 func encodeEntries(entries []entry) []byte {
-	var table, body, part encoder
+	var table, part encoder
+	var number int64
+	body := make(encoder, 0, 2*leastEntryBytes*len(entries))
 	numbers, base := map[terms]int64{}, entries[0].at
 	for i := range entries {
 		e := &entries[i]
-		number, known := numbers[e.terms]
-		if !known {
-			number = int64(len(numbers))
-			numbers[e.terms], table = number, e.appendTo(table)
+		if i == 0 || e.terms != entries[i-1].terms {
+			var known bool
+			if number, known = numbers[e.terms]; !known {
+				number = int64(len(numbers))
+				numbers[e.terms], table = number, e.appendTo(table)
+			}
 		}
 		part = part[:0].texts(e.class, e.operation).numbers(number, flag(e.inQuota), flag(e.posted), e.at-base, e.booked-e.at, e.units, int64(e.spent))
 		body = body.texts(e.tenant).part(part)
@@ -152,30 +159,55 @@ func everyTenant([]byte) bool { return true }
 // decodeEntries visits the entries of the wanted tenants. The entry is valid only during the call.
 func (b *Books) decodeEntries(key string, value []byte, wanted func(tenant []byte) bool, visit func(*entry)) error {
 	return decode(key, value, func(d *decoder) {
-		base, table := d.number(), decoder{rest: d.bytes()}
-		var known []terms
 		var e *entry
-		for d.more() {
-			tenant, part := d.bytes(), decoder{rest: d.bytes()}
+		for reader := b.newEntryReader(d); d.more(); {
+			tenant, part := d.bytes(), d.bytes()
 			if !wanted(tenant) {
 				continue
 			}
 			if e == nil {
 				e = new(entry)
-				known = b.readTerms(table, d)
 			}
-			e.tenant, e.class, e.operation = string(tenant), part.text(), part.text()
-			number := part.number()
-			e.inQuota, e.posted, e.at = part.number() != 0, part.number() != 0, base+part.number()
-			e.booked, e.units, e.spent = e.at+part.number(), part.number(), policyrecord.Money(part.number())
-			if part.err != nil || number < 0 || number >= int64(len(known)) {
-				d.fail(errCutShort)
-				return
+			if reader.read(d, tenant, part, e); d.err == nil {
+				visit(e)
 			}
-			e.terms = known[number]
-			visit(e)
 		}
 	})
+}
+
+// entryReader has the head of one value. It reads the terms only if an entry is wanted.
+type entryReader struct {
+	books *Books
+	base  int64
+	table decoder
+	known []terms
+}
+
+func (b *Books) newEntryReader(d *decoder) entryReader {
+	return entryReader{books: b, base: d.number(), table: decoder{rest: d.bytes()}}
+}
+
+// read overwrites e, keeping the names that are the same. It fails within if the entry is damaged.
+func (r *entryReader) read(within *decoder, tenant, fields []byte, e *entry) {
+	if r.known == nil {
+		r.known = r.books.readTerms(r.table, within)
+	}
+	part := decoder{rest: fields}
+	if string(tenant) != e.tenant {
+		e.tenant = string(tenant)
+	}
+	if class := part.bytes(); string(class) != e.class {
+		e.class = string(class)
+	}
+	e.operation = part.text()
+	number := part.number()
+	e.inQuota, e.posted, e.at = part.number() != 0, part.number() != 0, r.base+part.number()
+	e.booked, e.units, e.spent = e.at+part.number(), part.number(), policyrecord.Money(part.number())
+	if part.err != nil || number < 0 || number >= int64(len(r.known)) {
+		within.fail(errCutShort)
+		return
+	}
+	e.terms = r.known[number]
 }
 
 func (b *Books) readTerms(table decoder, within *decoder) (known []terms) {

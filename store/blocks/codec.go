@@ -132,7 +132,7 @@ func (r *decoder) text() string {
 
 func (t *transaction) decodeEpisode(id history.EpisodeID, value []byte) *history.Episode {
 	r := decoder{data: value}
-	name := func() string { return t.texts[r.unsigned()] }
+	name := func() string { return t.texts.at(uint32(r.unsigned())) }
 	moment := func() time.Time { return id.Opened().Add(time.Duration(r.signed()) * time.Millisecond) }
 	e := &history.Episode{ID: id}
 	e.Kind, e.Code, e.Tenant, e.Class = history.Kind(name()), enforce.Reason(name()), name(), name()

@@ -43,6 +43,10 @@ func (k countKey) appendTo(b []byte) []byte {
 // sumCountRows sorts rows and adds up those of one key, in place.
 func sumCountRows(rows []countRow) []countRow {
 	slices.SortFunc(rows, compareCountRows)
+	return sumSortedRows(rows)
+}
+
+func sumSortedRows(rows []countRow) []countRow {
 	sums := rows[:0]
 	for _, row := range rows {
 		if last := len(sums) - 1; last >= 0 && sums[last].countKey == row.countKey {
@@ -135,11 +139,15 @@ func (t *transaction) mergeIntoBlocks(shelf Shelf, stored []entry, rows []countR
 		sums := rows[:taken]
 		if rows = rows[taken:]; len(stored) > 0 {
 			old := stored[0]
-			merged = append(merged[:0], sums...)
+			merged = merged[:0]
 			for block := openCountBlock(old.key, old.value); block.next(); {
+				for len(sums) > 0 && sums[0].tenant <= block.tenant && compareCountRows(sums[0], block.countRow) < 0 {
+					merged, sums = append(merged, sums[0]), sums[1:]
+				}
 				merged = append(merged, block.countRow)
 			}
-			sums, stored, grown = sumCountRows(merged), stored[1:], grown-len(old.key)-len(old.value)
+			merged = append(merged, sums...)
+			sums, stored, grown = sumSortedRows(merged), stored[1:], grown-len(old.key)-len(old.value)
 			t.Delete(shelf, old.key)
 		}
 		parts := (len(sums) + countBlockRows - 1) / countBlockRows

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -132,7 +133,7 @@ func (h *History) update(ctx context.Context, change func(*transaction) error) (
 	case errors.Is(err, errNothingWritten):
 		return false, nil
 	case err == nil && len(t.unsaved.names) > 0:
-		h.names.Store(t.with(t.unsaved.names, t.header.NamesSum))
+		h.names.Store(t.with(slices.Values(t.unsaved.names), t.header.NamesSum))
 	}
 	return err == nil, err
 }

@@ -3,11 +3,15 @@ package blocks
 import (
 	"cmp"
 	"encoding/binary"
+	"iter"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/falaj-gateway/falaj/enforce/places"
 )
 
 // dictionary numbers the texts that rows repeat: tenants, classes, routes, codes and limits.
@@ -15,19 +19,38 @@ import (
 // the empty text. A dictionary only grows: when the store deletes names, a new one is read.
 type dictionary struct {
 	mu sync.RWMutex
-	// all is appended to, never changed, so an edition can keep its beginning.
-	all     []string
-	numbers map[string]uint32
+	// all and ends are appended to, never changed, so an edition can keep their beginnings. A million
+	// texts as strings in a map would take three times the memory, and the collector would scan it.
+	all     strings.Builder
+	ends    []int
+	numbers places.Index
 	// until may be earlier than what another process has since stored, but never later.
 	until []epochMinute
 	// limits caches the *enforce.Limit that a text describes.
 	limits sync.Map
 }
 
+// texts are run together, each ending where its number says.
+type texts struct {
+	all  string
+	ends []int
+}
+
+func (t texts) count() int { return len(t.ends) }
+
+func (t texts) at(number uint32) string {
+	if number == 0 {
+		return ""
+	}
+	return t.all[t.ends[number-1]:t.ends[number]]
+}
+
+func (d *dictionary) textsLocked(count int) texts { return texts{d.all.String(), d.ends[:count:count]} }
+
 // edition is the names as they stood when the header had one NamesSum.
 type edition struct {
 	*dictionary
-	texts []string
+	texts texts
 	sum   uint64
 }
 
@@ -54,51 +77,55 @@ func scanNames(tx Tx, from int, visit func(name) (more bool)) {
 
 // readNames reads only the names that follow those known, if these add up to the store's sum.
 func readNames(tx Tx, known *edition, sum uint64) *edition {
-	from := func(first int) (names []name, hashes uint64) {
-		scanNames(tx, first, func(n name) bool {
-			names, hashes = append(names, n), hashes+n.hash()
+	if known != nil {
+		var added []name
+		var hashes uint64
+		scanNames(tx, known.texts.count(), func(n name) bool {
+			added, hashes = append(added, n), hashes+n.hash()
 			return true
 		})
-		return names, hashes
-	}
-	if known != nil {
-		if added, hashes := from(len(known.texts)); known.sum+hashes == sum {
-			if next := known.with(added, sum); next != nil {
+		if known.sum+hashes == sum {
+			if next := known.with(slices.Values(added), sum); next != nil {
 				return next
 			}
 		}
 	}
-	names, _ := from(1)
-	empty := edition{dictionary: &dictionary{all: []string{""}, numbers: map[string]uint32{"": 0}, until: []epochMinute{0}}, texts: []string{""}}
-	return empty.with(names, sum)
+	empty := edition{dictionary: &dictionary{ends: []int{0}, until: []epochMinute{0}}, texts: texts{ends: []int{0}}}
+	return empty.with(func(yield func(name) bool) { scanNames(tx, 1, yield) }, sum)
 }
 
 // with returns the edition that also has some stored names, given in order. It returns nil if the
 // dictionary has one of their numbers for another text, as when a database has lost its last commits.
-func (e *edition) with(names []name, sum uint64) *edition {
+func (e *edition) with(names iter.Seq[name], sum uint64) *edition {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	end := len(e.texts)
-	for _, n := range names {
-		if unused := int(n.number) - len(e.all); unused >= 0 {
-			e.all = append(append(e.all, make([]string, unused)...), n.text)
-			e.until = append(e.until, make([]epochMinute, unused+1)...)
-			e.numbers[n.text] = n.number
-		} else if e.all[n.number] != n.text {
+	end := e.texts.count()
+	for n := range names {
+		if int(n.number) >= len(e.ends) {
+			for len(e.ends) <= int(n.number) { // Those before it have been deleted.
+				e.ends, e.until = append(e.ends, e.all.Len()), append(e.until, 0)
+			}
+			e.all.WriteString(n.text)
+			e.ends[n.number] = e.all.Len()
+			e.numbers.Add(xxhash.Sum64String(n.text), n.number)
+		} else if e.textsLocked(len(e.ends)).at(n.number) != n.text {
 			return nil
 		}
 		e.until[n.number], end = max(e.until[n.number], n.until), max(end, int(n.number)+1)
 	}
-	return &edition{dictionary: e.dictionary, texts: e.all[:end:end], sum: sum}
+	return &edition{dictionary: e.dictionary, texts: e.textsLocked(end), sum: sum}
 }
 
 func (e *edition) find(text string) (n name, known bool) {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
-	if number, known := e.numbers[text]; known && int(number) < len(e.texts) {
-		return name{number, e.until[number], text}, true
+	number, known := e.numbers.Find(xxhash.Sum64String(text), func(number uint32) bool {
+		return int(number) < e.texts.count() && e.texts.at(number) == text
+	})
+	if !known && text != "" {
+		return name{}, false
 	}
-	return name{}, false
+	return name{number, e.until[number], text}, true
 }
 
 // unsavedNames are those that an update adds or renews. The dictionary gets them after the commit.
@@ -121,7 +148,7 @@ func (t *transaction) use(text string, at epochMinute) uint32 {
 	place, listed := u.places[text]
 	if !listed {
 		if !known {
-			n = name{number: uint32(len(t.texts) + u.added), text: text}
+			n = name{number: uint32(t.texts.count() + u.added), text: text}
 			u.added++
 			t.header.NamesSum += n.hash()
 		}

@@ -51,8 +51,8 @@ func (t *transaction) scanCounts(q history.CountQuery, firstTenant, lastTenant u
 func (t *transaction) naming(visit func(*history.Count)) func(*countRow) {
 	var c history.Count
 	return func(row *countRow) {
-		c.Start, c.Tenant, c.Class, c.Spender = row.start.time(), t.texts[row.tenant], t.texts[row.class], row.spender
-		c.Kind, c.Code = history.Kind(t.texts[row.kind]), enforce.Reason(t.texts[row.code])
+		c.Start, c.Tenant, c.Class, c.Spender = row.start.time(), t.texts.at(row.tenant), t.texts.at(row.class), row.spender
+		c.Kind, c.Code = history.Kind(t.texts.at(row.kind)), enforce.Reason(t.texts.at(row.code))
 		c.Requests, c.Units = row.requests, row.units
 		visit(&c)
 	}
@@ -66,11 +66,11 @@ func (t *transaction) Counts(q history.CountQuery, visit func(*history.Count)) e
 
 // RequestsByTenant implements history.Reader.
 func (t *transaction) RequestsByTenant(q history.CountQuery, visit func(tenant string, requests int64)) error {
-	sums := make([]int64, len(t.texts))
+	sums := make([]int64, t.texts.count())
 	t.scanCounts(q, 0, math.MaxUint32, func(row *countRow) { sums[row.tenant] += row.requests })
 	for number, requests := range sums {
 		if requests > 0 {
-			visit(t.texts[number], requests)
+			visit(t.texts.at(uint32(number)), requests)
 		}
 	}
 	return t.Err()
@@ -83,7 +83,7 @@ func (t *transaction) LoadsByTenant(queries []history.CountQuery, visit func(ten
 		class, kind, next     uint32
 		requests, units, peak int64
 	}
-	first, sums := make([]uint32, len(t.texts)), make([]sum, 1, len(t.texts)+1)
+	first, sums := make([]uint32, t.texts.count()), make([]sum, 1, t.texts.count()+1)
 	for _, q := range queries {
 		t.scanCounts(q, 0, math.MaxUint32, func(row *countRow) {
 			place := first[row.tenant]
@@ -102,10 +102,10 @@ func (t *transaction) LoadsByTenant(queries []history.CountQuery, visit func(ten
 	for tenant, place := range first {
 		for loads = loads[:0]; place != 0; place = sums[place].next {
 			s := &sums[place]
-			loads = append(loads, history.Load{Class: t.texts[s.class], Kind: history.Kind(t.texts[s.kind]), Requests: s.requests, Units: s.units, Peak: s.peak})
+			loads = append(loads, history.Load{Class: t.texts.at(s.class), Kind: history.Kind(t.texts.at(s.kind)), Requests: s.requests, Units: s.units, Peak: s.peak})
 		}
 		if len(loads) > 0 {
-			visit(t.texts[tenant], loads)
+			visit(t.texts.at(uint32(tenant)), loads)
 		}
 	}
 	return t.Err()
@@ -130,7 +130,7 @@ func (t *transaction) CountsByTenant(queries []history.CountQuery, tenants []str
 	if len(tenants) == 0 {
 		return nil
 	}
-	places, wanted := make([]int, len(t.texts)), make([]bool, len(t.texts))
+	places, wanted := make([]int, t.texts.count()), make([]bool, t.texts.count())
 	for _, tenant := range tenants {
 		if n, known := t.find(tenant); known {
 			wanted[n.number] = true

@@ -37,6 +37,7 @@ type journal struct {
 	table   *limit.Table
 	batch   limit.Batch
 	encoder chunkEncoder
+	mapping mapping
 
 	nextChunk uint64
 	// sizeBytes counts from the start of the last pass, and compactedBytes is its value when that
@@ -110,9 +111,12 @@ func (j *journal) replay(tx *bbolt.Tx) error {
 		return err
 	}
 	var decoder chunkDecoder
+	pages := j.mapping.meter(tx)
+	defer pages.unmap()
 	return chunks.ForEach(func(key, chunk []byte) error {
 		j.nextChunk = binary.BigEndian.Uint64(key) + 1
 		j.sizeBytes += len(chunk)
+		pages.read(len(chunk))
 		return decoder.decode(chunk, j.table.Restore)
 	})
 }
@@ -133,7 +137,10 @@ func (j *journal) write() (unfinished bool, err error) {
 	var deletedAll bool
 	err = guardedUpdate(j.db, func(tx *bbolt.Tx) (err error) {
 		chunks := tx.Bucket([]byte(journalBucket))
+		pages := j.mapping.meter(tx)
+		pages.read(seekBytes)
 		if j.phase == deleting {
+			pages.read(lookEveryBytes)
 			if deletedAll, err = j.deleteOld(chunks); err != nil {
 				return err
 			}

@@ -27,7 +27,7 @@ func OpenHistory(path string) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &History{blocks.New(historyEngine{path, db}), db}
+	h := &History{blocks.New(historyEngine{path, db, new(mapping)}), db}
 	// A first view reads the names, and so finds damage to them.
 	if err := h.View(context.Background(), func(history.Reader) error { return nil }); err != nil {
 		_ = db.Close() // The first failure is the one to report.
@@ -58,18 +58,19 @@ func (h *History) Close() error { return h.db.Close() }
 
 // historyEngine implements blocks.Engine.
 type historyEngine struct {
-	path string
-	db   *bbolt.DB
+	path    string
+	db      *bbolt.DB
+	mapping *mapping
 }
 
 func (e historyEngine) View(ctx context.Context, read func(blocks.Tx) error) error {
 	return e.explain(guard(func() error {
-		return e.db.View(func(tx *bbolt.Tx) error { return read(&historyTx{ctx: ctx, tx: tx}) })
+		return e.db.View(func(tx *bbolt.Tx) error { return read(&historyTx{ctx: ctx, tx: tx, pages: e.mapping.meter(tx)}) })
 	}))
 }
 
 func (e historyEngine) Update(ctx context.Context, change func(blocks.Tx) error) error {
-	return e.explain(guardedUpdate(e.db, func(tx *bbolt.Tx) error { return change(&historyTx{ctx: ctx, tx: tx}) }))
+	return e.explain(guardedUpdate(e.db, func(tx *bbolt.Tx) error { return change(&historyTx{ctx: ctx, tx: tx, pages: e.mapping.meter(tx)}) }))
 }
 
 func (e historyEngine) explain(err error) error {
@@ -83,11 +84,13 @@ func (e historyEngine) explain(err error) error {
 type historyTx struct {
 	ctx     context.Context
 	tx      *bbolt.Tx
+	pages   pageMeter
 	buckets [blocks.Shelves]*bbolt.Bucket
 	err     error
 }
 
 func (t *historyTx) bucket(shelf blocks.Shelf) *bbolt.Bucket {
+	t.pages.read(seekBytes)
 	if t.buckets[shelf] == nil {
 		t.buckets[shelf] = t.tx.Bucket([]byte(shelf.String()))
 		t.buckets[shelf].FillPercent = historyFill
@@ -96,7 +99,8 @@ func (t *historyTx) bucket(shelf blocks.Shelf) *bbolt.Bucket {
 }
 
 // mustUnseal meets damage as bbolt does, with a panic that guard reports.
-func mustUnseal(value []byte) []byte {
+func (t *historyTx) mustUnseal(value []byte) []byte {
+	t.pages.read(len(value))
 	value, err := unseal(value)
 	if err != nil {
 		panic(err)
@@ -108,7 +112,7 @@ func (t *historyTx) Get(shelf blocks.Shelf, keys ...[]byte) [][]byte {
 	values := make([][]byte, len(keys))
 	for i, key := range keys {
 		if value := t.bucket(shelf).Get(key); value != nil {
-			values[i] = mustUnseal(value)
+			values[i] = t.mustUnseal(value)
 		}
 	}
 	return values
@@ -118,14 +122,14 @@ func (t *historyTx) Scan(span blocks.Span, visit func(key, value []byte) bool) {
 	cursor := t.bucket(span.Shelf).Cursor()
 	if !span.Reverse {
 		key, value := cursor.Seek(span.From)
-		for key != nil && (span.To == nil || bytes.Compare(key, span.To) < 0) && visit(key, mustUnseal(value)) {
+		for key != nil && (span.To == nil || bytes.Compare(key, span.To) < 0) && visit(key, t.mustUnseal(value)) {
 			key, value = cursor.Next()
 		}
 		return
 	}
 	back := backward{cursor: cursor}
 	key, value := back.below(span.To)
-	for key != nil && bytes.Compare(key, span.From) >= 0 && visit(key, mustUnseal(value)) {
+	for key != nil && bytes.Compare(key, span.From) >= 0 && visit(key, t.mustUnseal(value)) {
 		key, value = back.previous()
 	}
 }
@@ -134,6 +138,7 @@ func (t *historyTx) Stripe(s blocks.Stripe, visit func(key, value []byte)) {
 	cursor := t.bucket(s.Shelf).Cursor()
 	sought := make([]byte, 8)
 	seek := func(minute uint32) (key, value []byte) {
+		t.pages.read(seekBytes)
 		binary.BigEndian.PutUint64(sought, uint64(minute)<<32|uint64(s.Low))
 		return cursor.Seek(sought)
 	}
@@ -141,7 +146,7 @@ func (t *historyTx) Stripe(s blocks.Stripe, visit func(key, value []byte)) {
 		minute, tenant := binary.BigEndian.Uint32(key), binary.BigEndian.Uint32(key[4:])
 		if tenant < s.Low {
 			key, value = seek(minute)
-		} else if visit(key, mustUnseal(value)); tenant > s.High {
+		} else if visit(key, t.mustUnseal(value)); tenant > s.High {
 			key, value = seek(minute + s.Step)
 		} else {
 			key, value = cursor.Next()

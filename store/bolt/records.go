@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.etcd.io/bbolt"
 
@@ -29,8 +30,9 @@ type Records struct {
 	path string
 	db   *bbolt.DB
 	// turn is held by the running update. Unlike bbolt's own lock, a wait for it can be given up.
-	turn  chan struct{}
-	fault func() error
+	turn    chan struct{}
+	fault   func() error
+	mapping mapping
 }
 
 // RecordsOptions say how a file of records is opened.
@@ -69,29 +71,32 @@ func loadRecords(tx *bbolt.Tx, large bool) error {
 	if err != nil || large {
 		return err
 	}
-	if err := readAhead(tx); err != nil {
-		return err
-	}
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	path, size := tx.DB().Path(), tx.Size()
+	reading.Go(func() { readAhead(path, size) })
 	var previous []byte
+	pages := new(mapping).meter(tx)
+	defer pages.unmap()
 	return bucket.ForEach(func(key, sealed []byte) error {
 		if bytes.Compare(key, previous) <= 0 {
 			return damage{"its records are out of order"}
 		}
 		previous = key
+		pages.read(len(key) + len(sealed))
 		_, err := unsealRecord(key, sealed)
 		return err
 	})
 }
 
-// readAhead brings the file into the system's cache in one pass. bbolt turns read-ahead off, so
-// after a reboot a walk would otherwise wait for the disk at every page.
-func readAhead(tx *bbolt.Tx) error {
-	file, err := os.Open(tx.DB().Path())
-	if err != nil {
-		return err
+// readAhead brings the file into the system's cache in one pass, beside the walk. bbolt turns
+// read-ahead off, so after a reboot the walk would otherwise wait for the disk at every page. If a
+// page cannot be read, the walk says so.
+func readAhead(path string, size int64) {
+	if file, err := os.Open(path); err == nil {
+		_, _ = io.CopyN(io.Discard, file, size)
+		_ = file.Close()
 	}
-	_, err = io.CopyN(io.Discard, file, tx.Size())
-	return errors.Join(err, file.Close())
 }
 
 // Close waits for running transactions and releases the file.
@@ -104,7 +109,7 @@ func (r *Records) View(ctx context.Context, read func(records.Reader) error) err
 	}
 	return r.nameDamage(guard(func() error {
 		return r.db.View(func(tx *bbolt.Tx) error {
-			return read(&recordsTx{bucket: tx.Bucket([]byte(recordsBucket))})
+			return read(&recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pages: r.mapping.meter(tx)})
 		})
 	}))
 }
@@ -129,7 +134,7 @@ func (r *Records) Update(ctx context.Context, _ []string, change func(records.Tx
 	}
 	committing := false
 	err := guardedUpdate(r.db, func(tx *bbolt.Tx) error {
-		writer := &recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pendingAt: map[string]int{}}
+		writer := &recordsTx{bucket: tx.Bucket([]byte(recordsBucket)), pages: r.mapping.meter(tx), pendingAt: map[string]int{}}
 		writer.bucket.FillPercent = recordsFill
 		if err := change(writer); err != nil {
 			return err
@@ -161,6 +166,7 @@ func (r *Records) nameDamage(err error) error {
 
 type recordsTx struct {
 	bucket *bbolt.Bucket
+	pages  pageMeter
 	// pending holds writes until a scan or the commit. bbolt splits pages only as it commits, so
 	// many writes take quadratic time unless they are in order.
 	pending   []pendingWrite
@@ -189,6 +195,7 @@ func (t *recordsTx) Get(key string) ([]byte, error) {
 		sealed = t.pending[at].sealed
 	} else {
 		sealed = t.bucket.Get([]byte(key))
+		t.pages.read(seekBytes + len(sealed))
 	}
 	if sealed == nil {
 		return nil, nil
@@ -226,6 +233,7 @@ func (t *recordsTx) flush() error {
 			return err
 		}
 		t.wrote = true
+		t.pages.read(seekBytes)
 	}
 	return nil
 }
@@ -244,7 +252,9 @@ func (t *recordsTx) Scan(span records.Span, visit func(string, []byte) (bool, er
 	} else {
 		key, sealed = seekForward(cursor, span)
 	}
+	t.pages.read(seekBytes)
 	for prefix := []byte(span.Prefix); key != nil && bytes.HasPrefix(key, prefix); key, sealed = step() {
+		t.pages.read(len(key) + len(sealed))
 		value, err := unsealRecord(key, sealed)
 		if err != nil {
 			return err

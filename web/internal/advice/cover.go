@@ -39,7 +39,7 @@ func monthBudget(plan *policyrecord.Plan) float64 {
 // only services are on.
 func (s *study) offered() []*policyrecord.Plan {
 	sold := map[string]bool{}
-	for of := range s.Tenants.All() {
+	for of := range s.Tenants.Glance() {
 		if !sold[of.Plan] {
 			sold[of.Plan] = !of.Service
 		}

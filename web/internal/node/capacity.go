@@ -25,7 +25,7 @@ func (n *Node) openCapacity(ctx context.Context, _ Options) error {
 
 // Census counts the tenants and replicas as they stand. Call it outside a transaction.
 func (n *Node) Census() capacity.Census {
-	return capacity.TakeCensus(n.Tenants.All(), n.Replicas.Count(), n.Clock.Now())
+	return capacity.TakeCensus(n.Tenants.Glance(), n.Replicas.Count(), n.Clock.Now())
 }
 
 // SurveyCapacity sets each live class's demand beside its capacity, and then the deployment's.

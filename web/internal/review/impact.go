@@ -61,7 +61,7 @@ type roster struct {
 
 func rosterOf(tenants *tenant.Directory) roster {
 	r, onPlan, most := roster{others: map[string]*tenant.Tenant{"": {}}}, map[string]int{}, 0
-	for of := range tenants.All() {
+	for of := range tenants.Glance() {
 		onPlan[of.Plan]++
 	}
 	for plan, count := range onPlan {
@@ -69,9 +69,15 @@ func rosterOf(tenants *tenant.Directory) roster {
 			r.usualPlan, most = plan, count
 		}
 	}
-	for of := range tenants.All() {
-		if of.Plan != r.usualPlan || len(of.Overrides) > 0 {
-			r.others[of.ID] = of
+	onlyOn := map[string]*tenant.Tenant{} // One value stands for all who have a plan and nothing more.
+	for plan := range onPlan {
+		onlyOn[plan] = &tenant.Tenant{Plan: plan}
+	}
+	for of := range tenants.Glance() {
+		if len(of.Overrides) > 0 {
+			r.others[of.ID] = &tenant.Tenant{Plan: of.Plan, Overrides: of.Overrides}
+		} else if of.Plan != r.usualPlan {
+			r.others[of.ID] = onlyOn[of.Plan]
 		}
 	}
 	return r
