@@ -74,6 +74,9 @@ func New(n *node.Node) http.Handler {
 func config() huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", func(t reflect.Type, hint string) string {
 		name := strings.TrimSuffix(huma.DefaultSchemaNamer(t, hint), "View")
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
 		if strings.HasSuffix(t.PkgPath(), "/evidence") { // Its names, such as Step, are too plain to be unique.
 			return "Evidence" + name
 		}
