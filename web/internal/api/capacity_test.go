@@ -17,7 +17,7 @@ func TestCapacityEvidenceIsAddedListedAndWithdrawn(t *testing.T) {
 	r.call("GET /capacity", "").want(200, "items.0.shortfall", "rate", "items.0.covered", "false")
 
 	const attach = "POST /capacity/reports?class=reads&supports=7/min&concurrency=3&name=a%22b.html"
-	r.call(attach, strings.Repeat("x", capacity.MaxAttachmentBytes+1)).want(413)
+	r.call(attach, strings.Repeat("x", capacity.MaxAttachmentBytes+1)).want(422, "code", "attachment_size")
 	r.call(attach, "<script>").want(201, "attachment.bytes", "8")
 	r.call("GET /capacity", "").want(200, "items.0.covered", "true", "items.0.capacity", `{"concurrency":3,"rate":"7/min"}`, "items.0.evidence.#", "2")
 	got := r.call("GET /capacity/evidence/2/report", "").want(200)

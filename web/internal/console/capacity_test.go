@@ -37,7 +37,8 @@ func TestEvidenceIsAddedAndWithdrawn(t *testing.T) {
 	c.attachReport("a", strings.Repeat("x", capacity.MaxAttachmentBytes+1)).is(http.StatusUnprocessableEntity, "larger than 5 MiB", "٩٠٠/s")
 	c.attachReport("<b>.html", "<script>").goesTo(readsCapacity)
 	c.post("/policy/capacity/deployment", "concurrency", "70", "note", "The pool.").goesTo("/policy/capacity/deployment")
-	analyst.get("/policy/capacity").is(http.StatusOK, "605 a minute", "54,000 a minute", "Covered", "All classes together")
+	// One tenant on each plan: 5 a minute, and 10,000 an hour.
+	analyst.get("/policy/capacity").is(http.StatusOK, "172 a minute", "54,000 a minute", "Covered", "All classes together")
 	analyst.get(readsCapacity).is(http.StatusOK, "&lt;b&gt;.html", "900 a second").lacks("Withdraw", "Add evidence")
 	if got := analyst.get(readsCapacity+"/evidence/1/report").is(http.StatusOK, "<script>").header; got.Get("Content-Type") != capacity.FileType ||
 		!strings.HasPrefix(got.Get("Content-Disposition"), "attachment;") {
@@ -78,9 +79,9 @@ func TestBrowserCapacity(t *testing.T) {
 		s.clock.Advance(2 * time.Minute)
 		must(s.Capacity.AddProbe(s.t.Context(), nodetest.Actor(), capacity.Probe{
 			Class: "reads", Target: "GET http://127.0.0.1:1/v1/items/1", Weight: 1, ObjectiveMillis: 300, Steps: []evidence.Step{
-				{PerSecond: 4, Sent: 40, Millis: 10_000, P95Micros: 40_000, Held: true},
-				{PerSecond: 8, Sent: 80, Millis: 10_000, P95Micros: 180_000, Held: true},
-				{PerSecond: 12, Sent: 70, Millis: 10_000, P95Micros: 520_000},
+				{PerSecond: 1, Sent: 10, Millis: 10_000, P95Micros: 40_000, Held: true},
+				{PerSecond: 2, Sent: 20, Millis: 10_000, P95Micros: 180_000, Held: true},
+				{PerSecond: 3, Sent: 17, Millis: 10_000, P95Micros: 520_000},
 			},
 		}))
 		b.Visit(s.signInURL("admin", admin, readsCapacity))
