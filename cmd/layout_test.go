@@ -48,6 +48,7 @@ var order = strings.Fields(`
 	enforce/places
 	enforce/limit
 	enforce/records
+	enforce/restore
 	enforce/spreadsheet
 	enforce/tenant
 	enforce/usage
@@ -65,6 +66,7 @@ var order = strings.Fields(`
 
 	store/servertest
 	store/blocks
+	store/format
 	store/bolt
 	store/postgres
 	store/redis

@@ -10,20 +10,23 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/falaj-gateway/falaj/store/format"
 )
 
-// A backup is the line "falaj backup 1" and then one Zstandard stream of pieces, each a uvarint
+// A backup is a line such as "falaj backup 1", with its format, and then one Zstandard stream of pieces, each a uvarint
 // length and that many bytes. A section is a piece with its name, pieces of content, and an empty
 // piece. An empty name ends the sections, and the SHA-256 of the pieces ends the stream.
 const (
 	backupHeading = "falaj backup "
-	backupFormat  = 1
 	pieceBytes    = 256 << 10
 	// aboutName is the last section, which holds an About as JSON.
 	aboutName = "about"
@@ -47,6 +50,10 @@ type About struct {
 	Taken time.Time `json:"taken"`
 	// Version is that of the program that made it.
 	Version string `json:"version"`
+	// Format is that of its heading.
+	Format int `json:"format"`
+	// Mark was left in the stores that it was taken from.
+	Mark string `json:"mark"`
 	// Entries counts those of each store but history.
 	Entries map[string]int64 `json:"entries"`
 	// CountersMissing is set if the counters could not all be read.
@@ -77,8 +84,8 @@ func (w pieceWriter) Write(content []byte) (int, error) {
 }
 
 // writeArchive has write give the content of each section in turn.
-func writeArchive(to io.Writer, rest func() error, write func(section string, to io.Writer) error) error {
-	if _, err := fmt.Fprintf(to, "%s%d\n", backupHeading, backupFormat); err != nil {
+func writeArchive(to io.Writer, version int, rest func() error, write func(section string, to io.Writer) error) error {
+	if _, err := fmt.Fprintf(to, "%s%d\n", backupHeading, version); err != nil {
 		return err
 	}
 	packer, err := zstd.NewWriter(to, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
@@ -147,26 +154,27 @@ func unreadable(cause error) error {
 	return fmt.Errorf("%w (%w)", ErrDamaged, cause)
 }
 
-func readHeading(from *bufio.Reader) error {
+func readHeading(from *bufio.Reader) (version int, err error) {
 	line, err := from.ReadSlice('\n')
 	number, ours := strings.CutPrefix(string(line), backupHeading)
-	format, _ := strconv.Atoi(strings.TrimSuffix(number, "\n"))
+	version, _ = strconv.Atoi(strings.TrimSuffix(number, "\n"))
 	switch {
 	case errors.Is(err, io.EOF) && (ours || strings.HasPrefix(backupHeading, number)):
-		return ErrCutShort
-	case !ours || format < 1:
-		return ErrNotBackup
-	case format > backupFormat:
-		return ErrNewer
+		return 0, ErrCutShort
+	case !ours || version < 1:
+		return 0, ErrNotBackup
+	case version > format.Released().Newest():
+		return 0, ErrNewer
 	}
-	return nil
+	return version, nil
 }
 
 // readArchive gives read the content of each store's section, which it need not finish. What it
 // has given is to be trusted only if it returns no error.
 func readArchive(from io.Reader, read func(section string, from io.Reader) error) (about About, err error) {
 	packed := bufio.NewReader(from)
-	if err := readHeading(packed); err != nil {
+	version, err := readHeading(packed)
+	if err != nil {
 		return about, err
 	}
 	unpacker, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(64<<20))
@@ -198,7 +206,7 @@ func readArchive(from io.Reader, read func(section string, from io.Reader) error
 	switch {
 	case err != nil:
 		return about, unreadable(err)
-	case !bytes.Equal(sum, pieces.sum.Sum(nil)):
+	case !bytes.Equal(sum, pieces.sum.Sum(nil)) || about.Format != version:
 		return about, ErrDamaged
 	}
 	return about, nil
@@ -212,7 +220,40 @@ func readAbout(from io.Reader, about *About) error {
 	return err
 }
 
-// Verify reads a whole backup, and describes it if it is sound.
+// Verify reads a whole backup, and describes it if it is sound: its checksum is right, and each
+// store has as many whole entries as were written.
 func Verify(from io.Reader) (About, error) {
-	return readArchive(from, func(string, io.Reader) error { return nil })
+	found := map[string]int64{}
+	about, err := readArchive(from, func(section string, from io.Reader) (err error) {
+		if section != historyName && section != countersName {
+			found[section], err = countEntries(from)
+		}
+		return err
+	})
+	if err == nil && !maps.Equal(found, about.Entries) {
+		err = ErrDamaged
+	}
+	return about, err
+}
+
+// VerifyFile is Verify, with errors that name the file.
+func VerifyFile(path string) (About, error) {
+	file, about, err := openVerified(path)
+	if err != nil {
+		return About{}, err
+	}
+	return about, file.Close()
+}
+
+func openVerified(path string) (*os.File, About, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, About{}, fmt.Errorf("%s cannot be read (%w): name a file that falaj backup made", path, errors.Unwrap(err))
+	}
+	about, err := Verify(file)
+	if err != nil {
+		_ = file.Close()
+		return nil, About{}, fmt.Errorf("%s %w", path, err)
+	}
+	return file, about, nil
 }

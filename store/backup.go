@@ -13,13 +13,11 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/store/bolt"
 )
 
 const (
-	// BackupSubject is that of backups and restores in the audit log.
-	BackupSubject = "backup"
-
 	// spoolName is the file in the data folder that a hot backup is made in.
 	spoolName = "backup.partial"
 	// syncBytes is written to a file between syncs. A disk that has much to catch up on stalls every commit.
@@ -35,14 +33,15 @@ func (s *Stores) recordStores() map[string]records.Store {
 // writeBackup reads each store in one snapshot. It rests for as long as it works, and so takes
 // half a core at most.
 func (s *Stores) writeBackup(ctx context.Context, to io.Writer) error {
-	about := About{Taken: s.options.Clock.Now().UTC(), Version: s.options.Version, Entries: map[string]int64{}}
+	about := About{Taken: s.options.Clock.Now().UTC(), Version: s.options.Version, Format: s.format(), Entries: map[string]int64{}}
+	about.Mark = newBackupMark(about.Taken)
 	rested := time.Now()
 	rest := func() error {
 		time.Sleep(min(time.Since(rested), maxRest))
 		rested = time.Now()
 		return ctx.Err()
 	}
-	return writeArchive(to, rest, func(section string, to io.Writer) (err error) {
+	return writeArchive(to, about.Format, rest, func(section string, to io.Writer) (err error) {
 		switch section {
 		case historyName:
 			return s.history.Dump(ctx, to)
@@ -52,6 +51,7 @@ func (s *Stores) writeBackup(ctx context.Context, to io.Writer) error {
 		case aboutName:
 			return json.NewEncoder(to).Encode(about)
 		}
+		s.markForBackup(ctx, section, about)
 		about.Entries[section], err = dumpRecords(ctx, s.recordStores()[section], to)
 		return err
 	})
@@ -127,7 +127,7 @@ func (s *Stores) Backup(ctx context.Context, actor records.Actor) (_ *Backup, er
 
 func (s *Stores) audit(ctx context.Context, actor records.Actor, action string, detail map[string]string) error {
 	return s.Records.Update(ctx, []string{records.AuditLock}, func(tx records.Tx) error {
-		return records.Audit(tx, records.Entry{Time: s.options.Clock.Now(), Actor: actor, Action: action, Subject: BackupSubject, Detail: detail})
+		return records.Audit(tx, records.Entry{Time: s.options.Clock.Now(), Actor: actor, Action: action, Subject: restore.Subject, Detail: detail})
 	})
 }
 
@@ -207,6 +207,9 @@ func (s *Stores) openStoppedFolder() error {
 func (s *Stores) openSharedForBackup(ctx context.Context) error {
 	if err := s.openPostgres(ctx); err != nil {
 		return err
+	}
+	if s.postgres.Format() < s.format() {
+		return fmt.Errorf("%s is in the format of an older release of Falaj: back it up with that release", s.postgres)
 	}
 	empty, err := isEmpty(ctx, s.Records)
 	if err == nil && empty {

@@ -17,6 +17,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	restores "github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/store"
 	"github.com/falaj-gateway/falaj/store/servertest"
 )
@@ -76,7 +77,7 @@ func TestABackupMovesUpAndDownWhole(t *testing.T) {
 		succeed(t, restore(t, target, path, false))
 		stores = open(t, target)
 		got := contents(t, stores.Records)
-		maps.DeleteFunc(got, func(key, _ string) bool { return strings.Contains(key, "audit") || key == "restored" })
+		maps.DeleteFunc(got, func(key, _ string) bool { return strings.Contains(key, "audit") })
 		if !maps.Equal(got, stored) || !maps.Equal(contents(t, stores.Ledger), ledger) || !maps.Equal(contents(t, stores.Deliveries), deliveries) {
 			t.Fatalf("move %d changed the records", moves)
 		}
@@ -88,11 +89,11 @@ func TestABackupMovesUpAndDownWhole(t *testing.T) {
 				t.Errorf("after move %d the refusal is %+v, %v", moves, found, err)
 			}
 		})
-		log, errLog := records.AuditLog(t.Context(), stores.Records, store.BackupSubject, records.PageRequest{})
-		last, _, err := store.LastRestore(t.Context(), stores.Records)
+		log, errLog := records.AuditLog(t.Context(), stores.Records, restores.Subject, records.PageRequest{})
+		done, err := records.Read(t.Context(), stores.Records, restores.List)
 		succeed(t, errors.Join(errLog, err))
-		if len(log.Items) != moves+1 || log.Items[0].Action != "backup_restored" || last.Backup.Entries["ledger"] != 8200 || !last.At.After(last.Backup.Taken) {
-			t.Errorf("move %d left the entries %+v and the record %+v", moves, log.Items, last)
+		if len(log.Items) != moves+1 || log.Items[0].Action != "backup_restored" || len(done) != moves+1 || !done[moves].To.After(done[moves].From) {
+			t.Errorf("move %d left the entries %+v and the record %+v", moves, log.Items, done)
 		}
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("the file is %v, %v", info.Mode(), err)

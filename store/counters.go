@@ -39,7 +39,7 @@ func (s *Stores) openCounters(ctx context.Context) (err error) {
 func (s *Stores) openLocalCounters() (err error) {
 	o := &s.options
 	s.local, err = bolt.OpenCounters(s.file(countersName), bolt.CounterOptions{
-		Clock: o.Clock, Log: o.Log, Timeout: o.Timeout, Fault: o.counterFault(), OnOutage: o.OnOutage,
+		Clock: o.Clock, Log: o.Log, Timeout: o.Timeout, Fault: o.counterFault(), OnOutage: o.OnOutage, Format: s.format(),
 	})
 	if err != nil {
 		return err

@@ -57,6 +57,25 @@ func loadRecords(ctx context.Context, store records.Store, section io.Reader) er
 	return nil
 }
 
+func countEntries(section io.Reader) (int64, error) {
+	from := bufio.NewReader(section)
+	for fields := int64(0); ; fields++ {
+		length, err := binary.ReadUvarint(from)
+		if errors.Is(err, io.EOF) && fields%2 == 0 {
+			return fields / 2, nil
+		}
+		if err == nil && length <= maxEntryBytes {
+			_, err = from.Discard(int(length))
+		}
+		if errors.Is(err, ErrCutShort) {
+			return 0, err
+		}
+		if err != nil || length > maxEntryBytes {
+			return 0, ErrDamaged
+		}
+	}
+}
+
 // readField returns io.EOF only before a field's first byte.
 func readField(from *bufio.Reader) ([]byte, error) {
 	length, err := binary.ReadUvarint(from)

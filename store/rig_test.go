@@ -83,12 +83,15 @@ func put(t testing.TB, to records.Store, entries map[string]string) {
 	}))
 }
 
+// contents leaves out what backups and restores note of themselves.
 func contents(t *testing.T, of records.Store) map[string]string {
 	t.Helper()
 	entries := map[string]string{}
 	succeed(t, of.View(t.Context(), func(r records.Reader) error {
 		return r.Scan(records.Span{}, func(key string, value []byte) (bool, error) {
-			entries[key] = string(value)
+			if key != "restores" && !strings.HasPrefix(key, "backup-mark/") {
+				entries[key] = string(value)
+			}
 			return true, nil
 		})
 	}))

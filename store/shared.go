@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/store/bolt"
 	"github.com/falaj-gateway/falaj/store/postgres"
 	"github.com/falaj-gateway/falaj/store/redis"
@@ -26,6 +28,7 @@ const (
 	redisSetup   = "redis"
 	globalSetup  = "global_redis"
 	restoreSetup = "restore"
+	formatSetup  = "format"
 
 	// globalNamespace is the same for all deployments, whatever their own.
 	globalNamespace = "global"
@@ -47,7 +50,7 @@ func checkFlags(o Options) error {
 
 func (s *Stores) openPostgres(ctx context.Context) error {
 	o := &s.options
-	db, err := postgres.Open(ctx, o.Postgres, postgres.Options{Namespace: o.Namespace, Scratch: o.Scratch, Log: o.Log})
+	db, err := postgres.Open(ctx, o.Postgres, postgres.Options{Namespace: o.Namespace, Scratch: o.Scratch, Log: o.Log, Format: s.format()})
 	if err == nil {
 		s.usePostgres(db)
 		s.closers = append(s.closers, db.Close)
@@ -69,7 +72,7 @@ func (s *Stores) refuseSingleFolder(ctx context.Context) error {
 	if exists(filepath.Join(data, replicaMark)) || !exists(s.file(recordsName)) {
 		return nil
 	}
-	local, err := bolt.OpenRecordsWith(s.file(recordsName), bolt.RecordsOptions{Large: true})
+	local, err := bolt.OpenRecordsWith(s.file(recordsName), bolt.RecordsOptions{Large: true, Format: s.format()})
 	if err != nil {
 		return err
 	}
@@ -77,7 +80,7 @@ func (s *Stores) refuseSingleFolder(ctx context.Context) error {
 	if err := errors.Join(err, local.Close()); err != nil || empty {
 		return err
 	}
-	if _, restored, err := LastRestore(ctx, s.Records); err != nil || restored {
+	if restores, err := records.Read(ctx, s.Records, restore.List); err != nil || len(restores) > 0 {
 		return err
 	}
 	return fmt.Errorf("%s holds a single binary's records, which are not in %s: move them with falaj backup FILE --data %[1]s "+
@@ -99,7 +102,7 @@ func (s *Stores) joinReplicas(ctx context.Context) error {
 }
 
 func (s *Stores) setup() replica.Setup {
-	setup := replica.Setup{}
+	setup := replica.Setup{formatSetup: strconv.Itoa(s.format())}
 	for name, counters := range map[string]*redis.Counters{redisSetup: s.Redis, globalSetup: s.GlobalRedis} {
 		if counters != nil {
 			setup[name], _ = counters.Identity(context.Background()) // It is empty until Redis has answered.
@@ -136,6 +139,9 @@ func (s *Stores) explainSetup(own replica.Setup, other replica.Member) error {
 		return fmt.Errorf("a backup is being restored into %s: try again once falaj restore has finished", s.postgres)
 	case own[restoreSetup] != "":
 		return fmt.Errorf("the replica %s is running on %s: stop every replica first", other.Name, s.postgres)
+	case own[formatSetup] != "" && own[formatSetup] != other.Setup[formatSetup]:
+		return fmt.Errorf("the running replica %s keeps its data in format %s, and this release in format %s: stop every replica, and then start them all on the newer release",
+			other.Name, other.Setup[formatSetup], own[formatSetup])
 	case !replica.Setup{redisSetup: own[redisSetup]}.Agrees(replica.Setup{redisSetup: other.Setup[redisSetup]}):
 		return fmt.Errorf("the running replica %s counts in another Redis, so tenants would get two allowances: "+
 			"give the same --redis as it has; to move to a new Redis, stop every replica first", other.Name)

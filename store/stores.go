@@ -20,6 +20,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/store/blocks"
 	"github.com/falaj-gateway/falaj/store/bolt"
+	"github.com/falaj-gateway/falaj/store/format"
 	"github.com/falaj-gateway/falaj/store/postgres"
 	"github.com/falaj-gateway/falaj/store/redis"
 )
@@ -66,6 +67,8 @@ type Options struct {
 	// TestClock has Redis count by Clock instead of its own. Heartbeats then keep to real time, so
 	// that a leap of that clock costs no replica its lead.
 	TestClock bool
+	// Steps, if set, stand in for this release's.
+	Steps format.Steps
 }
 
 // Stores is all the state of a node.
@@ -97,6 +100,9 @@ type Stores struct {
 func newStores(options Options) *Stores {
 	host, _ := os.Hostname() // A replica can do without a name.
 	options.Run, options.Name = cmp.Or(options.Run, rand.Text()[:16]), cmp.Or(options.Name, host)
+	if options.Steps == nil {
+		options.Steps = format.Released()
+	}
 	return &Stores{Run: options.Run, options: options}
 }
 
@@ -122,12 +128,12 @@ func (s *Stores) open(ctx context.Context) (err error) {
 		return err
 	}
 	guardFolder(o.Data, o.Log)
+	steps := []func(context.Context) error{s.openPostgres, s.refuseSingleFolder, s.migrateAsReplica, s.migrateFiles}
 	if o.Postgres == "" {
-		if err = refuseReplicaFolder(o.Data); err == nil {
-			err = s.openFiles()
-		}
-	} else if err = s.openPostgres(ctx); err == nil {
-		err = s.refuseSingleFolder(ctx)
+		steps = []func(context.Context) error{s.openFolder}
+	}
+	for i := 0; i < len(steps) && err == nil; i++ {
+		err = steps[i](ctx)
 	}
 	if err == nil {
 		err = s.openCounters(ctx)
@@ -140,6 +146,16 @@ func (s *Stores) open(ctx context.Context) (err error) {
 	}
 	s.Replicas = replica.Alone(s.replicaOptions())
 	return nil
+}
+
+func (s *Stores) openFolder(ctx context.Context) error {
+	if err := refuseReplicaFolder(s.options.Data); err != nil {
+		return err
+	}
+	if err := s.migrateFiles(ctx); err != nil {
+		return err
+	}
+	return s.openFiles()
 }
 
 func (s *Stores) file(name string) string { return filepath.Join(s.options.Data, name+".db") }
@@ -155,6 +171,7 @@ func (s *Stores) openFiles() error {
 		{ledgerName, &s.Ledger, bolt.RecordsOptions{Large: true, Fault: s.options.Fault}},
 		{deliveriesName, &s.Deliveries, bolt.RecordsOptions{Large: true}},
 	} {
+		file.options.Format = s.format()
 		opened, err := bolt.OpenRecordsWith(s.file(file.name), file.options)
 		if err != nil {
 			return err
@@ -162,7 +179,7 @@ func (s *Stores) openFiles() error {
 		opened.SkipSync(s.options.Scratch)
 		*file.store, s.closers = opened, append(s.closers, opened.Close)
 	}
-	opened, err := bolt.OpenHistory(s.file(historyName))
+	opened, err := bolt.OpenHistoryIn(s.file(historyName), s.format())
 	if err != nil {
 		return err
 	}

@@ -71,33 +71,23 @@ func (c *backupCommand) Run(ctx context.Context) (err error) {
 
 const backupTime = "2006-01-02 15:04:05 MST"
 
-type restoreCommand struct {
+type verifyCommand struct {
 	File string `arg:"" help:"A file that falaj backup made."`
-	storeFlags
-	Replace bool `help:"Discard the data that is there."`
-	JSON    bool `help:"Report as JSON."`
+	JSON bool   `help:"Report as JSON."`
 }
 
-func (c *restoreCommand) Run(ctx context.Context) error {
-	if c.Data == "" && c.Postgres == "" && c.Redis == "" {
-		return errors.New("say where to restore: --data DIR for a single binary, or --postgres URL --redis URL for replicas")
-	}
-	about, err := store.Restore(ctx, c.options(), store.RestoreRequest{
-		Path: c.File, Replace: c.Replace, Actor: records.Actor{Kind: records.ActorCLI, Name: "restore"},
-	})
+func (c *verifyCommand) Run() error {
+	about, err := store.VerifyFile(c.File)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
 		return printJSON(about)
 	}
-	fmt.Printf(`Restored the backup taken at %s. What happened after that moment is missing:
-  - Paid operations. Budgets do not count them, and a caller's retry of one would be sent again.
-  - Use of rates and quotas, unless its counters were still here. Tenants may have that much again.
-  - Changes to the policy, tenants and users. Keys and tokens that were revoked since then work again.
-`, about.Taken.Format(backupTime))
+	fmt.Printf("%s is whole, and this release can restore it.\nTaken at %s by Falaj %s, in format %d.\n", c.File, about.Taken.Format(backupTime), about.Version, about.Format)
+	fmt.Printf("Entries: %d records, %d of the ledger, %d of deliveries.\n", about.Entries["records"], about.Entries["ledger"], about.Entries["deliveries"])
 	if about.CountersMissing {
-		fmt.Println("The backup has no counters, so rates start from what the counter store holds, or full.")
+		fmt.Println("It lacks the counters.")
 	}
 	return nil
 }

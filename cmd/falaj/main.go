@@ -36,6 +36,7 @@ type commands struct {
 	Usage      usageCommand      `cmd:"" help:"Export a running server's usage, for invoicing."`
 	Reconcile  reconcileCommand  `cmd:"" help:"Compare a provider's statement with the ledger; exit 3 if differences remain."`
 	Backup     backupCommand     `cmd:"" help:"Write everything to one verified file, from a running server or from its stores."`
+	Verify     verifyCommand     `cmd:"" help:"Check a backup file, without restoring it."`
 	Restore    restoreCommand    `cmd:"" help:"Put a backup into a data folder, or into PostgreSQL and Redis."`
 	User       userCommand       `cmd:"" help:"Manage the console's users."`
 	Completion completionCommand `cmd:"" help:"Print the script that completes commands in a shell."`

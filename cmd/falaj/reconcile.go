@@ -40,6 +40,7 @@ type compared struct {
 	Currency, From, To, Ours, Theirs   string
 	Classes                            []string
 	Lines, Outside, Agreed, Unresolved int64
+	Gaps                               []struct{ From, To string }
 	Differences                        map[string]struct {
 		Count, Applied, Skipped int64
 		Items                   []struct {
@@ -135,6 +136,9 @@ func (s compared) print(printer *locales.Printer) {
 	fmt.Printf("Compared %s from %s to %s. Lines: %d, of which %d outside that range.\n", strings.Join(s.Classes, ", "), s.From, s.To, s.Lines, s.Outside)
 	fmt.Printf("Statement: %s. Ledger: %s. Operations that agree: %d. Differences left: %d.\n",
 		strings.TrimSpace(s.Theirs+" "+s.Currency), strings.TrimSpace(s.Ours+" "+s.Currency), s.Agreed, s.Unresolved)
+	for _, gap := range s.Gaps {
+		fmt.Printf("The ledger lacks the operations from %s to %s, which a restore lost.\n", gap.From, gap.To)
+	}
 	if applied == 0 && s.Unresolved > 0 {
 		fmt.Println("No operation was changed. To apply the statement, see --settle, --correct and --release-absent.")
 	}

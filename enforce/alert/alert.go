@@ -39,14 +39,16 @@ type Facts struct {
 	Whole    int64  `json:"whole,omitempty"`
 	Currency string `json:"currency,omitempty"`
 	// Exhausted is a quota or a budget at 100%.
-	Exhausted bool      `json:"exhausted,omitempty"`
-	Since     time.Time `json:"since,omitzero"`
-	Until     time.Time `json:"until,omitzero"`
+	Exhausted bool `json:"exhausted,omitempty"`
+	// Paused is a restore that holds paid operations back.
+	Paused bool      `json:"paused,omitempty"`
+	Since  time.Time `json:"since,omitzero"`
+	Until  time.Time `json:"until,omitzero"`
 }
 
 // Critical reports whether callers are being refused, or soon will be, for no fault of their own.
 func (a *Alert) Critical() bool {
-	return a.Rule.IsOutage() || a.Rule == CircuitOpen || a.Rule == Budget && a.Exhausted && a.Tenant == ""
+	return a.Rule.IsOutage() || a.Rule == CircuitOpen || a.Rule == Restored && a.Paused || a.Rule == Budget && a.Exhausted && a.Tenant == ""
 }
 
 func (r Rule) prefix() string { return firingPrefix + r.Terms().rank + "/" }

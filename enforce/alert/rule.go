@@ -17,6 +17,7 @@ const (
 	Fallback          Rule = "fallback"
 	FallbackExpiring  Rule = "fallback_expiring"
 	LedgerDown        Rule = "ledger_down"
+	Restored          Rule = "restored"
 	ReplicaLost       Rule = "replica_lost"
 	CircuitOpen       Rule = "circuit_open"
 	RouteRefused      Rule = "route_refused"
@@ -47,6 +48,7 @@ var rules = []Terms{
 	{Fallback, "", 0, 0, 0, "10", time.Minute},
 	{FallbackExpiring, "minutes", 5, 1, 1440, "11", time.Minute},
 	{LedgerDown, "", 0, 0, 0, "12", time.Minute},
+	{Restored, "", 0, 0, 0, "15", 0},
 	{ReplicaLost, "", 0, 0, 0, "20", time.Minute},
 	{CircuitOpen, "", 0, 0, 0, "21", window},
 	{RouteRefused, "tenants", 5, 2, 1000, "30", window},

@@ -16,6 +16,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/enforce/usage"
 )
@@ -40,6 +41,7 @@ type Options struct {
 	Usage    *usage.Books
 	Ledger   *ledger.Ledger
 	Replicas *replica.Roster
+	Restores *restore.Log
 	Queue    *delivery.Queue
 	// Word and WordPlan give a message its subject, content type and payload.
 	Word     func(Notice, delivery.Channel) delivery.Message
@@ -168,6 +170,7 @@ func (w *Watcher) judge(ctx context.Context) error {
 	unjudged := errors.Join(e.judgeQuotas(ctx, folded, recent), e.judgeBudgets(ctx, folded, recent))
 	unread = errors.Join(unread, e.judgeReplicas(ctx), e.judgeUncertain(ctx), e.judgeStatements(ctx))
 	e.judgeCircuits()
+	e.judgeRestores()
 	over, news := e.changes()
 	if unjudged = errors.Join(unjudged, w.commit(ctx, over, news)); unjudged != nil {
 		w.folded.add(folded)

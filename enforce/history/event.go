@@ -8,7 +8,7 @@ import (
 // EventKind says what happened to the deployment.
 type EventKind string
 
-// The kinds of event. The last three are gaps.
+// The kinds of event. The last four are gaps.
 const (
 	Started EventKind = "started"
 	Stopped EventKind = "stopped"
@@ -25,6 +25,8 @@ const (
 	Overflowed EventKind = "overflowed"
 	// Trimmed is a time within retention that was deleted, as the size cap does.
 	Trimmed EventKind = "trimmed"
+	// Restored lasts from a backup until it was restored.
+	Restored EventKind = "restored"
 )
 
 // Event is a moment, with From equal to To, or a stretch on the deployment's timeline.
@@ -50,7 +52,9 @@ func newEvent(id uint64, kind EventKind, replica string, span Range) Event {
 }
 
 // Gap reports whether counts may be too low during the event.
-func (e Event) Gap() bool { return e.Kind == Crashed || e.Kind == Overflowed || e.Kind == Trimmed }
+func (e Event) Gap() bool {
+	return e.Kind == Crashed || e.Kind == Overflowed || e.Kind == Trimmed || e.Kind == Restored
+}
 
 // mayHide reports whether the event is a gap in the record of a request that a seat's run answered.
 func (e Event) mayHide(at time.Time, seat uint64) bool {

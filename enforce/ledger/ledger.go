@@ -46,6 +46,9 @@ type Options struct {
 	Alive func(run string) bool
 	// Leads says whether this process does the deployment's upkeep. If it is nil, it does.
 	Leads func() bool
+	// Paused, if set, says whether the store may lack operations that were sent. Meanwhile Reserve
+	// answers those that it has, and grants none.
+	Paused func() bool
 	// OnReleased, if set, is told at most once of an operation that the gateway left open, and that
 	// then ended without being Counted. It is told whatever the operation's Billing.
 	OnReleased func(Operation)

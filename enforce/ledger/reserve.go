@@ -30,6 +30,7 @@ type attempt struct {
 	// allowances are in the order of accountKeys.
 	allowances [3]allowance
 	result     Reservation
+	paused     bool
 	// decided is set by whichever comes first: the commit's end, or the caller's giving up.
 	decided atomic.Bool
 }
@@ -37,6 +38,7 @@ type attempt struct {
 // Reserve holds the request's estimate and its key, durably, or says why not. It returns
 // ErrUnavailable if that is not confirmed within the Timeout or before ctx ends, and at once while
 // the store is known to be down. A hold that is committed all the same is released as Unsent.
+// While Paused, it returns the same for a request that it would have to grant.
 func (l *Ledger) Reserve(ctx context.Context, now time.Time, request *Request) (Reservation, error) {
 	if _, down := l.Outage(); down {
 		return Reservation{}, ErrUnavailable
@@ -70,7 +72,7 @@ func (l *Ledger) Reserve(ctx context.Context, now time.Time, request *Request) (
 }
 
 func (a *attempt) outcome(err error) (Reservation, error) {
-	if err != nil {
+	if err != nil || a.result.Verdict == 0 {
 		return Reservation{}, ErrUnavailable
 	}
 	return a.result, nil
@@ -85,6 +87,7 @@ func (l *Ledger) newAttempt(now time.Time, r *Request) *attempt {
 		},
 		fingerprint: r.Fingerprint, keyed: r.Key != "", run: l.options.Run, deadline: r.Deadline,
 	}}
+	a.paused = l.options.Paused != nil && l.options.Paused()
 	_, _ = rand.Read(a.fresh.token[:]) // It never fails.
 	a.allowances[0] = allowanceAt(now, deployment, r.BillingDay, r.TenantBudget)
 	if r.Paid {
@@ -135,6 +138,9 @@ func (a *attempt) decide(d *draft) error {
 	}
 	if earlier != nil && (!earlier.unsent() || !earlier.keyed) {
 		return a.repeat(d, earlier)
+	}
+	if a.paused {
+		return nil
 	}
 	if a.result.Verdict, err = a.weigh(d); err != nil || a.result.Verdict != Granted {
 		return err

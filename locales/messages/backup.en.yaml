@@ -1,6 +1,6 @@
 backup.title: Backups
 backup.lead: One file holds the policy, tenants, users, spending, history and what is left of each allowance.
-backup.restored: This data was restored on {{.Restored}}, from the backup taken on {{.Taken}}. Paid operations, usage and changes between those two times are missing.
+backup.verify: "To check a copy without restoring it:"
 backup.take.title: Take a backup now
 backup.take.lead: Requests are served meanwhile. The download begins once the file is made and verified.
 backup.take.secrets: The file holds this deployment's secrets and is not encrypted. Keep it as you would a password.
@@ -13,7 +13,7 @@ backup.latest: Latest backups and restores
 backup.empty: No backup has been taken
 backup.empty_help: Each backup appears here, with who took it.
 audit.backup_taken: Backup taken
-audit.backup_restored: Backup restored
+audit.backup.verify: "To check a copy without restoring it:"
 audit.detail.taken: Taken
 audit.detail.backup_file: File
 error.backup_running: Another backup is being made or downloaded. Try again when it has finished.

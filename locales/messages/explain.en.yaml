@@ -102,6 +102,7 @@ explain.event.outage_ended: The counter store came back, and fallbacks ended.
 explain.event.unwritable: History could not be written to disk, and waited in memory.
 explain.event.crashed: "The record is incomplete between {{.From}} and {{.To}}, because Falaj stopped without warning at some point in that time."
 explain.event.overflowed: "The record is incomplete between {{.From}} and {{.To}}, because history ran out of memory."
+explain.event.restored: "The record between {{.From}} and {{.To}} is missing, because a backup was restored."
 explain.event.trimmed: "The record between {{.From}} and {{.To}} was deleted, because history reached its size cap."
 explain.replica_event.started: "The replica {{.Replica}} started."
 explain.replica_event.stopped: "The replica {{.Replica}} was stopped, and its record is whole."
@@ -330,7 +331,7 @@ explain.cause.quota_exhausted: "The cause was the quota of the customer's plan, 
 explain.cause.budget_exhausted: "The cause was the budget of the customer's plan, which had no room for more paid work."
 explain.cause.class_budget: "The cause was our own budget for the class {{.Class}}, which all callers share, not the customer's."
 explain.cause.deployment_budget: "The cause was our own budget for all paid work in this deployment, not the customer's."
-explain.cause.ledger_down: "The cause was our ledger, not the customer's limit. It was down or too slow, so it could neither reserve nor report an operation. Nothing was sent or charged."
+explain.cause.ledger_down: "The cause was our ledger, not the customer's limit. It was down, too slow, or paused after a restore, so it could not reserve or report the operation. Nothing was sent or charged."
 explain.cause.test_key_refused: "The cause was a test key in the paid class {{.Class}}, not a limit. A test key never reaches a provider."
 explain.cause.model_not_priced: "The cause was a request that named no model, or one that the class {{.Class}} has no price for, so its cost could not be estimated. To offer a model, add it to the class's price table."
 explain.cause.idempotency_key_required: "The cause was a missing Idempotency-Key header, which the class {{.Class}} requires, not a limit."

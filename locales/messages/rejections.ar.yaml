@@ -63,6 +63,7 @@ rejections.gaps:
 rejections.gap.crashed: "{{.When}}: السجل غير مكتمل، لأن فلج توقف فجأة خلال هذه المدة."
 rejections.gap.replica_crashed: "{{.When}}: سجل أحد المثيلات غير مكتمل، لأنه توقف فجأة أو انقطع اتصاله."
 rejections.gap.overflowed: "{{.When}}: ورد أكثر مما تتسع له الذاكرة."
+rejections.gap.restored: "{{.When}}: السجل مفقود، بسبب استعادة نسخة احتياطية."
 rejections.gap.trimmed: "{{.When}}: حُذفت الفترة ليبقى السجل ضمن حجمه."
 rejections.export.button: تصدير CSV
 rejections.export.gap: في السجل فجوة بين هذين الوقتين، فقد تكون الأعداد أقل من الواقع.

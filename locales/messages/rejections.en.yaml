@@ -59,6 +59,7 @@ rejections.gaps:
 rejections.gap.crashed: "{{.When}}: the record is incomplete, because Falaj stopped without warning during that time."
 rejections.gap.replica_crashed: "{{.When}}: the record of one replica is incomplete, because it stopped without warning or was cut off."
 rejections.gap.overflowed: "{{.When}}: more arrived than memory could hold."
+rejections.gap.restored: "{{.When}}: the record is missing, because a backup was restored."
 rejections.gap.trimmed: "{{.When}}: deleted to keep history within its size."
 rejections.export.button: Export CSV
 rejections.export.gap: The record has a gap between these times, so counts may be too low.

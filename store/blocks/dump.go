@@ -115,7 +115,10 @@ func (r *frameReader) next() ([]byte, error) {
 
 // Load reads what Dump wrote, and no further, into a history that has recorded no request and that
 // no Recorder is using. After a failure no Recorder starts on it until a Load has succeeded.
-func (h *History) Load(ctx context.Context, from io.Reader) error {
+func (h *History) Load(ctx context.Context, from io.Reader) error { return h.LoadOlder(ctx, from, nil) }
+
+// LoadOlder is Load for a dump whose entries need a Rewrite, unless that is nil.
+func (h *History) LoadOlder(ctx context.Context, from io.Reader, rewrite Rewrite) error {
 	frames := frameReader{from: from}
 	heading, err := frames.read(len(dumpHeading))
 	if err == nil && string(heading) != dumpHeading {
@@ -138,7 +141,7 @@ func (h *History) Load(ctx context.Context, from io.Reader) error {
 				final.NamesSum = t.header.NamesSum
 				t.header = final
 			}
-			return t.loadFrame(frame, &final)
+			return t.loadFrame(frame, &final, rewrite)
 		})
 	}
 	return err
@@ -159,10 +162,15 @@ func (t *transaction) clearStep() (more bool, err error) {
 }
 
 // loadFrame keeps the dump's header aside, to be stored last.
-func (t *transaction) loadFrame(frame []byte, final *header) error {
+func (t *transaction) loadFrame(frame []byte, final *header, rewrite Rewrite) (err error) {
 	var episodes []*history.Episode
 	for r := (decoder{data: frame}); r.at < len(frame); {
 		shelf, key, value := Shelf(r.unsigned()), []byte(r.text()), []byte(r.text())
+		if rewrite != nil && shelf < Shelves && len(key) > 0 {
+			if value, err = rewrite(shelf, key, value); err != nil {
+				return err
+			}
+		}
 		switch {
 		case shelf >= Shelves:
 			return ErrBadDump

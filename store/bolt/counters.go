@@ -34,6 +34,8 @@ type CounterOptions struct {
 	OnOutage func(at time.Time, down bool)
 	// Fault, if set, runs before each commit and may fail or stall it, to rehearse an outage.
 	Fault func() error
+	// Format is as in RecordsOptions.
+	Format int
 }
 
 // Counters is limit.Counters on one machine: it decides in memory, and appends what changed to a
@@ -54,7 +56,7 @@ func OpenCounters(path string, options CounterOptions) (*Counters, error) {
 	}
 	table := limit.NewTable(limit.DefaultPoolSizes())
 	now := options.Clock.Now()
-	journal, start, err := openJournal(path, table, now)
+	journal, start, err := openJournal(path, options.Format, table, now)
 	if err != nil {
 		return nil, err
 	}

@@ -62,10 +62,10 @@ type start struct {
 	crashed bool
 }
 
-func openJournal(path string, table *limit.Table, now time.Time) (*journal, start, error) {
+func openJournal(path string, format int, table *limit.Table, now time.Time) (*journal, start, error) {
 	j := &journal{table: table}
 	var begun start
-	db, err := openFile(path, func(tx *bbolt.Tx) error {
+	db, err := openFile(path, format, func(tx *bbolt.Tx) error {
 		if err := j.replay(tx); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package bolt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,12 +16,13 @@ import (
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/falaj-gateway/falaj/store/format"
 )
 
 const (
-	formatVersion = 1
-	formatBucket  = "falaj"
-	formatKey     = "format"
+	formatBucket = "falaj"
+	formatKey    = "format"
 
 	// lockTimeout lets a process that is just exiting release the file.
 	lockTimeout = time.Second
@@ -32,21 +34,23 @@ var (
 	ErrDamaged = errors.New("is damaged")
 	ErrForeign = errors.New("was written by another program or for another purpose")
 	ErrNewer   = errors.New("was written by a newer release of Falaj")
+	ErrOlder   = errors.New("is in the format of an older release of Falaj")
 )
 
 // openFile opens the file at path, creating it and its folder if need be. load, unless nil, runs
 // in a first write transaction; an error from it counts as damage and leaves the file as it was.
-// The bucket "falaj" is taken.
-func openFile(path string, load func(*bbolt.Tx) error) (*bbolt.DB, error) {
-	if err := ensureFile(path); err != nil {
+// The bucket "falaj" is taken. The file must be in the wanted format; zero is this release's.
+func openFile(path string, wanted int, load func(*bbolt.Tx) error) (*bbolt.DB, error) {
+	wanted = cmp.Or(wanted, format.Released().Newest())
+	if err := ensureFile(path, wanted); err != nil {
 		return nil, explain(path, err)
 	}
-	db, err := openExisting(path)
+	db, err := openExisting(path, false)
 	if err != nil {
 		return nil, explain(path, err)
 	}
 	err = guardedUpdate(db, func(tx *bbolt.Tx) error {
-		if err := checkFile(tx); err != nil || load == nil {
+		if err := checkFile(tx, wanted); err != nil || load == nil {
 			return err
 		}
 		err := load(tx)
@@ -118,6 +122,8 @@ func explain(path string, err error) error {
 		return fmt.Errorf("%s %w: move it aside, or choose another folder with --data", path, err)
 	case errors.Is(err, ErrNewer):
 		return fmt.Errorf("%s %w: upgrade Falaj, or restore a backup made by this release", path, err)
+	case errors.Is(err, ErrOlder):
+		return fmt.Errorf("%s %w: use that release, or start falaj serve, which upgrades it", path, err)
 	case errors.Is(err, ErrDamaged):
 		return fileError{path + " " + damage{err}.advice(), err}
 	}
@@ -137,18 +143,18 @@ func (e fileError) Unwrap() error { return e.cause }
 
 // ensureFile creates a missing file. An empty one is refused, where bbolt would start afresh in
 // it: we never leave one, so it has lost its contents.
-func ensureFile(path string) error {
+func ensureFile(path string, version int) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return createFile(path)
+		return createFile(path, version)
 	case err == nil && info.Mode().IsRegular() && info.Size() == 0:
 		return damage{"it is empty"}
 	}
 	return err
 }
 
-func createFile(path string) error {
+func createFile(path string, version int) error {
 	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
@@ -158,7 +164,7 @@ func createFile(path string) error {
 		return err
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
-	if err := errors.Join(draft.Close(), writeFormat(draft.Name())); err != nil {
+	if err := errors.Join(draft.Close(), writeFormat(draft.Name(), version)); err != nil {
 		return err
 	}
 	// A link cannot replace a file that another process has just made. Renaming can, so it is
@@ -171,19 +177,20 @@ func createFile(path string) error {
 	return SyncFolder(folder)
 }
 
-func writeFormat(path string) error {
+func writeFormat(path string, version int) error {
 	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockTimeout})
 	if err != nil {
 		return err
 	}
-	err = db.Update(func(tx *bbolt.Tx) error {
-		bucket, err := tx.CreateBucket([]byte(formatBucket))
-		if err != nil {
-			return err
-		}
-		return bucket.Put([]byte(formatKey), []byte(strconv.Itoa(formatVersion)))
-	})
-	return errors.Join(err, db.Close())
+	return errors.Join(db.Update(func(tx *bbolt.Tx) error { return putFormat(tx, version) }), db.Close())
+}
+
+func putFormat(tx *bbolt.Tx, version int) error {
+	bucket, err := tx.CreateBucketIfNotExists([]byte(formatBucket))
+	if err != nil {
+		return err
+	}
+	return bucket.Put([]byte(formatKey), []byte(strconv.Itoa(version)))
 }
 
 // SyncFolder puts on the disk the names that a folder has gained or lost.
@@ -198,11 +205,12 @@ func SyncFolder(path string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-func openExisting(path string) (db *bbolt.DB, err error) {
+func openExisting(path string, readOnly bool) (db *bbolt.DB, err error) {
 	var file *os.File
 	options := &bbolt.Options{
 		Timeout:         lockTimeout,
-		InitialMmapSize: initialMapBytes(),
+		ReadOnly:        readOnly,
+		InitialMmapSize: initialMapBytes(path),
 		FreelistType:    bbolt.FreelistMapType,
 		OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 			file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
@@ -227,11 +235,14 @@ func openExisting(path string) (db *bbolt.DB, err error) {
 }
 
 // initialMapBytes reserves address space, not memory: growing the map waits for every reader,
-// and stalls writers meanwhile. Windows would grow the file to match.
-func initialMapBytes() int {
+// such as a backup, and stalls writers meanwhile. Windows would grow the file to match.
+func initialMapBytes(path string) int {
 	if runtime.GOOS == "windows" || strconv.IntSize < 64 {
 		return 0
 	}
 	gibibytes := 4
+	if info, err := os.Stat(path); err == nil {
+		gibibytes += int(4 * info.Size() >> 30)
+	}
 	return gibibytes << 30
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // checkFile refuses a file that is cut short, not ours, or unsafe to write to.
-func checkFile(tx *bbolt.Tx) (err error) {
+func checkFile(tx *bbolt.Tx, wanted int) (err error) {
 	file, err := os.Open(tx.DB().Path())
 	if err != nil {
 		return err
@@ -25,23 +25,33 @@ func checkFile(tx *bbolt.Tx) (err error) {
 	if size < tx.Size() {
 		return damage{"its end is missing"}
 	}
-	if err := checkFormat(tx); err != nil {
+	if err := checkFormat(tx, wanted); err != nil {
 		return err
 	}
 	return checkFreePages(tx, file)
 }
 
-func checkFormat(tx *bbolt.Tx) error {
+func formatOf(tx *bbolt.Tx) (int, error) {
 	bucket := tx.Bucket([]byte(formatBucket))
 	if bucket == nil {
-		return ErrForeign
+		return 0, ErrForeign
 	}
 	version, err := strconv.Atoi(string(bucket.Get([]byte(formatKey))))
+	if err != nil || version < 1 {
+		return 0, damage{"its format number is unreadable"}
+	}
+	return version, nil
+}
+
+func checkFormat(tx *bbolt.Tx, wanted int) error {
+	version, err := formatOf(tx)
 	switch {
-	case err != nil || version < 1:
-		return damage{"its format number is unreadable"}
-	case version > formatVersion:
-		return fmt.Errorf("%w (format %d; this release reads up to %d)", ErrNewer, version, formatVersion)
+	case err != nil:
+		return err
+	case version > wanted:
+		return fmt.Errorf("%w (format %d; this release reads up to %d)", ErrNewer, version, wanted)
+	case version < wanted:
+		return fmt.Errorf("%w (format %d)", ErrOlder, version)
 	}
 	return nil
 }

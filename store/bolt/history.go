@@ -22,8 +22,11 @@ type History struct {
 }
 
 // OpenHistory opens or creates the file at path.
-func OpenHistory(path string) (*History, error) {
-	db, err := openFile(path, createShelves)
+func OpenHistory(path string) (*History, error) { return OpenHistoryIn(path, 0) }
+
+// OpenHistoryIn is OpenHistory for a format, as in RecordsOptions.
+func OpenHistoryIn(path string, format int) (*History, error) {
+	db, err := openFile(path, format, createShelves)
 	if err != nil {
 		return nil, err
 	}

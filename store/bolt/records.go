@@ -40,6 +40,8 @@ type RecordsOptions struct {
 	// Large is for a file that grows with the traffic. It opens without being read through, so
 	// damage shows only when the damaged record is read.
 	Large bool
+	// Format is the one that the file must have; zero for this release's.
+	Format int
 	// Fault, if set, runs before each update and may fail or stall it, to rehearse an outage.
 	Fault func() error
 }
@@ -50,7 +52,7 @@ func OpenRecords(path string) (*Records, error) { return OpenRecordsWith(path, R
 
 // OpenRecordsWith is OpenRecords with options.
 func OpenRecordsWith(path string, options RecordsOptions) (*Records, error) {
-	db, err := openFile(path, func(tx *bbolt.Tx) error { return loadRecords(tx, options.Large) })
+	db, err := openFile(path, options.Format, func(tx *bbolt.Tx) error { return loadRecords(tx, options.Large) })
 	if err != nil {
 		return nil, err
 	}

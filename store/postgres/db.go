@@ -18,11 +18,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/store/format"
 )
 
 const (
-	formatVersion = 1
-
 	defaultPatience = 5 * time.Second
 	// poolSize is each store's most connections, unless the URL has pool_max_conns.
 	poolSize = 4
@@ -41,6 +40,8 @@ type Options struct {
 	// Scratch does not wait for the server's disk, for data that need not outlive a crash.
 	Scratch bool
 	Log     *slog.Logger
+	// Format is that of a new schema, and the newest that opens; zero for this release's.
+	Format int
 }
 
 // DB is one deployment's schema.
@@ -50,6 +51,7 @@ type DB struct {
 	schema  string
 	// prefix is that of the tables that a restore fills.
 	prefix string
+	format int
 
 	mu     sync.Mutex
 	pools  map[string]*pgxpool.Pool
@@ -58,12 +60,13 @@ type DB struct {
 
 var namespacePattern = regexp.MustCompile(`^[a-z0-9_-]{0,40}$`)
 
-// Open connects, and makes the schema if this replica is the first.
+// Open connects, and makes the schema if this replica is the first. One in an older format needs Migrate.
 func Open(ctx context.Context, url string, options Options) (*DB, error) {
 	if !namespacePattern.MatchString(options.Namespace) {
 		return nil, fmt.Errorf("the namespace %q must be at most 40 lower-case letters, digits, _ and -", options.Namespace)
 	}
 	options.Patience = cmp.Or(options.Patience, defaultPatience)
+	options.Format = cmp.Or(options.Format, format.Released().Newest())
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	config, err := parseURL(strings.TrimSpace(url), options.Patience)
 	if err != nil {
@@ -106,35 +109,31 @@ func parseURL(url string, patience time.Duration) (*pgxpool.Config, error) {
 }
 
 func (db *DB) prepare(ctx context.Context) error {
-	format := db.table("format")
-	var version int
+	formatTable := db.table("format")
 	var syncs bool
 	err := db.transact(ctx, db.pool("records"), db.writing(db.lockID("schema")), func(t *transaction) error {
 		// A user who was given the schema may have no right to create one, even "if not exists".
 		var hasSchema, hasFormat bool
 		err := t.queryRow(`SELECT to_regnamespace($1) IS NOT NULL, to_regclass($2) IS NOT NULL, current_setting('fsync')::bool`,
-			[]any{pgx.Identifier{db.schema}.Sanitize(), format}, &hasSchema, &hasFormat, &syncs)
+			[]any{pgx.Identifier{db.schema}.Sanitize(), formatTable}, &hasSchema, &hasFormat, &syncs)
 		if err == nil && !hasSchema {
 			err = t.exec(`CREATE SCHEMA ` + pgx.Identifier{db.schema}.Sanitize())
 		}
 		if err == nil && !hasFormat {
-			err = t.exec(fmt.Sprintf(`CREATE TABLE %s AS SELECT %d AS version`, format, formatVersion))
+			err = t.exec(fmt.Sprintf(`CREATE TABLE %s AS SELECT %d AS version`, formatTable, db.options.Format))
 		}
 		if err != nil {
 			return err
 		}
-		return t.queryRow(`SELECT version FROM `+format, nil, &version)
+		return t.queryRow(`SELECT version FROM `+formatTable, nil, &db.format)
 	})
 	switch {
 	case err != nil:
 		return err
-	case version > formatVersion:
-		return fmt.Errorf("the schema %s in %s %w (format %d; this one reads %d): upgrade Falaj, or restore a backup made by this release into another database",
-			db.schema, db, ErrNewer, version, formatVersion)
 	case !syncs && !db.options.Scratch:
 		db.options.Log.Warn("PostgreSQL runs with fsync off, so a power cut can lose paid operations: set fsync = on")
 	}
-	return nil
+	return db.refuseNewer(db.format)
 }
 
 // define runs statements that create what does not exist yet, one replica at a time.

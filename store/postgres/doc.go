@@ -9,6 +9,6 @@
 //     was stored, even if its own caller never learnt.
 //   - Each store has its own connections, so a busy one starves no other.
 //   - Settings and locks last for a transaction, never for a connection.
-//   - The schema states its format, and a newer one is refused.
+//   - The schema states its format, and a newer one is refused. Migrate upgrades all of it or none.
 //   - No error holds the password.
 package postgres

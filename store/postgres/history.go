@@ -13,11 +13,13 @@ import (
 )
 
 // History returns the history that every replica shares. Its tables are made at its first use.
-func (db *DB) History() *blocks.History {
-	return blocks.New(&historyEngine{
+func (db *DB) History() *blocks.History { return blocks.New(db.historyEngine()) }
+
+func (db *DB) historyEngine() *historyEngine {
+	return &historyEngine{
 		db: db, pool: db.pool("history"),
 		tables: strings.NewReplacer("{entries}", db.table("history"), "{marks}", db.table("history_marks"), "{state}", db.table("history_state")),
-	})
+	}
 }
 
 // The marks have a table of their own so that a month's lie in few pages. The state is one row.

@@ -104,6 +104,8 @@ func explain(address string, failure error) error {
 	case says("WRONGPASS", "NOAUTH", "without any password"):
 		return fmt.Errorf("the Redis at %s does not accept the URL's user and password; write them as redis://user:password@host, "+
 			"percent-encoded, or for a Sentinel as ?sentinel_password=", address)
+	case says("NEWERLAYOUT"):
+		return fmt.Errorf("the counters in the Redis at %s were written by a newer release of Falaj: upgrade Falaj, or give another Redis", address)
 	case untrusted:
 		advice = "name its authority's certificate with ?ca_file=PATH, and the host as its certificate does"
 	case says("certificate required"):

@@ -5,6 +5,7 @@
 --   roster       every replica, by ID: see lease.lua
 --   server       the run_id of the server that was last joined
 --   identity     the name of this data set
+--   layout       absent in layout 1. A later release writes its number, which keeps this one out
 local STATE, TURN = '<ddddddd', '<ddd'
 local DONE, LATE, REJOIN = 0, 1, 2
 local HOUR = 3600e6

@@ -2,6 +2,10 @@
 local JOIN, LEAVE = 1, 3
 local LEASE, KEPT_AFTER_LAST_REPLICA = 10e6, 24 * HOUR
 
+if (tonumber(redis.call('HGET', key, 'layout')) or 1) > 1 then
+  return redis.error_reply('NEWERLAYOUT its counters were written by a newer release of Falaj')
+end
+
 local action, session, turns, epoch, me, stage, name, mark, asked_mark, identity, new_identity = cmsgpack.unpack(ARGV[1])
 local function turn_of(id) return string.format('turn:%.0f', id) end
 local turn_field = turn_of(me)

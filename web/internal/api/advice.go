@@ -57,7 +57,7 @@ type refusalRatesView struct {
 	RouteCount  int                     `json:"route_count"`
 	RoutesFrom  time.Time               `json:"routes_from" doc:"Routes are counted in whole hours, and kept for about three days."`
 	RoutesTo    time.Time               `json:"routes_to"`
-	Gaps        []gapView               `json:"gaps" nullable:"false"`
+	Gaps        []historyGapView        `json:"gaps" nullable:"false"`
 }
 
 func (a adviceAPI) getRefusals(c *call, in *struct {

@@ -152,7 +152,7 @@ func viewBound(breach *policyrecord.Breach) *boundView {
 
 type timelineEntryView struct {
 	Time    time.Time       `json:"time"`
-	Kind    string          `json:"kind" enum:"refused,observed,late,policy,tenant,started,stopped,outage_began,outage_ended,unwritable,crashed,overflowed,trimmed"`
+	Kind    string          `json:"kind" enum:"refused,observed,late,policy,tenant,started,stopped,outage_began,outage_ended,unwritable,crashed,overflowed,trimmed,restored"`
 	Until   time.Time       `json:"until,omitzero"`
 	Gap     bool            `json:"gap,omitempty" doc:"Counts may be too low during this entry."`
 	Replica string          `json:"replica,omitempty" doc:"The one replica that the event concerns."`

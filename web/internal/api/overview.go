@@ -47,9 +47,9 @@ func (a *api) getOverview(c *call, _ *struct{}) (overviewView, error) {
 }
 
 type trafficView struct {
-	StepSeconds int64       `json:"step_seconds"`
-	Points      []pointView `json:"points" nullable:"false" doc:"One for every step, silent ones too."`
-	Gaps        []gapView   `json:"gaps" nullable:"false"`
+	StepSeconds int64            `json:"step_seconds"`
+	Points      []pointView      `json:"points" nullable:"false" doc:"One for every step, silent ones too."`
+	Gaps        []historyGapView `json:"gaps" nullable:"false"`
 }
 
 type pointView struct {

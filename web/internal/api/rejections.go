@@ -69,26 +69,26 @@ type rejectionView struct {
 	Fallback      bool      `json:"fallback" doc:"The counter store was down, and the class's fallback decided."`
 }
 
-type gapView struct {
-	Cause string    `json:"cause" enum:"crashed,overflowed,trimmed"`
+type historyGapView struct {
+	Cause string    `json:"cause" enum:"crashed,overflowed,trimmed,restored"`
 	From  time.Time `json:"from"`
 	To    time.Time `json:"to"`
 }
 
-func viewGaps(events []history.Event) []gapView {
-	gaps := []gapView{}
+func viewGaps(events []history.Event) []historyGapView {
+	gaps := []historyGapView{}
 	for _, event := range events {
 		if event.Gap() {
-			gaps = append(gaps, gapView{string(event.Kind), event.From.UTC(), event.To.UTC()})
+			gaps = append(gaps, historyGapView{string(event.Kind), event.From.UTC(), event.To.UTC()})
 		}
 	}
 	return gaps
 }
 
 type rejectionListView struct {
-	Items []rejectionView `json:"items" nullable:"false"`
-	Next  *string         `json:"next" doc:"The cursor of the next page; null on the last."`
-	Gaps  []gapView       `json:"gaps" nullable:"false" doc:"Times in the range for which counts may be too low."`
+	Items []rejectionView  `json:"items" nullable:"false"`
+	Next  *string          `json:"next" doc:"The cursor of the next page; null on the last."`
+	Gaps  []historyGapView `json:"gaps" nullable:"false" doc:"Times in the range for which counts may be too low."`
 }
 
 func (a *api) listRejections(c *call, in *struct {
@@ -141,7 +141,7 @@ type totalsView struct {
 	Classes     []shareView       `json:"classes" nullable:"false"`
 	Tenants     []tenantTotalView `json:"tenants" nullable:"false" doc:"The 50 with the most requests of the kind asked for, or else refused."`
 	TenantCount int               `json:"tenant_count" doc:"How many such tenants there are, listed or not."`
-	Gaps        []gapView         `json:"gaps" nullable:"false"`
+	Gaps        []historyGapView  `json:"gaps" nullable:"false"`
 }
 
 func viewTotals(t history.Totals) totalsView {

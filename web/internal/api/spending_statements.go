@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/web/internal/reconcile"
 )
 
@@ -79,6 +80,7 @@ type statementView struct {
 	Matched     int64                         `json:"matched" doc:"Operations that the statement names."`
 	Agreed      int64                         `json:"agreed" doc:"Those of them whose cost it confirms."`
 	Unresolved  int64                         `json:"unresolved" doc:"Differences that have not been applied."`
+	Gaps        []restore.Gap                 `json:"gaps,omitempty" doc:"Times in the range whose operations a restore has lost. The provider's lines for them are unknown."`
 	Differences map[string]statementTallyView `json:"differences" doc:"By kind: unknown, not_charged, other_amount, open_charged, open_absent, ambiguous, untraceable and undecided."`
 }
 
@@ -86,7 +88,7 @@ func viewStatement(s reconcile.Statement) statementView {
 	view := statementView{
 		Number: s.Number, Name: s.Name, Time: s.Time, By: s.By, Currency: s.Currency, From: s.From, To: s.To, Classes: append([]string{}, s.Classes...),
 		Columns: s.Columns, Lines: s.Lines, Outside: s.Outside, Negated: s.Negated, Theirs: amountText(s.Theirs, s.Currency), Ours: amountText(s.Ours, s.Currency),
-		Matched: s.Matched, Agreed: s.Agreed.Count, Unresolved: s.Unresolved(), Differences: map[string]statementTallyView{},
+		Matched: s.Matched, Agreed: s.Agreed.Count, Unresolved: s.Unresolved(), Gaps: s.Gaps, Differences: map[string]statementTallyView{},
 	}
 	for _, kind := range reconcile.Kinds() {
 		t := s.Differences[kind]

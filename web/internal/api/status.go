@@ -20,6 +20,7 @@ type statusView struct {
 	PolicyVersion    uint64               `json:"policy_version"`
 	Tenants          int                  `json:"tenants"`
 	Outage           *outageView          `json:"outage,omitempty" doc:"Present while the counter store is down."`
+	Restores         []restoreView        `json:"restores,omitempty" doc:"Those that no admin has acknowledged."`
 	IdentitySources  []identitySourceView `json:"identity_sources" nullable:"false" doc:"Those that the policy configures."`
 	UntrustedProxies []string             `json:"untrusted_proxies" nullable:"false" doc:"Private peers whose forwarding headers are ignored."`
 	TrustLine        string               `json:"trust_line,omitempty" doc:"The line under deployment that would trust them."`
@@ -60,7 +61,7 @@ func (a *api) getStatus(c *call, _ *struct{}) (statusView, error) {
 	status := statusView{
 		Time: c.now.UTC(), Deployment: deployment.Name, Mode: string(deployment.Mode), PolicyVersion: live.Number,
 		Tenants: a.Tenants.Len(), UntrustedProxies: each(peers, netip.Addr.String),
-		IdentitySources: each(a.Verifier.Status(), viewIdentitySource),
+		IdentitySources: each(a.Verifier.Status(), viewIdentitySource), Restores: each(a.Restores.Waiting(), viewRestore),
 	}
 	if len(peers) > 0 {
 		status.TrustLine = identity.TrustLine(deployment.TrustedProxies, peers...)

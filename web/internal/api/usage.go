@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/web/internal/billing"
@@ -45,12 +46,13 @@ type usagePeriodView struct {
 	QuotaUsed   int64                `json:"quota_used"`
 	Overage     int64                `json:"overage"`
 	Classes     []billing.ClassUsage `json:"classes" nullable:"false"`
+	Gaps        []restore.Gap        `json:"gaps,omitempty" doc:"Times in the period whose usage a restore has lost."`
 }
 
-func viewUsagePeriod(p usage.Period) usagePeriodView {
+func (a *api) viewUsagePeriod(p usage.Period) usagePeriodView {
 	view := usagePeriodView{
 		Tenant: p.Tenant, Month: p.Month.String(), PeriodStart: p.Start.UTC(), PeriodEnd: p.End.UTC(), Closed: p.Closed, Plan: p.Plan,
-		Units: p.Units, QuotaUsed: p.QuotaUnits, Overage: p.Overage, Classes: billing.Classes(p.Lines),
+		Units: p.Units, QuotaUsed: p.QuotaUnits, Overage: p.Overage, Classes: billing.Classes(p.Lines), Gaps: a.Restores.Gaps(p.Start, p.End),
 	}
 	if p.Quota != nil {
 		view.Quota, view.QuotaPer = &p.Quota.Units, p.Quota.Per
@@ -64,7 +66,12 @@ func (a *api) getUsage(c *call, in *TenantPath) (billing.TenantUsage, error) {
 		return billing.TenantUsage{}, err
 	}
 	account, err := billing.AccountOf(c, a.Usage, a.Ledger, a.Gate.Live().Policy, of, c.now)
-	return account.ForStaff(), err
+	if err != nil {
+		return billing.TenantUsage{}, err
+	}
+	view := account.ForStaff()
+	view.Gaps = a.Restores.Gaps(view.PeriodStart, view.PeriodEnd)
+	return view, nil
 }
 
 func (a *api) listTenantPeriods(c *call, in *struct {
@@ -77,7 +84,7 @@ func (a *api) listTenantPeriods(c *call, in *struct {
 		return none, err
 	}
 	page, err := a.Usage.Periods(c, of.ID, in.request())
-	return listOf(page.Items, page.Next, viewUsagePeriod), err
+	return listOf(page.Items, page.Next, a.viewUsagePeriod), err
 }
 
 func (a *api) listAdjustments(c *call, in *struct {
@@ -108,7 +115,7 @@ func (a *api) listPeriods(c *call, in *struct {
 		return none, err
 	}
 	page, err := a.Usage.Month(c, month, in.request())
-	return listOf(page.Items, page.Next, viewUsagePeriod), err
+	return listOf(page.Items, page.Next, a.viewUsagePeriod), err
 }
 
 func (a *api) exportUsage(c *call, in *UsageMonth, format billing.Format) (*huma.StreamResponse, error) {
@@ -117,6 +124,7 @@ func (a *api) exportUsage(c *call, in *UsageMonth, format billing.Format) (*huma
 		return nil, err
 	}
 	export := billing.Export{Books: a.Usage, Tenants: a.Tenants, Log: a.Log, Month: month, Format: format}
+	export.Gaps = billing.GapsIn(month, a.localNow(c).Location(), a.Restores, a.Tenants)
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		_, w := humago.Unwrap(ctx)
 		export.Serve(c, w)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/ledger"
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -68,8 +69,9 @@ type TenantUsage struct {
 	BudgetRemaining *string            `json:"budget_remaining"`
 	BudgetResetsAt  time.Time          `json:"budget_resets_at,omitzero"`
 
-	Classes []ClassUsage `json:"classes" nullable:"false" doc:"Over the billing period."`
-	Days    []DayUsage   `json:"days" nullable:"false"`
+	Classes []ClassUsage  `json:"classes" nullable:"false" doc:"Over the billing period."`
+	Days    []DayUsage    `json:"days" nullable:"false"`
+	Gaps    []restore.Gap `json:"gaps,omitempty" doc:"Times in the period whose usage a restore has lost."`
 }
 
 // ClassUsage is a usage.Line as JSON.

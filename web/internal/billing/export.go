@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/enforce/spreadsheet"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/enforce/usage"
@@ -43,6 +44,8 @@ type Export struct {
 	Log     *slog.Logger
 	Month   usage.Month
 	Format  Format
+	// Gaps are those of GapsIn.
+	Gaps []restore.Gap
 }
 
 // Prepare brings the books up to date, so that a failure to do so can still be answered as one.
@@ -82,6 +85,9 @@ func (e Export) eachRow(ctx context.Context, visit func(UsageRow)) (totals Total
 			visit(row)
 		}
 		return ctx.Err()
+	}
+	for _, gap := range e.Gaps {
+		visit(newRow("gap", "", gap.From, gap.To))
 	}
 	// Adjustments to these periods belong to the months in which they were booked.
 	err = e.Books.Export(ctx, e.Month, func(period usage.Period) error {
@@ -124,7 +130,7 @@ func (e Export) writeJSON(ctx context.Context, w *bufio.Writer) error {
 		spent[amount.Currency] = AmountText(amount.Money, amount.Currency)
 	}
 	encoded, _ := json.Marshal(map[string]any{
-		"periods": totals.Periods, "open_periods": totals.Open, "adjustments": totals.Adjustments,
+		"periods": totals.Periods, "open_periods": totals.Open, "adjustments": totals.Adjustments, "gaps": len(e.Gaps),
 		"units": totals.Units, "overage": totals.Overage, "spent": spent,
 	})
 	if err == nil {

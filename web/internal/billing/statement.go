@@ -97,7 +97,7 @@ func Summarise(ctx context.Context, books *usage.Books, month usage.Month, patie
 
 // UsageRow is one row of a statement. No figure is in two rows, so that each column can be summed.
 type UsageRow struct {
-	Kind        string `json:"kind" enum:"period,class,adjustment"`
+	Kind        string `json:"kind" enum:"period,class,adjustment,gap"`
 	Tenant      string `json:"tenant"`
 	TenantName  string `json:"tenant_name,omitempty"`
 	Plan        string `json:"plan,omitempty"`

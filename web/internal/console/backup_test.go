@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/store"
 	"github.com/falaj-gateway/falaj/web/internal/browsertest"
@@ -16,7 +16,7 @@ func TestOnlyAnAdminDownloadsABackup(t *testing.T) {
 	s := newSite(t)
 	s.as("analyst", support).post("/backup").is(http.StatusForbidden)
 	owner := s.as("owner", admin)
-	owner.get("/backup").is(http.StatusOK, "No backup has been taken", "--data DIR").lacks("was restored")
+	owner.get("/backup").is(http.StatusOK, "No backup has been taken", "--data DIR").lacks("restore needs")
 
 	other := must(s.Stores.Backup(t.Context(), operator))
 	owner.post("/backup").is(http.StatusConflict, "Another backup")
@@ -32,19 +32,37 @@ func TestOnlyAnAdminDownloadsABackup(t *testing.T) {
 
 func TestBrowserBackup(t *testing.T) {
 	inBothLanguages(t, func(s *site, b *browsertest.Browser, p *locales.Printer) {
-		restored := store.Restored{At: s.clock.Now().Add(-time.Hour), Backup: store.About{Taken: s.clock.Now().Add(-9 * time.Hour)}}
-		if err := s.Records.Update(s.t.Context(), nil, func(tx records.Tx) error { return records.Put(tx, "restored", restored) }); err != nil {
-			s.t.Fatal(err)
-		}
+		restored := restore.New("falaj.backup", s.clock.Now().Add(-9*time.Hour), s.clock.Now().Add(-time.Hour))
+		s.NoteRestore(restored)
 		b.Visit(s.signInURL("owner", admin, "/backup"))
 		// The form's own post, fetched, so that the browser saves no file.
-		start := browsertest.Eval[string](b, `fetch(document.querySelector("main form").action, {method: "POST"}).then(r => r.text()).then(t => t.slice(0, 12))`)
+		start := browsertest.Eval[string](b, `fetch(document.querySelector("main form[action='/backup']").action, {method: "POST"}).then(r => r.text()).then(t => t.slice(0, 12))`)
 		if start != "falaj backup" {
 			s.t.Fatalf("the download begins with %q", start)
 		}
 		b.Visit(s.URL + "/backup")
 		s.shows(b, "main table", p.Text("audit.backup_taken", nil))
-		s.shows(b, "main .notice.warning", p.DateTime(restored.Backup.Taken.In(s.Gate.Live().Policy.Deployment.Zone)))
+		s.shows(b, "#banners", p.DateTime(restored.From.In(s.Gate.Live().Policy.Deployment.Zone)))
+		s.shows(b, "main .card", p.Text("restore.lost.ledger", nil))
 		b.Check("backup")
 	})
+}
+
+func TestARestoreIsABannerUntilAnAdminAcknowledgesIt(t *testing.T) {
+	s := newSite(t)
+	s.AddTenant("acme", "free")
+	restored := restore.New("falaj.backup", s.clock.Now().Add(-9*time.Hour), s.clock.Now().Add(-time.Hour))
+	s.NoteRestore(restored)
+	const banner, gap = "New paid operations are paused", "were lost when a backup was restored"
+	analyst, owner := s.as("analyst", support), s.as("owner", admin)
+	analyst.get("/tenants").is(http.StatusOK, banner).lacks("Review the restore")
+	owner.get("/tenants").is(http.StatusOK, banner, "Review the restore")
+	analyst.post("/backup/restores/" + restored.ID).is(http.StatusForbidden)
+	owner.post("/backup/restores/rst_other").is(http.StatusNotFound)
+	owner.post("/backup/restores/" + restored.ID).goesTo("/backup")
+	owner.get("/backup").is(http.StatusOK, "Restore acknowledged", gap).lacks(banner)
+	analyst.get("/usage").is(http.StatusOK, gap).lacks(banner)
+	analyst.get("/tenants/acme/usage").is(http.StatusOK, gap)
+	analyst.get("/usage.csv").is(http.StatusOK, "gap,,,,2027-01-02T05:05:00+03:00,2027-01-02T13:05:00+03:00")
+	analyst.get("/usage?month=2026-12").is(http.StatusOK).lacks(gap)
 }

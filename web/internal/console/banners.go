@@ -12,6 +12,7 @@ func (v *visit) banners() (banners []ui.Banner) {
 	if since, down := v.console.Ledger.Outage(); down {
 		banners = append(banners, ui.Banner{Tone: ui.Danger, Text: v.text("banner.ledger", locales.Args{"Since": since})})
 	}
+	banners = append(banners, v.restoreBanners()...)
 	banners = append(banners, v.circuitBanners()...)
 	for _, source := range v.console.Verifier.Status() {
 		if source.State == identity.StateDown {

@@ -35,7 +35,7 @@ func statementView(s reconcile.Statement) page.SpendingStatement {
 		Number: s.Number, Name: s.Name, Currency: s.Currency, Time: s.Time, From: s.From, Last: s.To.Add(-time.Second),
 		Classes: s.Classes, Columns: slices.Sorted(maps.Values(s.Columns)), Lines: s.Lines, Outside: s.Outside, Agreed: s.Agreed.Count,
 		Differing: s.Differing(), Unresolved: s.Unresolved(), Ours: s.Ours, Theirs: s.Theirs,
-		Negated: s.Negated, Detailed: s.Detailed, Unmatched: s.Matched == 0,
+		Negated: s.Negated, Detailed: s.Detailed, Unmatched: s.Matched == 0, Gaps: gapViews(s.Gaps),
 	}
 	for _, kind := range reconcile.Kinds() {
 		if t, found := s.Differences[kind]; found {

@@ -41,6 +41,7 @@ func (c *console) showUsage(v *visit) error {
 		return err
 	}
 	data.Month, data.Months, data.Whole = month.String(), v.usageMonths(month), summary.Whole
+	data.Gaps = gapViews(billing.GapsIn(month, v.now.Location(), c.Restores, c.Tenants))
 	data.Count, data.Open, data.Units, data.Overage = summary.Periods, summary.Open, summary.Units, summary.Overage
 	data.Spent, data.Pages = usageAmounts(summary.Spent), v.pages(periods.Next)
 	for _, period := range periods.Items {
@@ -71,6 +72,7 @@ func (c *console) exportUsage(format billing.Format) func(*visit) error {
 			return v.redirect(withQuery("/usage", url.Values{"month": {typed}}), "")
 		}
 		export := billing.Export{Books: c.Usage, Tenants: c.Tenants, Log: c.Log, Month: month, Format: format}
+		export.Gaps = billing.GapsIn(month, v.now.Location(), c.Restores, c.Tenants)
 		if err := export.Prepare(v.ctx); err != nil {
 			return err
 		}
@@ -114,6 +116,11 @@ func (c *console) addEarlierPeriods(v *visit, data *page.TenantUsageData) error 
 		return err
 	}
 	data.Pages = v.pages(periods.Next)
+	since := data.Start
+	if shown := len(periods.Items); shown > 0 && periods.Items[shown-1].Start.Before(since) {
+		since = periods.Items[shown-1].Start
+	}
+	data.Gaps = gapViews(c.Restores.Gaps(since, data.End))
 	read := map[usage.Month]bool{}
 	for _, period := range periods.Items {
 		if !period.Start.Before(data.Start) {

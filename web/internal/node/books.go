@@ -23,7 +23,7 @@ func (n *Node) openBooks(ctx context.Context, options Options) (err error) {
 		// A paid request has no fallback, so it is given longer than a counter is.
 		Timeout:    max(options.StoreTimeout, ledger.DefaultTimeout),
 		Deployment: func() *policyrecord.Deployment { return &policy().Deployment },
-		Run:        n.Stores.Run, Alive: n.Replicas.Alive, Leads: n.Replicas.Leads, OnReleased: n.returnQuota,
+		Run:        n.Stores.Run, Alive: n.Replicas.Alive, Leads: n.Replicas.Leads, Paused: n.Restores.Paused, OnReleased: n.returnQuota,
 	})
 	if err != nil {
 		return err

@@ -33,6 +33,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/locales"
@@ -81,6 +82,7 @@ type Node struct {
 	Replicas  *replica.Roster
 	Publisher *publish.Publisher
 	Tenants   *tenant.Directory
+	Restores  *restore.Log
 	Access    *access.Directory
 	History   *history.Recorder
 	Ledger    *ledger.Ledger
@@ -150,6 +152,9 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	n.feed = records.NewFeed(n.Records)
+	if err := n.openRestores(ctx); err != nil {
+		return err
+	}
 	setup := policyrecord.Setup{GlobalCounters: options.GlobalRedis != "", NeedsUpstream: !options.UpstreamOptional, Getenv: os.Getenv}
 	if n.Publisher, err = publish.OpenOn(ctx, n.feed, n.Clock, setup); err != nil {
 		return err

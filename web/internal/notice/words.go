@@ -76,6 +76,10 @@ func (w Writer) Words(a *alert.Alert) Words {
 		path = "/rejections?code=upstream_unavailable"
 	case alert.LedgerDown:
 		path = "/spending"
+	case alert.Restored:
+		if path = "/backup"; a.Paused {
+			title, detail = "restored_paused", "restored_paused"
+		}
 	case alert.ReplicaLost:
 		path = "/replicas"
 	case alert.FallbackExpiring:

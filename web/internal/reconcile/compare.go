@@ -60,6 +60,7 @@ func Compare(ctx context.Context, n *node.Node, actor records.Actor, data []byte
 	if err := cmp.Or(c.setRange(f, within.filter, now), checkClasses(ctx, n, c.Classes)); err != nil {
 		return Statement{}, err
 	}
+	c.Gaps = n.Restores.Gaps(c.From, c.To)
 	c.indexLines(f)
 	if err := c.eachOperation(ctx, n.Ledger, margin, c.offer); err != nil {
 		return Statement{}, err

@@ -139,6 +139,9 @@ func ExportDifferences(ctx context.Context, store records.Store, s Statement, zo
 	return func(to io.Writer) error {
 		w, decimals := bufio.NewWriter(to), policyrecord.Decimals(s.Currency)
 		spreadsheet.WriteHeader(w, "kind,row,lines,tenant,operation_id,reference,class,state,reserved_at,ours,theirs,currency")
+		for _, gap := range s.Gaps {
+			spreadsheet.WriteRow(w, "gap", "", "", "", "", "", "", "", timeCell(gap.From, zone)+"/"+timeCell(gap.To, zone), "", "", "")
+		}
 		for _, kind := range Kinds() {
 			for from := int64(0); from < s.Differences[kind].Listed; from += partSize {
 				list, err := differences(ctx, store, s, kind, from, partSize)

@@ -111,6 +111,9 @@ func Finish(ctx context.Context, log *slog.Logger, err error) {
 func Export(ctx context.Context, n *node.Node, s Selection, zone *time.Location, to io.Writer) error {
 	w := bufio.NewWriter(to)
 	spreadsheet.WriteHeader(w, "reserved_at,ended_at,tenant,operation_id,class,model,state,cause,reserved,cost,overrun,corrected,currency,status,reference,request_id,note")
+	for _, gap := range n.Restores.Gaps(s.filter.From, s.filter.To) {
+		spreadsheet.WriteRow(w, timeCell(gap.From, zone), timeCell(gap.To, zone), "", "", "", "", "gap", "restored", "", "", "", "", "", "", "", "", "")
+	}
 	err := n.Ledger.EachOperation(ctx, s.filter, func(o ledger.Operation) error {
 		if s.leavesOut(o) {
 			return nil

@@ -136,7 +136,9 @@ func recordCosts(ctx context.Context, n *node.Node, class string, since time.Tim
 		price, known := prices[o.PolicyVersion]
 		if !known {
 			version, err := n.Publisher.Version(ctx, o.PolicyVersion)
-			if err != nil {
+			if errors.Is(err, records.ErrNotFound) || err == nil && version.Time.After(o.ReservedAt.Add(time.Minute)) {
+				return nil // Its version was pruned, or lost to a restore and its number used again.
+			} else if err != nil {
 				return err
 			}
 			if version.Settings.InForce("classes."+class+".spend.per").Text == "record" {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -102,6 +103,8 @@ type Statement struct {
 	Matched     int64          `json:"matched"`
 	Agreed      Tally          `json:"agreed"`
 	Differences map[Kind]Tally `json:"differences"`
+	// Gaps are the times in the range whose operations a restore has lost.
+	Gaps []restore.Gap `json:"gaps,omitempty"`
 	// Detailed is false once the lists of differences have made way for later statements'.
 	Detailed bool `json:"detailed"`
 }
