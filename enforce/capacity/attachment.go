@@ -14,7 +14,7 @@ import (
 	"github.com/falaj-gateway/falaj/policyrecord/evidence"
 )
 
-// Bounds on attachments. Those that are kept for a version or a release do not count.
+// Bounds on attachments. Those that are kept for good do not count.
 const (
 	MaxAttachmentBytes = 5 << 20
 	MaxAttachments     = 40

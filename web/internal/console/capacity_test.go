@@ -54,7 +54,7 @@ func TestEvidenceIsAddedAndWithdrawn(t *testing.T) {
 func (s *site) serveReads() {
 	s.Set("classes.reads.objective.p95", "300ms")
 	s.Peaks.Flush(s.t.Context())
-	key := s.AddTenant("acme", "pro")
+	key := s.AddTenant("reader", "pro")
 	for range 3 {
 		s.Call(key, "GET", "/v1/items")
 	}
@@ -72,31 +72,30 @@ func TestTheGatewaysPeakOutlastsARestart(t *testing.T) {
 	}
 }
 
-func TestBrowserCapacity(t *testing.T) {
-	inBothLanguages(t, func(s *site, b *browsertest.Browser, p *locales.Printer) {
-		s.serveReads()
-		s.Peaks.Flush(s.t.Context())
-		s.clock.Advance(2 * time.Minute)
-		must(s.Capacity.AddProbe(s.t.Context(), nodetest.Actor(), capacity.Probe{
-			Class: "reads", Target: "GET http://127.0.0.1:1/v1/items/1", Weight: 1, ObjectiveMillis: 300, Steps: []evidence.Step{
-				{PerSecond: 1, Sent: 10, Millis: 10_000, P95Micros: 40_000, Held: true},
-				{PerSecond: 2, Sent: 20, Millis: 10_000, P95Micros: 180_000, Held: true},
-				{PerSecond: 3, Sent: 17, Millis: 10_000, P95Micros: 520_000},
-			},
-		}))
-		b.Visit(s.signInURL("admin", admin, readsCapacity))
-		s.shows(b, "main", p.Text("capacity.status.rate", nil))
-		b.Check("capacity-class")
-		b.Click(".evidence button[popovertarget]")
-		b.Follow(".evidence form button.danger")
-		if strings.Contains(b.Text("main"), p.Text("capacity.source.observed", nil)) {
-			s.t.Error("the observed peak was not withdrawn")
-		}
-		b.Fill("[name=supports]", "20/s")
-		b.Fill("[name=note]", "اختبار قاعدة البيانات")
-		b.Follow("form[enctype] .primary")
-		b.Visit(s.URL + "/policy/capacity")
-		s.shows(b, "tbody", p.Text("capacity.status.supported", nil))
-		b.Check("capacity")
-	})
+// tourCapacity goes on in a browser that an admin has signed in to.
+func (s *site) tourCapacity(b *browsertest.Browser, p *locales.Printer) {
+	s.serveReads()
+	s.Peaks.Flush(s.t.Context())
+	s.clock.Advance(2 * time.Minute)
+	must(s.Capacity.AddProbe(s.t.Context(), nodetest.Actor(), capacity.Probe{
+		Class: "reads", Target: "GET http://127.0.0.1:1/v1/items/1", Weight: 1, ObjectiveMillis: 300, Steps: []evidence.Step{
+			{PerSecond: 1, Sent: 10, Millis: 10_000, P95Micros: 40_000, Held: true},
+			{PerSecond: 2, Sent: 20, Millis: 10_000, P95Micros: 180_000, Held: true},
+			{PerSecond: 3, Sent: 17, Millis: 10_000, P95Micros: 520_000},
+		},
+	}))
+	b.Visit(s.URL + readsCapacity)
+	s.shows(b, "main", p.Text("capacity.status.rate", nil))
+	b.Check("capacity-class")
+	b.Click(".evidence button[popovertarget]")
+	b.Follow(".evidence form button.danger")
+	if strings.Contains(b.Text("main"), p.Text("capacity.source.observed", nil)) {
+		s.t.Error("the observed peak was not withdrawn")
+	}
+	b.Fill("[name=supports]", "20/s")
+	b.Fill("[name=note]", "اختبار قاعدة البيانات")
+	b.Follow("form[enctype] .primary")
+	b.Visit(s.URL + "/policy/capacity")
+	s.shows(b, "tbody", p.Text("capacity.status.supported", nil))
+	b.Check("capacity")
 }

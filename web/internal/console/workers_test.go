@@ -49,5 +49,6 @@ func TestBrowserWorkers(t *testing.T) {
 		if s.Leases.Held() != 1 {
 			s.t.Errorf("%d leases are held", s.Leases.Held())
 		}
+		s.tourCapacity(b, p)
 	})
 }
