@@ -85,9 +85,12 @@ func (st *stage) openReplica(s *side, file *policyrecord.File) error {
 	name := fmt.Sprint("replica-", s.index, "-", len(st.replicas[s.index]))
 	options := node.Options{
 		Data: filepath.Join(st.folder, name), Clock: st.clock, RequestClock: requestClock{st.clock}, Log: slog.New(slog.DiscardHandler),
-		Redis: st.Redis, Postgres: st.Postgres, GlobalRedis: st.GlobalRedis, Namespace: st.namespaceOf(s), GlobalNamespace: st.namespace,
+		Redis: st.Redis, Postgres: st.Postgres, GlobalRedis: st.GlobalRedis, GlobalNamespace: st.namespace,
 		Name: name, Version: st.Version, Scratch: true, TestClock: true, CounterFault: st.fault,
 		StoreTimeout: defaultPatience, // A busy machine must not pass for an outage.
+	}
+	if st.Postgres != "" {
+		options.Namespace = st.namespaceOf(s)
 	}
 	if len(st.replicas[s.index]) == 0 {
 		options.Policy = node.Source{File: file, Name: "the acceptance suite"}

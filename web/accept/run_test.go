@@ -55,7 +55,7 @@ func run(t *testing.T, policy string, options Options) result {
 	t.Helper()
 	got, err := Run(t.Context(), subjectOf(t, policy), options)
 	if err != nil {
-		t.Fatalf("%v\n%s", err, policy)
+		t.Fatal(err)
 	}
 	catalogue, err := locales.Load()
 	if err != nil {
