@@ -125,7 +125,7 @@ func TestTargetsOfWhatIsAddedAndOfScale(t *testing.T) {
 		Latency: []latencyResult{{Name: directName, P99Millis: 1}, {Name: falajName, P99Millis: 2}, {Name: latencyRival, P99Millis: 5}},
 		Scale: &scaleResult{
 			Usual: crowdResult{CPUMicros: 40, Rounds: rounds}, Crowd: crowdResult{CPUMicros: 60, PeakBytes: 300e6, Rounds: rounds},
-			AfterStopSeconds: 2, AfterCrashSeconds: 6,
+			AfterStop: startResult{Seconds: 2}, AfterCrash: startResult{Seconds: 6},
 		},
 	}
 	r.judge()

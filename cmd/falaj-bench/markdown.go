@@ -23,7 +23,7 @@ func (r *report) writeMarkdown(w io.Writer) {
 	for _, each := range workloads {
 		tables = append(tables, r.proxyTable(each))
 	}
-	for _, t := range append(tables, r.latencyTable(), r.scaleTable(), r.paidTable(), r.targetTable()) {
+	for _, t := range append(tables, r.latencyTable(), r.scaleTable(), r.startTable(), r.paidTable(), r.targetTable()) {
 		t.write(w)
 	}
 }
@@ -107,13 +107,25 @@ func (r *report) scaleTable() table {
 	}
 	t := table{
 		title: "Many tenants",
-		note: fmt.Sprintf("Each has a key and a live counter, and they call in turn, in a shuffled order. CPU is the mean of all rounds. Restarts have "+
-			"both cores and a warm page cache. The idle Falaj has %d tenants, and was watched for %.0f s.", idleTenants, s.IdleSeconds),
+		note: fmt.Sprintf("Each has a key and a live counter, and they call in turn, in a shuffled order. CPU is the mean of all rounds. "+
+			"The idle Falaj has %d tenants, and was watched for %.0f s.", idleTenants, s.IdleSeconds),
 		columns: []string{"Tenants", "CPU µs a request", "Requests a second", "Resident MB", "At the peak"},
 	}
 	for _, c := range []crowdResult{s.Usual, s.Crowd} {
 		m := medianFigures(c.Rounds)
 		t.add("%d\t%.1f\t%.0f\t%.0f\t%.0f", c.Tenants, c.CPUMicros, m.PerSecond, m.ResidentBytes/1e6, c.PeakBytes/1e6)
+	}
+	return t
+}
+
+func (r *report) startTable() table {
+	t := table{
+		title: "Starting with many tenants", note: "From starting the process, on both cores and a warm page cache, to its first admitted request.",
+		columns: []string{"After", "Seconds", "CPU seconds", "Resident MB at the peak"},
+	}
+	if s := r.Scale; s != nil {
+		t.add("A clean stop\t%.1f\t%.1f\t%.0f", s.AfterStop.Seconds, s.AfterStop.CPUSeconds, s.AfterStop.PeakBytes/1e6)
+		t.add("kill -9\t%.1f\t%.1f\t%.0f", s.AfterCrash.Seconds, s.AfterCrash.CPUSeconds, s.AfterCrash.PeakBytes/1e6)
 	}
 	return t
 }

@@ -24,15 +24,21 @@ const (
 
 // scaleResult sets a Falaj with very many tenants beside one with the usual number, and an idle one.
 type scaleResult struct {
-	Usual crowdResult `json:"usual"`
-	Crowd crowdResult `json:"crowd"`
-	// The times are from starting the process to its first admitted request.
-	AfterCrashSeconds float64 `json:"ready_after_crash_s"`
-	AfterStopSeconds  float64 `json:"ready_after_stop_s"`
+	Usual      crowdResult `json:"usual"`
+	Crowd      crowdResult `json:"crowd"`
+	AfterCrash startResult `json:"after_crash"`
+	AfterStop  startResult `json:"after_stop"`
 
 	IdleSeconds       float64 `json:"idle_s"`
 	IdleResidentBytes float64 `json:"idle_resident_bytes"`
 	IdleCPUPercent    float64 `json:"idle_cpu_percent"`
+}
+
+// startResult is from starting the process to its first admitted request.
+type startResult struct {
+	Seconds    float64 `json:"ready_s"`
+	CPUSeconds float64 `json:"cpu_s"`
+	PeakBytes  float64 `json:"peak_resident_bytes"`
 }
 
 type crowdResult struct {
@@ -163,30 +169,32 @@ func (r *rig) timeRestarts(ctx context.Context, result *scaleResult) (err error)
 	if _, err := r.load(ctx, warmUp); err != nil {
 		return err
 	}
-	if result.AfterCrashSeconds, err = r.restart(ctx, os.Kill); err != nil {
+	if result.AfterCrash, err = r.restart(ctx, os.Kill); err != nil {
 		return err
 	}
-	result.AfterStopSeconds, err = r.restart(ctx, syscall.SIGTERM)
+	result.AfterStop, err = r.restart(ctx, syscall.SIGTERM)
 	return err
 }
 
-func (r *rig) restart(ctx context.Context, ending os.Signal) (readySeconds float64, err error) {
+func (r *rig) restart(ctx context.Context, ending os.Signal) (result startResult, err error) {
 	if err := r.server.cmd.Process.Signal(ending); err != nil {
-		return 0, err
+		return result, err
 	}
 	<-r.server.exited
 	if state := r.server.cmd.ProcessState; ending != os.Kill && !state.Success() {
-		return 0, fmt.Errorf("falaj did not stop cleanly: %s", state)
+		return result, fmt.Errorf("falaj did not stop cleanly: %s", state)
 	}
 	r.started = slices.DeleteFunc(r.started, func(p *process) bool { return p == r.server })
 	began := time.Now()
 	if r.server, err = r.start(ctx, r.onBothCores().proxyCores, r.listen, r.command); err != nil {
-		return 0, err
+		return result, err
 	}
 	if err := r.expect(ctx, http.StatusOK, 0, 1); err != nil {
-		return 0, err
+		return result, err
 	}
-	return time.Since(began).Seconds(), r.expectLiveCounters(ctx)
+	took := time.Since(began)
+	used, err := r.usage()
+	return startResult{took.Seconds(), used.own.cpu.Seconds(), float64(used.own.peakBytes)}, cmp.Or(err, r.expectLiveCounters(ctx))
 }
 
 // expectLiveCounters asks for a sample of the tenants, each of whose counters must remember an earlier request.

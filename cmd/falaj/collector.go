@@ -16,7 +16,7 @@ const (
 	mostRoomBytes = 64 << 20
 	// The room is never less than leastPercent of what is live, so that collecting costs each request
 	// the same however many tenants there are. Go takes mostPercent to mean mostRoomBytes at least.
-	leastPercent, mostPercent = 40, 1600
+	leastPercent, mostPercent = 25, 1600
 )
 
 // roomPercent is the GOGC for a heap, of which garbageBytes were made in the last cycle.

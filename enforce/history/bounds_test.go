@@ -63,3 +63,37 @@ func TestShardMakesRoomWithoutLosingCounts(t *testing.T) {
 		t.Fatalf("too many at once left the events %v", r.backlog.events)
 	}
 }
+
+func TestACrowdIsForgottenAsItIsDrainedUntilItHasGone(t *testing.T) {
+	r := &Recorder{backlog: newBacklog(0, "")}
+	sh, now, requests := &r.shards[0], boundsOrigin, int64(0)
+	sh.streams = map[uint64]*stream{}
+	arrive := func(tenants ...int) (remembered int) {
+		for _, tenant := range tenants {
+			d := &enforce.Decision{Tenant: strconv.Itoa(tenant)}
+			sh.count(r.streamFor(sh, uint64(tenant), now.UnixMilli(), d), now.UnixMilli(), Admitted, enforce.Admitted, d)
+			requests++
+		}
+		r.drainLocked(now, drainCounts)
+		return len(sh.streams)
+	}
+	var many []int
+	for tenant := range shardStreams/2 + 1 {
+		many = append(many, 100+tenant)
+	}
+	arrive(many...)
+	if remembered := arrive(1, 2, 2); remembered != 1 || sh.streams[2] == nil {
+		t.Errorf("in a crowd, %d streams are remembered; want only the one that came twice", remembered)
+	}
+	now = now.Add(time.Minute)
+	arrive()
+	if remembered := arrive(3); remembered != 2 {
+		t.Errorf("after the crowd, %d streams are remembered; want 2", remembered)
+	}
+	for _, c := range r.backlog.counts {
+		requests -= c.Requests
+	}
+	if requests != 0 {
+		t.Errorf("%d requests were not counted", requests)
+	}
+}

@@ -71,8 +71,21 @@ func (sh *shard) drainStream(s *stream, now time.Time, how depth, taken *drained
 	sh.closeEpisodes(s, s.lastMillis-quietGap.Milliseconds())
 	if s.dirty = s.spending.notable; s.dirty {
 		sh.dirty = append(sh.dirty, s)
+	} else if sh.crowd.present && !s.repeated && len(s.episodes) == 0 && !s.fullest.near() && sh.streams[s.key] == s {
+		delete(sh.streams, s.key)
+		sh.crowd.passed++
 	}
 	return s.dirty
+}
+
+// crowd is more callers in a minute than a shard can remember for that long. While there is one, a
+// stream with one unremarkable request is forgotten as it is drained, and not a few seconds later:
+// in between, the collector would scan them all many times.
+type crowd struct {
+	present bool
+	// passed counts the streams forgotten so, until the minute that ends at review.
+	passed int
+	review time.Time
 }
 
 func (d *drained) moveTo(b *backlog, s *stream) {
@@ -102,9 +115,15 @@ func (sh *shard) closeEpisodes(s *stream, beforeMillis int64) {
 func (sh *shard) makeRoom(now time.Time) {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
-	for _, before := range [...]int64{now.Add(-time.Minute).UnixMilli(), now.Add(-2 * time.Second).UnixMilli(), 1 << 62} {
+	if sh.crowd.present && !now.Before(sh.crowd.review) {
+		sh.crowd = crowd{present: sh.crowd.passed > shardStreams/2, review: now.Add(time.Minute)}
+	}
+	for tier, before := range [...]int64{now.Add(-time.Minute).UnixMilli(), now.Add(-2 * time.Second).UnixMilli(), 1 << 62} {
 		if len(sh.streams) <= shardStreams/2 && sh.episodes <= shardEpisodes/2 {
 			return
+		}
+		if tier > 0 && len(sh.streams) > shardStreams/2 && !sh.crowd.present {
+			sh.crowd = crowd{present: true, review: now.Add(time.Minute)}
 		}
 		sh.forgetLocked(before)
 	}

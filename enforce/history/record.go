@@ -35,17 +35,23 @@ type shard struct {
 	lost            Range
 	serial          uint32
 	space           sealSpace
+	crowd           crowd
 }
 
 // stream is the recent traffic of one tenant in one class.
 type stream struct {
 	tenant, class string
 	lastMillis    int64
-	dirty         bool
-	cells         []cell
-	episodes      []*openEpisode
-	spending      spending
-	fullest       reading
+	// key is its place in the shard, and repeated is set by its second request.
+	key             uint64
+	dirty, repeated bool
+	cells           []cell
+	episodes        []*openEpisode
+	spending        spending
+	fullest         reading
+	// These are room for the first of each, which is all that most streams need.
+	firstCell [1]cell
+	firstKey  [1]entrant[string]
 }
 
 // cell is a Count since the last drain.
@@ -156,8 +162,11 @@ func (r *Recorder) streamFor(sh *shard, hash uint64, at int64, d *enforce.Decisi
 			r.wakeWriter()
 			return nil
 		}
-		s = &stream{tenant: d.Tenant, class: d.Class}
+		s = &stream{tenant: d.Tenant, class: d.Class, key: hash}
+		s.cells, s.spending.keys.entrants = s.firstCell[:0], s.firstKey[:0]
 		sh.streams[hash] = s
+	} else {
+		s.repeated = true
 	}
 	s.lastMillis = max(s.lastMillis, at)
 	if !s.dirty {

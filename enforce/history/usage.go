@@ -32,6 +32,8 @@ type reading struct {
 	remaining, atMillis int64
 }
 
+func (r reading) near() bool { return r.limit != nil && r.remaining*2 <= r.limit.Burst }
+
 // gauge notes how full the caller's own limits are, and who is filling them.
 func (sh *shard) gauge(s *stream, at int64, d *enforce.Decision) {
 	if minute := at / minuteMillis; minute != s.spending.minute {
@@ -118,7 +120,7 @@ func (r *Recorder) ownNearest(limit int) []Nearness {
 		var inShard []Nearness
 		sh.mu.Lock()
 		for _, s := range sh.streams {
-			if f := s.fullest; f.limit != nil && f.atMillis >= since && f.remaining*2 <= f.limit.Burst {
+			if f := s.fullest; f.near() && f.atMillis >= since {
 				inShard = append(inShard, Nearness{s.tenant, s.class, f.limit, f.remaining, time.UnixMilli(f.atMillis).UTC()})
 			}
 		}

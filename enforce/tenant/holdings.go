@@ -1,7 +1,7 @@
 package tenant
 
-// looseTenants is how many a load keeps as values before it begins to pack: about 10 MB of them.
-const looseTenants = 32 << 10
+// looseTenants is how many a load keeps as values before it begins to pack: about 5 MB of them.
+const looseTenants = 16 << 10
 
 // holdings is every tenant and working key. A tenant is loose, in the tables, or else in the pack;
 // a change makes it loose until the next load. The pack is asked first, and a packed tenant is

@@ -15,7 +15,7 @@ import (
 
 const (
 	tallyShards = 64
-	// maxCells bounds the counts in memory, each for one tenant, class and day: about 100 MB.
+	// maxCells bounds the counts in memory, each for one tenant, class and day: about 150 MB.
 	// Units that need another are lost, and the log says how many.
 	maxCells = 1 << 20
 	// keptFlushes is how long a quiet cell is kept, so that its next unit allocates nothing.
@@ -42,15 +42,21 @@ type tallyShard struct {
 	_                [16]byte // Each shard has a cache line of its own.
 }
 
+// cell does not point at its tenant, whose value the directory may make anew for each request.
 type cell struct {
-	of     *tenant.Tenant
-	class  string
-	policy *policyrecord.Policy
-	day    int64
+	tenant, plan string
+	class        string
+	policy       *policyrecord.Policy
+	day          int64
 	// at is the latest moment counted.
 	at, units int64
 	// quiet is the number of flushes since then.
-	quiet int
+	quiet      int32
+	billingDay uint8
+}
+
+func (c *cell) isOf(of *tenant.Tenant) bool {
+	return c.tenant == of.ID && c.plan == of.Plan && c.billingDay == of.BillingDay
 }
 
 // Count books one unpaid unit. now is when its request was admitted, which chooses the period.
@@ -76,7 +82,7 @@ func (t *tally) add(policy *policyrecord.Policy, now time.Time, of *tenant.Tenan
 	}
 	cells := s.byTenant[of.Hash]
 	for i := range cells {
-		if c := &cells[i]; sameTerms(c.of, of) && c.policy == policy && c.day == s.dayStart && c.class == class {
+		if c := &cells[i]; c.isOf(of) && c.policy == policy && c.day == s.dayStart && c.class == class {
 			if c.quiet > 0 || at > c.at {
 				c.at = at
 			}
@@ -91,20 +97,17 @@ func (t *tally) add(policy *policyrecord.Policy, now time.Time, of *tenant.Tenan
 	if s.byTenant == nil {
 		s.byTenant = map[uint64][]cell{}
 	}
-	s.byTenant[of.Hash] = append(cells, cell{of: of, class: class, policy: policy, day: s.dayStart, at: at, units: units})
+	s.byTenant[of.Hash] = append(cells, cell{
+		tenant: of.ID, plan: of.Plan, billingDay: of.BillingDay, class: class, policy: policy, day: s.dayStart, at: at, units: units,
+	})
 	s.cells++
-}
-
-// sameTerms looks past the pointers, since the directory may make a tenant's value anew for each request.
-func sameTerms(a, b *tenant.Tenant) bool {
-	return a == b || a.ID == b.ID && a.Plan == b.Plan && a.BillingDay == b.BillingDay
 }
 
 // appendEntries adds an entry for each cell that has been used since the last flush.
 func appendEntries(entries []entry, cells []cell, now time.Time) []entry {
 	for i := range cells {
 		if c := &cells[i]; c.quiet == 0 {
-			e := newEntry(c.policy, c.of.ID, c.of.Plan, c.of.BillingDay, c.class)
+			e := newEntry(c.policy, c.tenant, c.plan, c.billingDay, c.class)
 			e.at, e.booked, e.units = c.at, now.UnixMicro(), c.units
 			entries = append(entries, e)
 		}
@@ -161,7 +164,7 @@ func (t *tally) peek(now time.Time, of *selection) (entries []entry) {
 		s := &t.shards[i]
 		s.mu.Lock()
 		for _, cells := range s.byTenant {
-			if of.has([]byte(cells[0].of.ID)) {
+			if of.has([]byte(cells[0].tenant)) {
 				entries = appendEntries(entries, cells, now)
 			}
 		}

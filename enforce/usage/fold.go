@@ -150,7 +150,7 @@ func (b *Books) shorten(ctx context.Context) error {
 			return err
 		}
 		if b.sortsInVain {
-			whole = size < maxSortBytes/2 && values < maxSortValues/2
+			whole = size < maxSortBytes*2/3 && values < maxSortValues*2/3
 			return nil
 		}
 		_, whole, err = b.sort(ctx)

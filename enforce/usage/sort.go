@@ -69,7 +69,11 @@ type spot struct {
 // merge decodes one tenant's entries at a time, in the order of the tenants.
 func (b *Books) merge(keys []string, values [][]byte) (merged [][]byte, err error) {
 	readers := make([]entryReader, len(values))
-	var spots []spot
+	size := 0
+	for _, value := range values {
+		size += len(value)
+	}
+	spots := make([]spot, 0, size/leastEntryBytes)
 	for i, value := range values {
 		err := decode(keys[i], value, func(d *decoder) {
 			for readers[i] = b.newEntryReader(d); d.more(); d.bytes() {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // kind is the sort of work that an operation does. A later one is heavier.
@@ -232,7 +233,7 @@ func recordsIn(s schema, namedBatch bool, depth int) (path string, array schema)
 		property := s.property(name)
 		carrier := namedBatch || len(names) == 1 || recordsName.MatchString(name) ||
 			property.most("maxItems") > 0 && property.element().all("properties") != nil
-		if !carrier || !plainName.MatchString(name) {
+		if !carrier || !plainName.MatchString(name) || utf8.RuneCountInString(name) > maxStepLetters {
 			continue
 		}
 		inner, found := recordsIn(property, namedBatch, depth-1)
@@ -244,7 +245,10 @@ func recordsIn(s schema, namedBatch bool, depth int) (path string, array schema)
 }
 
 // plainName can be a step of a bound's path, which has dots between its steps.
-var plainName = regexp.MustCompile(`^[\pL\pN_-]{1,64}$`)
+var plainName = regexp.MustCompile(`^[\pL\pN_-]+$`)
+
+// maxStepLetters is not in the pattern, where a count would repeat its tables in megabytes.
+const maxStepLetters = 64
 
 // answerWork reads an operation's successful answers.
 func answerWork(operation value) (list bool, signs []sign) {

@@ -110,6 +110,7 @@ func (j *journal) replay(tx *bbolt.Tx) error {
 	if err != nil {
 		return err
 	}
+	defer readAhead(tx)()
 	var decoder chunkDecoder
 	pages := j.mapping.meter(tx)
 	defer pages.unmap()

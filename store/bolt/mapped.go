@@ -11,9 +11,9 @@ import (
 // for, but it keeps the figure that operators and their limits go by near what Falaj needs.
 const (
 	// mappedRoomBytes is how far mapped memory may grow before a file that is being read unmaps its own.
-	mappedRoomBytes = 24 << 20
+	mappedRoomBytes = 16 << 20
 	// lookEveryBytes is how much is read between two looks at that.
-	lookEveryBytes = 8 << 20
+	lookEveryBytes = 4 << 20
 	// seekBytes is what finding a key may map: Linux takes sixteen pages at a time.
 	seekBytes = 64 << 10
 )

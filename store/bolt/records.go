@@ -73,10 +73,7 @@ func loadRecords(tx *bbolt.Tx, large bool) error {
 	if err != nil || large {
 		return err
 	}
-	var reading sync.WaitGroup
-	defer reading.Wait()
-	path, size := tx.DB().Path(), tx.Size()
-	reading.Go(func() { readAhead(path, size) })
+	defer readAhead(tx)()
 	var previous []byte
 	pages := new(mapping).meter(tx)
 	defer pages.unmap()
@@ -94,11 +91,16 @@ func loadRecords(tx *bbolt.Tx, large bool) error {
 // readAhead brings the file into the system's cache in one pass, beside the walk. bbolt turns
 // read-ahead off, so after a reboot the walk would otherwise wait for the disk at every page. If a
 // page cannot be read, the walk says so.
-func readAhead(path string, size int64) {
-	if file, err := os.Open(path); err == nil {
-		_, _ = io.CopyN(io.Discard, file, size)
-		_ = file.Close()
-	}
+func readAhead(tx *bbolt.Tx) (wait func()) {
+	var reading sync.WaitGroup
+	path, size := tx.DB().Path(), tx.Size()
+	reading.Go(func() {
+		if file, err := os.Open(path); err == nil {
+			_, _ = io.CopyN(io.Discard, file, size)
+			_ = file.Close()
+		}
+	})
+	return reading.Wait
 }
 
 // Close waits for running transactions and releases the file.

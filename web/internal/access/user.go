@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -58,7 +59,10 @@ func (a account) save(c *records.Change, action string, detail map[string]string
 
 func userSubject(name string) string { return "user/" + name }
 
-var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+'-]{0,119}$`)
+// maxNameLetters is not in the pattern, where a count would repeat its tables in megabytes.
+const maxNameLetters = 120
+
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+'-]*$`)
 
 // canonicalName gives one spelling to a name however it is typed.
 func canonicalName(name string) string {
@@ -81,7 +85,7 @@ func (d *Directory) account(ctx context.Context, name string) (account, error) {
 // newAccount checks a user that is about to be added.
 func newAccount(r records.Reader, name string, role Role) (account, error) {
 	name = canonicalName(name)
-	if !namePattern.MatchString(name) {
+	if !namePattern.MatchString(name) || utf8.RuneCountInString(name) > maxNameLetters {
 		return account{}, records.Invalid("user_name_invalid", nil)
 	}
 	if err := role.validate(); err != nil {
