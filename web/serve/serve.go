@@ -174,6 +174,7 @@ func serveOn(server *http.Server, port net.Listener, secure *tls.Config, failed 
 func (s *Server) Stop(ctx context.Context, notice time.Duration) error {
 	s.Node.Gateway.Drain()
 	sleep(ctx, s.Node.Clock, notice)
+	s.forwarder.EndSubscriptions()
 	for _, server := range s.servers {
 		if server.Shutdown(ctx) != nil {
 			_ = server.Close() // Its listener is closed already, which is all that can fail.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -54,6 +55,9 @@ func (t *trip) relay(res *http.Response) {
 	t.unflushed = true
 
 	if !bodyless {
+		if t.isSubscription(res) {
+			defer t.watchSubscription()()
+		}
 		if err := t.copyBody(res); err != nil {
 			t.breakOff(err)
 		}
@@ -66,6 +70,29 @@ func (t *trip) relay(res *http.Response) {
 				delete(header, name) // a header of the same name would be repeated
 				header[http.TrailerPrefix+name] = values
 			}
+		}
+	}
+}
+
+var errStopping = errors.New("the gateway is stopping")
+
+func (t *trip) isSubscription(res *http.Response) bool {
+	if res.ContentLength >= 0 || t.in.Method != http.MethodGet || t.caller.Once() {
+		return false
+	}
+	kind, _, _ := strings.Cut(res.Header.Get("Content-Type"), ";")
+	return strings.EqualFold(strings.TrimSpace(kind), "text/event-stream")
+}
+
+func (t *trip) watchSubscription() (unwatch func()) {
+	aborted := make(chan struct{})
+	stop := context.AfterFunc(t.forwarder.subscribing, func() {
+		t.abort(CallerGone, errStopping)
+		close(aborted)
+	})
+	return func() {
+		if !stop() {
+			<-aborted // The trip is about to be reused.
 		}
 	}
 }

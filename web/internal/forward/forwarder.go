@@ -1,6 +1,7 @@
 package forward
 
 import (
+	"context"
 	"crypto/tls"
 	"log/slog"
 	"net/http"
@@ -42,6 +43,9 @@ type Forwarder struct {
 	pool  *pool
 	log   *slog.Logger
 	stall time.Duration
+	// subscribing ends at EndSubscriptions.
+	subscribing      context.Context
+	endSubscriptions context.CancelFunc
 }
 
 // New returns a Forwarder, which must be closed.
@@ -49,7 +53,9 @@ func New(o Options) *Forwarder {
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
-	return &Forwarder{pool: newPool(o.TLS), log: o.Logger, stall: stallTimeout}
+	f := &Forwarder{pool: newPool(o.TLS), log: o.Logger, stall: stallTimeout}
+	f.subscribing, f.endSubscriptions = context.WithCancel(context.Background())
+	return f
 }
 
 // ServeHTTP relays one request. w must be an Exchange. If the answer cannot be
@@ -76,6 +82,10 @@ func (f *Forwarder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		t.relay(res)
 	}
 }
+
+// EndSubscriptions breaks off, now and from now on, each event stream that answers a GET which is no
+// operation. A drain would wait for it in vain, and its caller reconnects.
+func (f *Forwarder) EndSubscriptions() { f.endSubscriptions() }
 
 // Close closes every upstream connection, which ends tunnels and fails requests
 // in flight: drain the server first. Later requests fail as Unreachable.
