@@ -14,8 +14,10 @@ import (
 // Ticket holds what an admitted request took. The zero value is ready for Admit, and after
 // Finish or Cancel it may be used again. Both do nothing the second time, or after a refusal.
 type Ticket struct {
-	// Timeout is how long the upstream may take to begin its answer.
-	Timeout time.Duration
+	// Timeout is how long the upstream may take to begin its answer, and TimeoutStated says that
+	// one of the request's classes has asked for a timeout.
+	Timeout       time.Duration
+	TimeoutStated bool
 	// Duration and ResponseBytes are the enforced bounds on the answer; nil where there is none.
 	Duration      *time.Duration
 	ResponseBytes *int64
@@ -95,9 +97,10 @@ func (t *Ticket) begin(request *Request) {
 // bound sets the limits on the answer. The timeout is the longest of the classes', or a caller
 // could choose when its slot is freed.
 func (t *Ticket) bound(matches []Match) {
-	t.Timeout, t.Duration, t.ResponseBytes = 0, nil, nil
+	t.Timeout, t.TimeoutStated, t.Duration, t.ResponseBytes = 0, false, nil, nil
 	for _, match := range matches {
 		bounds := &match.class.Bounds
+		t.TimeoutStated = t.TimeoutStated || bounds.TimeoutStated
 		if t.Timeout = max(t.Timeout, bounds.Timeout); match.class.Mode == policyrecord.Enforce {
 			t.Duration, t.ResponseBytes = least(t.Duration, bounds.Duration), least(t.ResponseBytes, bounds.ResponseBytes)
 		}

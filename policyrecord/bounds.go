@@ -6,6 +6,8 @@ import "time"
 type Bounds struct {
 	// Timeout is how long the upstream may take to begin its answer.
 	Timeout time.Duration
+	// TimeoutStated is false for the default, which only the gateway's own forwarding keeps.
+	TimeoutStated bool
 	// Duration is how long the whole exchange may take, a streamed answer included.
 	Duration *time.Duration
 	// BodyBytes bounds a request's body, both as sent and once decompressed.

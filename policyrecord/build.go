@@ -157,6 +157,7 @@ func assembleClass(s Settings, name string) *Class {
 		Idempotency: Idempotency(text("idempotency")),
 		Evidence:    s.EvidenceIn("classes." + name + ".evidence"),
 	}
+	c.Bounds.TimeoutStated = !s["classes."+name+".bounds.timeout"].IsZero()
 	c.assembleTurns(text)
 	c.Retry.Attempts, _ = parseCount(text("retry.attempts"), 0, MaxUnits)
 	if c.Outage.Action == Fallback {

@@ -15,7 +15,7 @@ func (p *Policy) BeyondCheck(class *Class, queryOnly bool) (path string) {
 		{"weigh", class.Weigh != nil}, {"bounds.body", b.BodyBytes != nil}, {"bounds.records", b.Records != nil},
 		{"bounds.files", b.Files != nil}, {"bounds.file_size", b.FileBytes != nil}, {"bounds.graphql", b.GraphQL != nil},
 		{"bounds.response", b.ResponseBytes != nil}, {"bounds.duration", b.Duration != nil},
-		{"bounds.timeout", !p.Settings["classes."+class.Name+".bounds.timeout"].IsZero()},
+		{"bounds.timeout", b.TimeoutStated},
 		{"limits.field", field != nil && (field.In == "body" || field.In == "query" && !queryOnly)},
 		{"bounds.page_size", b.PageSize != nil && !queryOnly},
 	} {

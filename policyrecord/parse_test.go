@@ -62,7 +62,7 @@ func TestParseFillsInThePolicy(t *testing.T) {
 			ScopeTenant:     {Rate: &Rate{100, time.Minute}, Algorithm: SlidingWindow, Concurrency: new(int64(2)), Counted: PerDeployment},
 			ScopeDeployment: {Concurrency: new(int64(8))},
 		},
-		Bounds: Bounds{Timeout: 90 * time.Second}, Outage: Outage{Action: Reject}, Retry: Retry{5, 10 * time.Minute}, Upstream: d.Upstream,
+		Bounds: Bounds{Timeout: 90 * time.Second, TimeoutStated: true}, Outage: Outage{Action: Reject}, Retry: Retry{5, 10 * time.Minute}, Upstream: d.Upstream,
 		Billing: BillCompleted, Idempotency: IdempotencyOff, Priority: PriorityNormal,
 	})
 	equal(t, "default", *file.Policy.Classes[DefaultClass], Class{

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -343,4 +344,56 @@ func TestOpenAndClose(t *testing.T) {
 		}
 		send(t, handler, requestOf("GET", "/items"), 503)
 	}
+}
+
+// dribble gives a byte after each pause.
+type dribble struct {
+	left  int
+	pause time.Duration
+}
+
+func (d *dribble) Read(into []byte) (int, error) {
+	if d.left--; d.left < 0 {
+		return 0, io.EOF
+	}
+	time.Sleep(d.pause)
+	return copy(into, "x"), nil
+}
+
+func TestAStatedTimeoutEndsOnlyTheWaitForAnAnswer(t *testing.T) {
+	t.Parallel()
+	const timeout = 400 * time.Millisecond
+	handler := open(t, `
+plans: {pro: {}}
+classes:
+  free: {routes: ["/free/{how}"], bounds: {timeout: 400ms}}
+  paid: {routes: ["/paid/{how}"], bounds: {timeout: 400ms}, spend: {reserve: 0.25}}
+`).Middleware(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, _ = io.Copy(io.Discard, r.Body); strings.HasSuffix(r.URL.Path, "/hangs") {
+			select {
+			case <-r.Context().Done():
+			case <-time.After(20 * timeout):
+			}
+			return
+		}
+		w.WriteHeader(http.StatusOK)
+		if time.Sleep(timeout * 3 / 2); r.Context().Err() == nil {
+			_, _ = io.WriteString(w, "whole")
+		}
+	}))
+	upload := requestOf("POST", "/free/upload")
+	upload.Body, upload.ContentLength = io.NopCloser(&dribble{1, timeout * 3 / 2}), 1
+	var calls sync.WaitGroup
+	for r, want := range map[*http.Request]string{
+		requestOf("GET", "/free/hangs"): "upstream_timeout", requestOf("GET", "/paid/hangs"): "upstream_timeout",
+		requestOf("GET", "/free/begins"): "whole", requestOf("GET", "/paid/begins"): "whole", upload: "whole",
+	} {
+		calls.Go(func() {
+			answer := httptest.NewRecorder()
+			if handler.ServeHTTP(answer, r); !strings.Contains(answer.Body.String(), want) {
+				t.Errorf("%s got %d %q, want %s", r.URL, answer.Code, answer.Body, want)
+			}
+		})
+	}
+	calls.Wait()
 }

@@ -16,31 +16,43 @@ import (
 
 var errAnswerCut = errors.New("the answer broke one of its class's bounds")
 
-// timing is a handler's context, which ends at deadline unless stop comes first.
+// timing is a handler's context, which ends at deadline or when wait expires, unless stop comes first.
 type timing struct {
-	ctx      context.Context
+	ctx context.Context
+	// deadline is zero, and wait nil, where there is none.
 	deadline time.Time
+	wait     *answerWait
 	stop     func()
 }
 
+// timesHandler says whether the wait for an answer is ours to bound, and not a forwarder's.
+func (x *exchange) timesHandler() bool { return x.service != nil && x.ticket.TimeoutStated }
+
 // boundDuration returns the request to hand on, whose context ends when its class's time is up.
 func (x *exchange) boundDuration() *http.Request {
-	if x.ticket.Duration == nil {
+	if x.ticket.Duration == nil && !x.timesHandler() {
 		return x.request
 	}
 	ctx, cancel := context.WithCancelCause(x.request.Context())
 	// Whichever comes first of the time and the handler's end shuts the other out, since the
 	// connection is not ours to touch afterwards.
 	var once sync.Once
-	deadline := x.gateway.clock.Now().Add(*x.ticket.Duration)
-	timer := x.gateway.clock.AfterFunc(*x.ticket.Duration, func() {
+	cut := func() {
 		once.Do(func() {
 			if cancel(errAnswerCut); x.request.ContentLength != 0 {
 				x.limitReading(time.Now())
 			}
 		})
-	})
-	x.timed = &timing{ctx, deadline, func() { once.Do(func() { timer.Stop() }) }}
+	}
+	clock, stopTimer := x.gateway.clock, func() bool { return false }
+	x.timed = &timing{ctx: ctx, stop: func() { once.Do(func() { stopTimer() }) }}
+	if most := x.ticket.Duration; most != nil {
+		x.timed.deadline = clock.Now().Add(*most)
+		stopTimer = clock.AfterFunc(*most, cut).Stop
+	}
+	if x.timesHandler() {
+		x.timed.wait = newAnswerWait(clock, x.ticket.Timeout, cut)
+	}
 	timed := x.request.WithContext(ctx)
 	if timed.ContentLength != 0 {
 		timed.Body = timedBody{timed.Body, x}
@@ -58,16 +70,28 @@ func (b timedBody) Read(into []byte) (int, error) {
 	if b.exchange.outOfTime() {
 		return 0, errAnswerCut
 	}
+	wait := b.exchange.timed.wait
+	wait.pause()
+	defer wait.restart()
 	return b.exchange.noteEnd(b.ReadCloser.Read(into))
 }
 
 func (x *exchange) outOfTime() bool {
-	return x.timed != nil && !x.gateway.clock.Now().Before(x.timed.deadline)
+	t := x.timed
+	return t != nil && (t.wait.hasExpired() || !t.deadline.IsZero() && !x.gateway.clock.Now().Before(t.deadline))
+}
+
+// endWait notes that the handler has begun its answer, or returned.
+func (x *exchange) endWait() {
+	if x.timed != nil {
+		x.timed.wait.end()
+	}
 }
 
 // replaceIfOver sends a refusal in place of an answer that comes too late, or whose stated length
 // is over its bound.
 func (x *exchange) replaceIfOver(status int) {
+	x.endWait()
 	switch {
 	case x.outOfTime():
 		x.report(pressure.Failed)
@@ -111,11 +135,11 @@ func (x *exchange) checkWrite(length int) error {
 
 // handOn runs the next handler within the bounds on its answer.
 func (x *exchange) handOn(next http.Handler) {
-	if x.ticket.Duration != nil || x.ticket.ResponseBytes != nil {
+	if x.ticket.Duration != nil || x.ticket.ResponseBytes != nil || x.timesHandler() {
 		x.keepOuter()
 	}
 	defer func() {
-		if x.timed != nil {
+		if x.endWait(); x.timed != nil {
 			if x.timed.stop(); x.outOfTime() && x.decision.Reason == enforce.Admitted {
 				x.endedIn(enforce.UpstreamTimeout)
 			}

@@ -24,7 +24,7 @@ type exchange struct {
 	request *http.Request
 	// service is nil unless the next handler is that of a service which embeds the gateway.
 	service *embedded
-	// timed is nil unless the request's class bounds its duration.
+	// timed is nil unless the request's class bounds its duration or, in a service, its wait.
 	timed *timing
 	// bodyEnded is set once the caller's body has been read to its end.
 	bodyEnded atomic.Bool
@@ -127,6 +127,7 @@ func (x *exchange) pass(next http.Handler) {
 // answer adds our headers to the final answer of the next handler, and records what it was.
 func (x *exchange) answer(status int) {
 	x.answered, x.status = true, status
+	x.endWait()
 	x.report(pressure.ResultOf(status))
 	header := x.Header()
 	delete(header, reasonHeader) // It marks our refusals alone.

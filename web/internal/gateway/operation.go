@@ -156,6 +156,7 @@ func (o *operation) WriteHeader(status int) {
 	}
 	header := o.Header()
 	o.upstreamStatus, o.holding = status, true
+	o.endWait()
 	o.report(pressure.ResultOf(status))
 	o.stated, o.reference = cmp.Or(o.reportedCost(), take(header, costHeader)), take(header, referenceHeader)
 	if o.spend != nil && o.stated == "" {
