@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"time"
 )
 
 const (
@@ -72,6 +73,7 @@ func (h *heldBody) spill() bool {
 	if h.file == nil {
 		file, err := os.CreateTemp(h.inspector.folder, spoolPattern)
 		if err != nil {
+			h.inspector.spoolFailed(err)
 			return false
 		}
 		h.file = file
@@ -79,12 +81,21 @@ func (h *heldBody) spill() bool {
 	}
 	for i, full := range h.chunks {
 		if _, err := h.file.WriteAt(full[:], h.fileBytes+int64(i)*chunkBytes); err != nil {
+			h.inspector.spoolFailed(err)
 			return false
 		}
 	}
 	h.fileBytes = h.size
 	h.dropChunks(1)
 	return true
+}
+
+func (i *Inspector) spoolFailed(err error) {
+	const quietSeconds = 60
+	now := time.Now().Unix()
+	if until := i.quietUntil.Load(); now >= until && i.quietUntil.CompareAndSwap(until, now+quietSeconds) {
+		i.log.Error("a large request body cannot be held on disk, so such requests get 503; give the data folder free space, and its spool folder", "cause", err)
+	}
 }
 
 func (h *heldBody) dropChunks(kept int) {

@@ -9,11 +9,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -40,6 +42,8 @@ type Options struct {
 	Spool string
 	// MemoryBytes and SpoolBytes bound all held bodies together. Zero means the default.
 	MemoryBytes, SpoolBytes int64
+	// Log, if set, hears of a spool that cannot be written.
+	Log *slog.Logger
 }
 
 // Inspector holds requests to the bounds of their classes. It is safe for concurrent use.
@@ -50,6 +54,9 @@ type Inspector struct {
 	folder                          string
 	firstChunks, laterChunks, spool *Budget
 	turns                           *turns
+	log                             *slog.Logger
+	// quietUntil, in Unix seconds of real time, keeps a full disk from filling the log.
+	quietUntil atomic.Int64
 }
 
 // NewInspector makes the spool's folder, and clears it of anything that a crash left.
@@ -69,7 +76,7 @@ func NewInspector(options Options) (*Inspector, error) {
 	}
 	memory := cmp.Or(options.MemoryBytes, DefaultMemoryBytes)
 	i := &Inspector{
-		secret: bytes.Clone(options.Secret), folder: options.Spool, turns: newTurns(),
+		secret: bytes.Clone(options.Secret), folder: options.Spool, turns: newTurns(), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 		firstChunks: NewBudget(memory - memory/2), laterChunks: NewBudget(memory / 2),
 		spool: NewBudget(cmp.Or(options.SpoolBytes, DefaultSpoolBytes)),
 	}
