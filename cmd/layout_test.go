@@ -49,6 +49,7 @@ var order = strings.Fields(`
 	enforce/limit
 	enforce/records
 	enforce/restore
+	enforce/leap
 	enforce/spreadsheet
 	enforce/tenant
 	enforce/usage

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/leap"
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
@@ -47,6 +48,8 @@ type Options struct {
 	// Leads is nil if no other instance shares the store. Otherwise this one sends only while it is true.
 	Leads  func() bool
 	Bounds Bounds
+	// Leap, if set, keeps a clock that has leapt ahead from deleting deliveries.
+	Leap *leap.Watch
 }
 
 // maxWaitingChanges is several seconds of the most that a store commits.

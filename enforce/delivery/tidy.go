@@ -14,6 +14,7 @@ func (q *Queue) tidy(ctx context.Context, now time.Time) (next time.Time, err er
 	bounds := q.options.Bounds
 	for state, keep := range map[State]time.Duration{Delivered: bounds.KeepDelivered, Failed: bounds.KeepFailed} {
 		var first time.Time
+		keep += q.options.Leap.Doubt()
 		_, err := q.walk(ctx, endedOf(state), func(b *books, e entry, ahead int64) bool {
 			if !now.Before(e.at.Add(keep)) || state == Delivered && b.totals.Delivered-ahead > bounds.KeptDelivered {
 				return true

@@ -14,6 +14,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/leap"
 )
 
 // The defaults of Options.
@@ -34,6 +35,8 @@ type Options struct {
 	Retention time.Duration
 	// MaxBytes bounds the space in use, at the cost of the oldest hours; zero means DefaultMaxBytes.
 	MaxBytes int64
+	// Leap, if set, keeps a clock that has leapt ahead from deleting history.
+	Leap *leap.Watch
 
 	// The rest is for a replica, which shares its store. A single binary leaves it unset.
 
@@ -52,6 +55,7 @@ type Recorder struct {
 	log       *slog.Logger
 	sealer    sealer
 	retention time.Duration
+	leap      *leap.Watch
 	maxBytes  int64
 	// number is the run's. alive is nil unless the store is shared.
 	number uint64
@@ -108,7 +112,7 @@ func New(ctx context.Context, options Options) (*Recorder, error) {
 		return nil, fmt.Errorf("deriving the key of request ids: %w", err)
 	}
 	r := &Recorder{
-		store: options.Store, clock: options.Clock, log: options.Log, sealer: sealer,
+		store: options.Store, clock: options.Clock, log: options.Log, sealer: sealer, leap: options.Leap,
 		retention: cmp.Or(options.Retention, DefaultRetention), maxBytes: cmp.Or(options.MaxBytes, DefaultMaxBytes),
 		wake: make(chan struct{}, 1), stopped: make(chan struct{}), routed: newRouteTable(),
 		alive: options.Alive, leads: options.Leads, summaries: map[string]string{},

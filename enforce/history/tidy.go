@@ -65,13 +65,14 @@ func (r *Recorder) tidyStep(ctx context.Context) (worked bool, err error) {
 	}
 	due := func(next, limit time.Time) bool { return !next.IsZero() && !next.After(limit) }
 	tooBig := usage.Bytes > r.maxBytes
+	aged := now.Add(-r.leap.Doubt())
 	var horizon Horizon
 	switch {
-	case due(usage.Next.Detail, now.Add(-detailRetention)),
+	case due(usage.Next.Detail, aged.Add(-detailRetention)),
 		// A great many admitted tenants must not push a month of refusals out.
 		tooBig && usage.DetailBytes > r.maxBytes/2 && due(usage.Next.Detail, now):
 		horizon.Detail = usage.Next.Detail
-	case due(usage.Next.All, r.horizon(now)), tooBig && !usage.Next.All.IsZero():
+	case due(usage.Next.All, r.horizon(aged)), tooBig && !usage.Next.All.IsZero():
 		horizon.All = usage.Next.All
 	default:
 		return false, nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/leap"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -54,6 +55,8 @@ type Options struct {
 	OnReleased func(Operation)
 	// MaxAnswersBytes caps the stored answers together. Zero means DefaultMaxAnswersBytes.
 	MaxAnswersBytes int64
+	// Leap, if set, keeps a clock that has leapt ahead from deleting operations and answers.
+	Leap *leap.Watch
 }
 
 // Ledger keeps operations and budgets. It is safe for concurrent use.

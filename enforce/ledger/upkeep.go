@@ -115,11 +115,12 @@ func (l *Ledger) recoverCrashed(ctx context.Context) error {
 
 func (l *Ledger) expireAnswers(ctx context.Context) (bool, error) {
 	cutoff, more := l.options.Clock.Now().Add(-AnswerLife), false
+	aged := cutoff.Add(-l.options.Leap.Doubt())
 	err := l.do(ctx, &job{apply: func(d *draft) (err error) {
 		enough := d.head.answerBytes - upkeepStepBytes
 		more, err = d.dropAnswers(func(storedAt time.Time) bool {
 			// One from the far future was stored by a wrong clock, and would keep all behind it.
-			return d.head.answerBytes > enough && (!storedAt.After(cutoff) || storedAt.After(cutoff.Add(2*AnswerLife)))
+			return d.head.answerBytes > enough && (!storedAt.After(aged) || storedAt.After(cutoff.Add(2*AnswerLife)))
 		})
 		more = more || d.head.answerBytes <= enough
 		return err
@@ -130,7 +131,7 @@ func (l *Ledger) expireAnswers(ctx context.Context) (bool, error) {
 // prune takes the next step of a sweep, which ends where all operations are too young.
 func (l *Ledger) prune(ctx context.Context, progress *sweep) (more bool, err error) {
 	now := l.options.Clock.Now()
-	cutoff := now.Add(-OperationLife)
+	cutoff := now.Add(-OperationLife - l.options.Leap.Doubt())
 	found, err := read(ctx, l, func(s *sheet) ([]*entry, error) {
 		return s.next(&search{oldestFirst: true, after: progress.after}, upkeepStep)
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/leap"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
@@ -38,6 +39,8 @@ type Options struct {
 	Run string
 	// Leads says whether this process does the background folding; nil means that it does.
 	Leads func() bool
+	// Leap, if set, keeps a clock that has leapt ahead from closing periods in the background.
+	Leap *leap.Watch
 }
 
 // Books holds the usage of a deployment. It is safe for concurrent use.
@@ -78,8 +81,8 @@ func Open(ctx context.Context, options Options) (*Books, error) {
 		if err != nil || options.Leads != nil && !options.Leads() {
 			return err
 		}
-		if sorts++; sorts%sortsPerFold == 0 || closing.due(options.Clock.Now()) > 0 {
-			return b.fold(ctx)
+		if sorts++; sorts%sortsPerFold == 0 || closing.due(b.believedNow()) > 0 {
+			return b.fold(ctx, b.believedNow)
 		}
 		return b.shorten(ctx)
 	})
@@ -114,12 +117,15 @@ func (b *Books) OnFolded(hook func(changed []Period)) { b.onFolded.Store(&hook) 
 
 // Fold does now what the background would do within a minute: it stores this process's counts,
 // folds the journal, and closes the periods whose grace has passed. Reads do not need it.
+// Someone has asked for it, so it takes the clock at its word.
 func (b *Books) Fold(ctx context.Context) error {
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	return b.fold(ctx)
+	return b.fold(ctx, b.options.Clock.Now)
 }
+
+func (b *Books) believedNow() time.Time { return b.options.Clock.Now().Add(-b.options.Leap.Doubt()) }
 
 // Close stores what has been counted. It does not close the store.
 func (b *Books) Close(ctx context.Context) error {

@@ -67,9 +67,9 @@ func (b *Books) closeDue(ctx context.Context, asOf time.Time) error {
 }
 
 // fold empties the journal of all that it held at the call, and closes the periods then due.
-func (b *Books) fold(ctx context.Context) error {
+func (b *Books) fold(ctx context.Context, now func() time.Time) error {
 	return b.folding.take(ctx, func() error {
-		asOf := b.options.Clock.Now()
+		asOf := now()
 		for {
 			keys, whole, err := b.sort(ctx)
 			for i := 0; err == nil && i < len(keys); i++ {
@@ -160,7 +160,7 @@ func (b *Books) shorten(ctx context.Context) error {
 	case errors.Is(err, errOvertaken):
 		return nil
 	case err == nil && !whole:
-		return b.fold(ctx)
+		return b.fold(ctx, b.believedNow)
 	}
 	return err
 }

@@ -6,7 +6,7 @@ import "context"
 
 func (b *Books) Flush(ctx context.Context) error    { return b.flush(ctx) }
 func (b *Books) Sort(ctx context.Context) error     { return b.shorten(ctx) }
-func (b *Books) FoldOnly(ctx context.Context) error { return b.fold(ctx) }
+func (b *Books) FoldOnly(ctx context.Context) error { return b.fold(ctx, b.believedNow) }
 
 // Crash stops the books and stores nothing.
 func (b *Books) Crash() {

@@ -12,14 +12,14 @@ import (
 func (n *Node) openBooks(ctx context.Context, options Options) (err error) {
 	policy := func() *policyrecord.Policy { return n.Publisher.Live().Policy }
 	n.Usage, err = usage.Open(ctx, usage.Options{
-		Store: n.Stores.Ledger, Clock: n.Clock, Log: n.Log, Policy: policy, Run: n.Stores.Run, Leads: n.Replicas.Leads,
+		Store: n.Stores.Ledger, Clock: n.Clock, Log: n.Log, Policy: policy, Run: n.Stores.Run, Leads: n.Replicas.Leads, Leap: n.leap,
 	})
 	if err != nil {
 		return err
 	}
 	n.closers = append(n.closers, withTimeout(n.Usage.Close))
 	n.Ledger, err = ledger.Open(ctx, ledger.Options{
-		Store: n.Stores.Ledger, Audit: n.Records, Usage: n.Usage, Clock: n.Clock, Log: n.Log,
+		Store: n.Stores.Ledger, Audit: n.Records, Usage: n.Usage, Clock: n.Clock, Log: n.Log, Leap: n.leap,
 		// A paid request has no fallback, so it is given longer than a counter is.
 		Timeout:    max(options.StoreTimeout, ledger.DefaultTimeout),
 		Deployment: func() *policyrecord.Deployment { return &policy().Deployment },

@@ -21,7 +21,7 @@ func (n *Node) openDeliveries(ctx context.Context, options Options) error {
 		Name: "falaj_delivery_attempts_total", Help: "Attempts that this instance made to deliver webhooks and mail.",
 	}, []string{"outcome"})
 	queue := delivery.Options{
-		Feed: n.feed, Store: n.Stores.Deliveries, Clock: n.Clock, Log: n.Log, Bounds: delivery.DefaultBounds(),
+		Feed: n.feed, Store: n.Stores.Deliveries, Clock: n.Clock, Log: n.Log, Bounds: delivery.DefaultBounds(), Leap: n.leap,
 		HasTenant: func(id string) bool { return n.Tenants.Tenant(id) != nil },
 		Send: func(ctx context.Context, attempt delivery.Attempt) delivery.Outcome {
 			outcome := sender.Send(ctx, attempt)

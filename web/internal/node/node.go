@@ -27,6 +27,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/capacity"
 	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/leap"
 	"github.com/falaj-gateway/falaj/enforce/lease"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/pressure"
@@ -106,6 +107,7 @@ type Node struct {
 	GatewayURL string
 
 	feed    *records.Feed
+	leap    *leap.Watch
 	outages outageNotes
 	// tried is the trial that the gate was last given. Only the feed's hook uses it.
 	tried publish.Trial
@@ -151,6 +153,9 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 	if n.Catalogue, err = locales.Load(); err != nil {
 		return err
 	}
+	if n.leap, err = leap.Open(ctx, n.Records, n.Clock, n.Log); err != nil {
+		return err
+	}
 	n.feed = records.NewFeed(n.Records)
 	if err := n.openRestores(ctx); err != nil {
 		return err
@@ -177,7 +182,7 @@ func (n *Node) openHistory(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	recording := history.Options{Store: n.Stores.History, Clock: n.Clock, Secret: secret, Log: n.Log}
+	recording := history.Options{Store: n.Stores.History, Clock: n.Clock, Secret: secret, Log: n.Log, Leap: n.leap}
 	if n.Stores.Shared() {
 		recording.Run, recording.Replica, recording.Alive, recording.Leads = n.Stores.Run, n.Replicas.Name(), n.Replicas.Alive, n.Replicas.Leads
 	}
@@ -194,7 +199,7 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	inspector, err := inspect.NewInspector(inspect.Options{Secret: secret, Spool: filepath.Join(options.Data, "spool")})
+	inspector, err := inspect.NewInspector(inspect.Options{Secret: secret, Spool: filepath.Join(options.Data, "spool"), Log: n.Log})
 	if err != nil {
 		return err
 	}
@@ -280,6 +285,7 @@ func (n *Node) startUpkeep(ctx context.Context) {
 			case <-ctx.Done():
 				return
 			case <-ticker.Chan():
+				n.leap.Save(ctx)
 				if trial := n.Gate.Trial(); trial != nil {
 					trial.Tidy(n.Clock.Now())
 				}
@@ -296,6 +302,7 @@ func (n *Node) startUpkeep(ctx context.Context) {
 		stop()
 		running.Wait()
 		ticker.Stop()
+		n.leap.Save(ctx)
 		return n.Tenants.Flush(ctx)
 	}))
 }
