@@ -32,7 +32,7 @@ func TestTheLookupIsToldOnlyTheCredential(t *testing.T) {
 	r.expect("unverified", bearer(strings.Repeat("x", maxCredentialBytes)))
 	r.expectLookups(3)
 	for i, line := range []string{bearer("acme-key"), cookie("acme-cookie"), token} {
-		want := header(line, "Accept: application/json", "Accept-Encoding: gzip", "User-Agent: falaj")
+		want := header(line, "Accept: application/json", "Accept-Encoding: gzip", "Cache-Control: no-cache", "User-Agent: falaj")
 		if got := r.api.Calls()[i]; !reflect.DeepEqual(got, want) {
 			t.Errorf("call %d had %v, want %v", i, got, want)
 		}

@@ -143,6 +143,7 @@ func (e *endpoint) read(ctx context.Context, header http.Header) (reply, error) 
 	}
 	request.Header = header
 	header.Set("Accept", "application/json")
+	header.Set("Cache-Control", "no-cache") // To a cache on the way, lookups by cookie or X-API-Key all look alike.
 	header.Set("User-Agent", "falaj")
 	response, err := e.client.Do(request)
 	if err != nil {
