@@ -21,6 +21,9 @@ func (e *evaluation) judgeUncertain(ctx context.Context) error {
 	v := verdict{holds: func(*Alert) bool { return open.Count > 0 && e.now.Sub(open.Oldest) >= old/2 }}
 	if open.Count > 0 && e.now.Sub(open.Oldest) >= old {
 		currency := e.options.Gate.Live().Policy.Deployment.Currency
+		if open.Held == 0 && len(open.Others) > 0 { // An alert has one amount.
+			open.Held, currency = open.Others[0].Money, open.Others[0].Currency
+		}
 		v.found = []Alert{{Subject: "deployment", Facts: Facts{Count: open.Count, Part: int64(open.Held), Currency: currency, Since: open.Oldest.UTC()}}}
 	}
 	e.verdicts[UncertainOld] = v

@@ -71,7 +71,7 @@ func (r *recount) operations() error {
 		return err
 	case stored != listed:
 		return unbalanced("%d operations are stored, and %d listed", stored, listed)
-	case r.totals.pending != r.head.pending || r.totals.uncertain != r.head.uncertain:
+	case !r.totals.pending.equals(r.head.pending) || !r.totals.uncertain.equals(r.head.uncertain):
 		return unbalanced("the backlog is not the sum of the pending and uncertain operations")
 	}
 	return nil

@@ -21,7 +21,8 @@ type conclusion struct {
 // it. If that is not committed within the Timeout, it returns the standing at the reservation, and
 // the ledger goes on trying. It keeps no reference to the outcome's Answer.
 //
-// An operation that was settled or released meanwhile stays so. One that was only presumed
+// An operation that was settled or released meanwhile stays so, and is Disputed if its answer
+// says otherwise. One that was only presumed
 // crashed takes this outcome.
 func (l *Ledger) Conclude(now time.Time, reservation *Reservation, outcome Outcome) Standing {
 	if reservation.Verdict != Granted {
@@ -125,6 +126,9 @@ func (d *draft) conclude(c *conclusion) (released *Operation, err error) {
 		switch {
 		case !e.Open():
 			released = e.release(&d.head, c.now)
+			if e.Disputed = c.disputes(e); e.Disputed {
+				e.AnswerCost = c.charge()
+			}
 		case final || c.State == Reserved && (c.Cause == Pending || c.Cause == WithWorker):
 			e.State, e.Cause = c.State, c.Cause
 			if e.State == Settled && e.Paid {
@@ -134,7 +138,25 @@ func (d *draft) conclude(c *conclusion) (released *Operation, err error) {
 			e.State, e.Cause = Uncertain, c.Cause
 		}
 	})
+	if err == nil && e.Disputed {
+		err = d.auditDispute(e, c.now)
+	}
 	return released, err
+}
+
+// charge is what a final outcome would have the operation cost.
+func (c *conclusion) charge() policyrecord.Money {
+	if c.State != Settled {
+		return 0
+	}
+	return bounded(c.Cost)
+}
+
+// disputes says whether the outcome contradicts a ruling that came first. A success that stated no
+// cost contradicts only a release.
+func (c *conclusion) disputes(e *entry) bool {
+	stated := c.State == Released || c.State == Settled && (c.Cause != CostAsReserved || e.State == Released)
+	return e.Paid && stated && c.charge() != e.Cost
 }
 
 // release returns the operation, which has ended, if OnReleased is due for it, and notes that.

@@ -9,5 +9,5 @@
 //   - Holds, charges, usage and the audit outbox change in the transaction that changes the operation.
 //   - Every update takes one lock, and decides only by what it reads under that lock. Any number of
 //     processes may share the store.
-//   - A stored answer goes only to the tenant and user who were first given it.
+//   - A stored answer goes only to the tenant, user and holder who were first given it.
 package ledger

@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -92,8 +94,8 @@ func (e *entry) view(h *head, now time.Time) Operation {
 }
 
 // flags and texts list fields in their stored order.
-func (e *entry) flags() [7]*bool {
-	return [...]*bool{&e.Paid, &e.Corrected, &e.Counted, &e.keyed, &e.concluded, &e.abandoned, &e.returned}
+func (e *entry) flags() [8]*bool {
+	return [...]*bool{&e.Paid, &e.Corrected, &e.Counted, &e.keyed, &e.concluded, &e.abandoned, &e.returned, &e.Disputed}
 }
 
 func (e *entry) texts() [15]*string {
@@ -101,12 +103,18 @@ func (e *entry) texts() [15]*string {
 		&e.Currency, &e.RequestID, &e.Reference, (*string)(&e.By.Kind), &e.By.Name, &e.Note, &e.run}
 }
 
+// hasHolder follows the flags. A Holder and an AnswerCost are rare, and stored only where flagged.
+const hasHolder = 1 << 8
+
 func (e *entry) encode() []byte {
 	var flags uint64
 	for i, flag := range e.flags() {
 		if *flag {
 			flags |= 1 << i
 		}
+	}
+	if e.Holder != "" {
+		flags |= hasHolder
 	}
 	b := append(append(newRecord(256), e.token[:]...), e.fingerprint[:]...)
 	for _, n := range [...]uint64{uint64(e.stage()), flags, uint64(e.BillingDay), e.PolicyVersion, e.answer} {
@@ -120,6 +128,12 @@ func (e *entry) encode() []byte {
 	}
 	for _, text := range e.texts() {
 		b = appendText(b, *text)
+	}
+	if e.Holder != "" {
+		b = appendText(b, e.Holder)
+	}
+	if e.Disputed {
+		b = binary.AppendVarint(b, int64(e.AnswerCost))
 	}
 	if e.stage() == stageRunning {
 		b = append(b, make([]byte, conclusionRoom)...)
@@ -145,6 +159,12 @@ func decodeEntry(key string, value []byte) (*entry, error) {
 	for _, text := range e.texts() {
 		*text = d.text()
 	}
+	if flags&hasHolder != 0 {
+		e.Holder = d.text()
+	}
+	if e.Disputed {
+		e.AnswerCost = d.money()
+	}
 	return e, d.err()
 }
 
@@ -162,7 +182,33 @@ type head struct {
 
 type tally struct {
 	count int64
+	// held is in no named currency, and named has the others that hold anything, in order.
 	held  sum
+	named []holding
+}
+
+type holding struct {
+	currency string
+	held     sum
+}
+
+// add leaves the earlier list as it was, since heads are copied.
+func (t *tally) add(currency string, amount policyrecord.Money) {
+	if currency == "" {
+		t.held.add(amount)
+		return
+	}
+	named := slices.Clone(t.named)
+	at, found := slices.BinarySearchFunc(named, currency, func(h holding, currency string) int { return cmp.Compare(h.currency, currency) })
+	if !found {
+		named = slices.Insert(named, at, holding{currency: currency})
+	}
+	named[at].held.add(amount)
+	t.named = slices.DeleteFunc(named, func(h holding) bool { return h.held == sum{} })
+}
+
+func (t *tally) equals(other tally) bool {
+	return t.count == other.count && t.held == other.held && slices.Equal(t.named, other.named)
 }
 
 // tally counts the operation into the backlog, or with a sign of -1 out of it.
@@ -174,7 +220,7 @@ func (h *head) tally(e *entry, sign int64) {
 		return
 	}
 	of.count += sign
-	of.held.add(policyrecord.Money(sign) * e.Estimate)
+	of.add(e.Currency, policyrecord.Money(sign)*e.Estimate)
 }
 
 func (h *head) encode() []byte {
@@ -185,7 +231,14 @@ func (h *head) encode() []byte {
 	for _, n := range [...]int64{h.answerBytes, h.prunedDay, h.pending.count, h.uncertain.count} {
 		b = binary.AppendVarint(b, n)
 	}
-	return appendSum(appendSum(b, h.pending.held), h.uncertain.held)
+	b = appendSum(appendSum(b, h.pending.held), h.uncertain.held)
+	for _, named := range [...][]holding{h.pending.named, h.uncertain.named} {
+		b = binary.AppendUvarint(b, uint64(len(named)))
+		for _, of := range named {
+			b = appendSum(appendText(b, of.currency), of.held)
+		}
+	}
+	return b
 }
 
 func decodeHead(value []byte) (h head, err error) {
@@ -196,5 +249,10 @@ func decodeHead(value []byte) (h head, err error) {
 	h.operations, h.answers, h.audited, h.droppedAnswers = d.unsigned(), d.unsigned(), d.unsigned(), d.unsigned()
 	h.answerBytes, h.prunedDay, h.pending.count, h.uncertain.count = d.signed(), d.signed(), d.signed(), d.signed()
 	h.pending.held, h.uncertain.held = d.sum(), d.sum()
+	for _, t := range [...]*tally{&h.pending, &h.uncertain} {
+		for range d.count() {
+			t.named = append(t.named, holding{d.text(), d.sum()})
+		}
+	}
 	return h, d.err()
 }

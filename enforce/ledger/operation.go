@@ -69,6 +69,8 @@ const (
 type Request struct {
 	// Tenant is empty for a caller who proved none, who is never given a stored answer.
 	Tenant, User string
+	// Holder, unless empty, tells apart callers who have the same Tenant and User.
+	Holder string
 	// BillingDay is the tenant's, and zero for calendar months.
 	BillingDay uint8
 	Plan       string
@@ -180,6 +182,12 @@ type Operation struct {
 	Overrun bool
 	// Corrected says that the Cost was changed after the operation had ended.
 	Corrected bool
+	// Disputed says that it was resolved while it ran, at a Cost that is not its answer's AnswerCost.
+	// A correction ends that.
+	Disputed   bool
+	AnswerCost policyrecord.Money
+	// Holder is the Request's.
+	Holder string
 	// Counted says that it is a unit on an invoice.
 	Counted bool
 	Billing policyrecord.Billing

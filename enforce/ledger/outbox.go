@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"crypto/rand"
+	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
@@ -17,20 +18,31 @@ const (
 	deliveryBatch    = 256
 )
 
-// audit puts an entry in the outbox. The audit log is in another store, so no transaction covers both.
 func (d *draft) audit(r *ruling, before Operation) error {
-	line := records.Entry{Time: r.now, Actor: r.actor, Action: r.action, Subject: anonymousSubject, Detail: map[string]string{
+	line := records.Entry{Time: r.now, Actor: r.actor, Action: r.action, Detail: map[string]string{
 		"operation_id": before.ID, "class": before.Class, "resolved_by": string(r.Cause), "note": r.Note,
 	}}
-	if before.Tenant != "" {
-		line.Subject = tenant.Subject(before.Tenant)
-	}
 	if before.Paid {
 		line.Detail["operation_estimate"] = before.Estimate.String() + " " + before.Currency
 		line.Detail["operation_cost"] = r.amount.String() + " " + before.Currency
 	}
 	if r.action == actionCorrected {
 		line.Detail["old_operation_cost"] = before.Cost.String() + " " + before.Currency
+	}
+	return d.post(before.Tenant, line)
+}
+
+func (d *draft) auditDispute(e *entry, now time.Time) error {
+	return d.post(e.Tenant, records.Entry{Time: now, Actor: records.Actor{Kind: records.ActorSystem}, Action: actionDisputed, Detail: map[string]string{
+		"operation_id": e.ID, "class": e.Class,
+		"operation_cost": e.Cost.String() + " " + e.Currency, "answer_cost": e.AnswerCost.String() + " " + e.Currency,
+	}})
+}
+
+// post puts an entry in the outbox. The audit log is in another store, so no transaction covers both.
+func (d *draft) post(tenantID string, line records.Entry) error {
+	if line.Subject = anonymousSubject; tenantID != "" {
+		line.Subject = tenant.Subject(tenantID)
 	}
 	// The random part keeps a restored ledger from using a number whose mark is already there.
 	d.head.audited++

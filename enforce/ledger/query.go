@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -94,7 +95,9 @@ func (l *Ledger) EachOperation(ctx context.Context, filter Filter, visit func(Op
 // Waiting sums up open operations of one kind.
 type Waiting struct {
 	Count int64
-	Held  policyrecord.Money
+	// Held is in the deployment's currency, and Others has what is still held in earlier ones.
+	Held   policyrecord.Money
+	Others []usage.Amount
 	// Oldest is when the oldest was reserved; zero if there is none.
 	Oldest time.Time
 }
@@ -104,16 +107,25 @@ type Backlog struct{ Uncertain, Pending Waiting }
 
 // Backlog sums up the uncertain and the pending operations.
 func (l *Ledger) Backlog(ctx context.Context) (Backlog, error) {
+	currency := l.options.Deployment().Currency
 	return read(ctx, l, func(s *sheet) (backlog Backlog, err error) {
-		if backlog.Uncertain, err = s.waiting(stageUncertain, s.head.uncertain); err == nil {
-			backlog.Pending, err = s.waiting(stagePending, s.head.pending)
+		if backlog.Uncertain, err = s.waiting(stageUncertain, s.head.uncertain, currency); err == nil {
+			backlog.Pending, err = s.waiting(stagePending, s.head.pending, currency)
 		}
 		return backlog, err
 	})
 }
 
-func (s *sheet) waiting(at stage, t tally) (Waiting, error) {
-	waiting := Waiting{Count: t.count, Held: t.held.money()}
+func (s *sheet) waiting(at stage, t tally, currency string) (Waiting, error) {
+	waiting := Waiting{Count: t.count}
+	for _, of := range t.named {
+		if of.currency == currency {
+			t.held.addSum(of.held)
+		} else {
+			waiting.Others = append(waiting.Others, usage.Amount{Currency: of.currency, Money: of.held.money()})
+		}
+	}
+	waiting.Held = t.held.money()
 	if t.count == 0 {
 		return waiting, nil
 	}

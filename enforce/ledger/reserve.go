@@ -82,7 +82,7 @@ func (l *Ledger) newAttempt(now time.Time, r *Request) *attempt {
 	deployment := l.options.Deployment()
 	a := &attempt{fresh: entry{
 		Operation: Operation{
-			Tenant: r.Tenant, ID: r.Key, User: r.User, Class: r.Class, Model: clipped(r.Model), Plan: r.Plan, BillingDay: r.BillingDay,
+			Tenant: r.Tenant, ID: r.Key, User: r.User, Holder: r.Holder, Class: r.Class, Model: clipped(r.Model), Plan: r.Plan, BillingDay: r.BillingDay,
 			Paid: r.Paid, Billing: r.Billing, ReservedAt: now, PolicyVersion: r.PolicyVersion,
 		},
 		fingerprint: r.Fingerprint, keyed: r.Key != "", run: l.options.Run, deadline: r.Deadline,
@@ -186,7 +186,7 @@ func (a *attempt) repeat(d *draft, earlier *entry) error {
 	switch result := &a.result; {
 	case !earlier.keyed || earlier.fingerprint != a.fresh.fingerprint || earlier.Class != a.fresh.Class:
 		result.Verdict = KeyReused
-	case earlier.User == a.fresh.User && earlier.replays(&d.head, a.fresh.ReservedAt):
+	case earlier.User == a.fresh.User && earlier.Holder == a.fresh.Holder && earlier.replays(&d.head, a.fresh.ReservedAt):
 		result.Verdict, result.Cost, result.Pending = Replay, earlier.Cost, earlier.Open()
 		key := answerKey(earlier.answer)
 		value, err := d.Get(key)

@@ -25,6 +25,7 @@ const (
 	actionSettled   = "operation_settled"
 	actionReleased  = "operation_released"
 	actionCorrected = "operation_corrected"
+	actionDisputed  = "operation_disputed"
 )
 
 // Settle ends an open operation at that cost. Repeating it returns what was recorded; any other
@@ -135,6 +136,7 @@ func (d *draft) rule(r *ruling) (result ruled, err error) {
 				e.State, e.Cause = Settled, r.Cause
 			}
 			e.Cost, e.Corrected, e.By, e.Note = r.amount, true, r.actor, r.Note
+			e.Disputed, e.AnswerCost = false, 0
 		})
 	}
 	if err == nil && result.audited {

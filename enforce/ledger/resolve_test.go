@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -19,9 +20,9 @@ func TestAnOperationIsResolvedOnce(t *testing.T) {
 		r.clock.Advance(time.Hour)
 		r.perform(sms("b", 6), timedOut)
 		r.perform(sms("c", 7), pending)
-		equal(t, "the backlog", must(r.Backlog(ctx)), ledger.Backlog{
+		equal(t, "the backlog", fmt.Sprint(must(r.Backlog(ctx))), fmt.Sprint(ledger.Backlog{
 			Uncertain: ledger.Waiting{Count: 2, Held: 11, Oldest: start}, Pending: ledger.Waiting{Count: 1, Held: 7, Oldest: start.Add(time.Hour)},
-		})
+		}))
 
 		first := must(r.Settle(ctx, admin, "acme", "a", 4, ledger.Resolution{Note: " On the\ninvoice "}))
 		equal(t, "the note", first.Note+" by "+first.By.Name, "On the invoice by admin")
@@ -40,7 +41,7 @@ func TestAnOperationIsResolvedOnce(t *testing.T) {
 		r.expect("c", ledger.Settled, ledger.ByApplication, 8)
 		r.expectStanding(0, 12)
 		r.expectReleased("b")
-		equal(t, "the backlog", must(r.Backlog(ctx)), ledger.Backlog{})
+		equal(t, "the backlog", fmt.Sprint(must(r.Backlog(ctx))), fmt.Sprint(ledger.Backlog{}))
 		equal(t, "the usage", r.invoiced()["acme"], total{2, 12})
 		log := r.auditLog()
 		equal(t, "the audit entries", len(log), 2)
@@ -158,4 +159,56 @@ func TestOnlyOneCorrectionReplacesACost(t *testing.T) {
 	refused(t, err, records.ErrConflict, "operation_settled")
 	r.expectStanding(0, 2)
 	equal(t, "the audit entries", len(r.auditLog()), 1)
+}
+
+func TestAnAnswerThatContradictsARulingIsFlagged(t *testing.T) {
+	r, ctx := newRig(t, onBolt), t.Context()
+	asReserved := ledger.Outcome{State: ledger.Settled, Cause: ledger.CostAsReserved, Cost: 5}
+	refusal := ledger.Outcome{State: ledger.Released, Cause: ledger.ReleasedByStatus}
+	const release, agrees = -1, -1
+	disputes := 0
+	for i, c := range []struct {
+		ruling  money
+		outcome ledger.Outcome
+		want    money
+	}{
+		{3, settled(9), 9}, {3, refusal, 0}, {release, settled(2), 2}, {release, asReserved, 5},
+		{3, settled(3), agrees}, {3, asReserved, agrees}, {3, pending, agrees}, {3, timedOut, agrees}, {release, refusal, agrees},
+	} {
+		id := fmt.Sprint(i)
+		running := r.reserve(sms(id, 5), ledger.Granted)
+		if c.ruling == release {
+			must(r.Release(ctx, worker, "acme", id, noNote))
+		} else {
+			must(r.Settle(ctx, worker, "acme", id, c.ruling, noNote))
+		}
+		r.Conclude(start, running, c.outcome)
+		o := must(r.Operation(ctx, "acme", id))
+		if o.Disputed != (c.want != agrees) || o.AnswerCost != max(0, c.want) || o.Cost != max(0, c.ruling) {
+			t.Errorf("case %d: it cost %d, and is disputed: %v, at %d", i, o.Cost, o.Disputed, o.AnswerCost)
+		}
+		if c.want != agrees {
+			disputes++
+		}
+	}
+	r.Upkeep(ctx)
+	log := r.auditLog()
+	equal(t, "the audit entries", len(log), disputes)
+	equal(t, "the first", log[disputes-1].Action+" "+log[disputes-1].Detail["answer_cost"], "operation_disputed 0.000009 SAR")
+	equal(t, "disputed once corrected", must(r.Correct(ctx, admin, "acme", "0", 9, noNote)).Disputed, false)
+}
+
+func TestTheBacklogKeepsCurrenciesApart(t *testing.T) {
+	r := newRig(t, onBolt)
+	held := func() string {
+		waiting := must(r.Backlog(t.Context())).Uncertain
+		return fmt.Sprint(waiting.Count, waiting.Held, waiting.Others)
+	}
+	r.perform(sms("riyals", 3), timedOut)
+	r.policy.Store(&policyrecord.Policy{Deployment: policyrecord.Deployment{Zone: time.UTC, Currency: "KWD"}})
+	r.perform(sms("dinars", 4), timedOut)
+	r.restart(nil)
+	equal(t, "the backlog", held(), "2 0.000004 [{SAR 0.000003}]")
+	must(r.Release(t.Context(), admin, "acme", "riyals", noNote))
+	equal(t, "the backlog", held(), "1 0.000004 []")
 }

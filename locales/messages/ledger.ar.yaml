@@ -25,6 +25,8 @@ operation.cause.application: أبلغ التطبيق عن نتيجتها عبر 
 audit.operation_settled: تسوية عملية
 audit.operation_released: فك حجز عملية
 audit.operation_corrected: تصحيح تكلفة عملية
+audit.operation_disputed: استجابة عملية تخالف تسويتها
+audit.detail.answer_cost: التكلفة في الاستجابة
 audit.detail.operation_id: العملية
 audit.detail.operation_estimate: المبلغ المحجوز
 audit.detail.operation_cost: التكلفة

@@ -25,6 +25,8 @@ operation.cause.application: The application reported its outcome through the AP
 audit.operation_settled: Operation settled
 audit.operation_released: Reservation released
 audit.operation_corrected: Operation's cost corrected
+audit.operation_disputed: Operation's answer disagrees with its settlement
+audit.detail.answer_cost: Cost in the answer
 audit.detail.operation_id: Operation
 audit.detail.operation_estimate: Reserved
 audit.detail.operation_cost: Cost

@@ -56,6 +56,8 @@ spending.by: منفّذ المطابقة
 spending.pending: قيد الانتظار
 spending.running: ما زالت البوابة تعمل عليها.
 spending.overrun: تجاوزت الحجز
+spending.disputed: تكلفة متعارضة
+spending.answer_cost: التكلفة في الاستجابة
 spending.corrected: مصحَّحة
 spending.export: تصدير CSV
 

@@ -56,6 +56,8 @@ spending.by: Resolved by
 spending.pending: Pending
 spending.running: The gateway is still at work on it.
 spending.overrun: Overrun
+spending.disputed: Disputed
+spending.answer_cost: Cost in the answer
 spending.corrected: Corrected
 spending.export: Export CSV
 

@@ -67,6 +67,7 @@ type ledgerOperationView struct {
 	Reserved      string        `json:"reserved" example:"0.25"`
 	Cost          *string       `json:"cost" doc:"Null while it is open."`
 	Overrun       bool          `json:"overrun" doc:"It cost more than was reserved."`
+	AnswerCost    string        `json:"answer_cost,omitempty" doc:"Present if it was resolved while it ran, and its answer then gave this other cost."`
 	Corrected     bool          `json:"corrected"`
 	Currency      string        `json:"currency"`
 	ReservedAt    time.Time     `json:"reserved_at"`
@@ -85,6 +86,9 @@ func viewLedgerOperation(o ledger.Operation) ledgerOperationView {
 		Paid: o.Paid, Reserved: amountText(o.Estimate, o.Currency), Overrun: o.Overrun, Corrected: o.Corrected, Currency: o.Currency,
 		ReservedAt: o.ReservedAt.UTC(), EndedAt: o.EndedAt.UTC(), Status: o.Status, Reference: o.Reference, RequestID: o.RequestID,
 		PolicyVersion: o.PolicyVersion, By: o.By, Note: o.Note,
+	}
+	if o.Disputed {
+		view.AnswerCost = amountText(o.AnswerCost, o.Currency)
 	}
 	if !o.Open() {
 		view.Cost = new(amountText(o.Cost, o.Currency))
@@ -230,9 +234,10 @@ func viewBudgetStanding(s ledger.Standing, currency string) BudgetStanding {
 }
 
 type openOperationsView struct {
-	Count  int64     `json:"count"`
-	Held   string    `json:"held"`
-	Oldest time.Time `json:"oldest,omitzero"`
+	Count     int64             `json:"count"`
+	Held      string            `json:"held"`
+	HeldOther map[string]string `json:"held_in_other_currencies,omitempty" doc:"By currency, what was reserved before the deployment's changed."`
+	Oldest    time.Time         `json:"oldest,omitzero"`
 }
 
 type estimateFitView struct {
@@ -268,7 +273,11 @@ func (a *api) getSpending(c *call, _ *struct{}) (spendingView, error) {
 	s, err := reconcile.Take(c, a.Node, c.now)
 	text := func(amount policyrecord.Money) string { return amountText(amount, s.Currency) }
 	waiting := func(w ledger.Waiting) openOperationsView {
-		return openOperationsView{w.Count, text(w.Held), w.Oldest.UTC()}
+		view := openOperationsView{w.Count, text(w.Held), map[string]string{}, w.Oldest.UTC()}
+		for _, other := range w.Others {
+			view.HeldOther[other.Currency] = amountText(other.Money, other.Currency)
+		}
+		return view
 	}
 	classes := each(s.Classes, func(class reconcile.Class) classSpendingView {
 		e := class.Estimates

@@ -55,6 +55,16 @@ func TestResolvingOperations(t *testing.T) {
 	r.call("POST /spending/classes/sms/draft", "").want(http.StatusConflict, "code", "spending_no_proposal")
 }
 
+func TestADisputeAndAnEarlierCurrencyAreTold(t *testing.T) {
+	r, n, key := chargingRig(t)
+	n.Dispute(key, "acme", "early")
+	r.call("GET /tenants/acme/operations/early", "").want(http.StatusOK, "state", "released", "cost", "0.00", "answer_cost", "0.30")
+	n.Charge(key, "sms", "riyals", nodetest.Lost, "")
+	n.Set("deployment.currency", "AED")
+	n.Charge(key, "calls", "dirhams", nodetest.Lost, "")
+	r.call("GET /spending", "").want(http.StatusOK, "uncertain.held", "1.00", "uncertain.held_in_other_currencies.SAR", "0.25")
+}
+
 func TestStatementCalls(t *testing.T) {
 	r, n, key := chargingRig(t)
 	n.Charge(key, "sms", "a", nodetest.Lost, "")

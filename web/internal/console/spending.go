@@ -64,7 +64,7 @@ func (c *console) showSpending(v *visit) error {
 	if err != nil {
 		return err
 	}
-	data := page.SpendingData{Currency: s.Currency, Deployment: spendingBudget(s.Deployment), Uncertain: page.SpendingWaiting(s.Backlog.Uncertain)}
+	data := page.SpendingData{Currency: s.Currency, Deployment: spendingBudget(s.Deployment), Uncertain: spendingWaiting(s.Backlog.Uncertain, s.Currency)}
 	for _, class := range s.Classes {
 		e := class.Estimates
 		data.Classes = append(data.Classes, page.SpendingClass{
@@ -91,6 +91,9 @@ func (c *console) spendingOperation(o ledger.Operation) page.SpendingOperation {
 		Status: o.Status, ReservedAt: o.ReservedAt, EndedAt: o.EndedAt, RequestID: o.RequestID, Reference: o.Reference,
 		PolicyVersion: o.PolicyVersion, Note: o.Note,
 	}
+	if o.Disputed {
+		shown.AnswerCost = &o.AnswerCost
+	}
 	if o.By.Kind != "" {
 		shown.By = new(actorView(o.By))
 	}
@@ -112,15 +115,24 @@ func (c *console) listOperations(v *visit, params reconcile.Params, request reco
 	return shown, v.pages(list.Next), err
 }
 
+func spendingWaiting(w ledger.Waiting, currency string) page.SpendingWaiting {
+	shown := page.SpendingWaiting{Count: w.Count, Oldest: w.Oldest}
+	if w.Held > 0 || len(w.Others) == 0 {
+		shown.Held = []page.SpendingHeld{{Currency: currency, Money: w.Held}}
+	}
+	for _, other := range w.Others {
+		shown.Held = append(shown.Held, page.SpendingHeld(other))
+	}
+	return shown
+}
+
 func (c *console) showSpendingQueue(v *visit) error {
 	backlog, err := c.Ledger.Backlog(v.ctx)
 	if err != nil {
 		return err
 	}
-	data := page.SpendingQueueData{
-		UncertainSum: page.SpendingWaiting(backlog.Uncertain), PendingSum: page.SpendingWaiting(backlog.Pending),
-		Currency: c.Publisher.Live().Policy.Deployment.Currency,
-	}
+	currency := c.Publisher.Live().Policy.Deployment.Currency
+	data := page.SpendingQueueData{UncertainSum: spendingWaiting(backlog.Uncertain, currency), PendingSum: spendingWaiting(backlog.Pending, currency)}
 	if data.Uncertain, data.Pages, err = c.listOperations(v, reconcile.Params{State: string(ledger.Uncertain)}, v.pageRequest()); err != nil {
 		return err
 	}

@@ -59,6 +59,17 @@ func TestResolvingAnOperation(t *testing.T) {
 	c.get(page.SpendingOperationURL("acme", "none", "")).is(http.StatusNotFound)
 }
 
+func TestADisputeAndAnEarlierCurrencyAreShown(t *testing.T) {
+	s := newSiteWith(t, nodetest.ChargingPolicy)
+	c, key := s.as("analyst", support), s.AddTenant("acme", "")
+	s.Dispute(key, "acme", "early")
+	c.get(page.SpendingOperationURL("acme", "early", "")).is(http.StatusOK, "Disputed", "Cost in the answer", "SAR 0.30")
+	s.Charge(key, "sms", "riyals", nodetest.Lost, "")
+	s.Set("deployment.currency", "AED")
+	s.Charge(key, "calls", "dirhams", nodetest.Lost, "")
+	c.get(page.SpendingURL).is(http.StatusOK, "AED 1.00", "SAR 0.25").lacks("1.25")
+}
+
 func TestListingOperations(t *testing.T) {
 	c := spendingSite(t).as("analyst", support)
 	c.get(page.SpendingURL).is(http.StatusOK, "does not cap a provider", "SAR 9.20", "SAR 5.55", "too low", "Too little data").lacks("Draft this estimate")

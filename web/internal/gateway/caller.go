@@ -68,6 +68,24 @@ func (x *exchange) heldAmong(keys []string) []string {
 	})
 }
 
+// holder tells apart a tenant's callers who name no user, for their stored answers. The keys that
+// Falaj holds for a tenant are one caller, so that a retry may come with another of them.
+func (x *exchange) holder() string {
+	r, caller := x.request, &x.asked.Caller
+	switch {
+	case caller.Tenant == nil || caller.User != "" || x.asked.Work != nil:
+		return ""
+	case caller.Key == "":
+		return identity.Holder(r.Header, x.proof.HasSession() || x.vouched() != nil)
+	}
+	keys, _ := identity.Keys(r.Header, x.extensions, x.keys[:0])
+	defer clear(x.keys[:])
+	if r = identity.Beside(r, x.heldAmong(keys)); r == nil {
+		return ""
+	}
+	return identity.Holder(r.Header, x.proof.HasSession())
+}
+
 // refreshCaller notices a revocation, a suspension or a new plan that came while a body was read.
 func (x *exchange) refreshCaller() {
 	g, caller := x.gateway, &x.asked.Caller

@@ -51,7 +51,7 @@ func (x *exchange) tellOperation() {
 	}
 	answer := callersOperation{
 		ID: id, Class: found.Class, State: found.State, Pending: found.Cause == ledger.Pending, Protected: x.protects(),
-		MayResend: found.Cause == ledger.Unsent, AnswerKept: found.AnswerKept && found.User == caller.User,
+		MayResend: found.Cause == ledger.Unsent, AnswerKept: found.AnswerKept && found.User == caller.User && found.Holder == x.holder(),
 		Status: found.Status, ReservedAt: found.ReservedAt.UTC(), EndedAt: found.EndedAt.UTC(),
 	}
 	if class := policy.Classes[found.Class]; found.Paid && class != nil && class.Spend != nil && class.Spend.Disclose {

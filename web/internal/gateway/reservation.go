@@ -85,6 +85,9 @@ func (x *exchange) ledgerRequest(class *policyrecord.Class, o *operation) ledger
 		Paid: class.Spend != nil, Estimate: o.finding.Estimate, Billing: x.ticket.Billing,
 		Deadline: x.arrived.Add(x.ticket.Timeout + o.deadline()),
 	}
+	if x.key != "" {
+		request.Holder = x.holder()
+	}
 	if x.asked.Work != nil { // No upstream is waited for.
 		request.Deadline = x.arrived.Add(o.deadline())
 	}

@@ -1,8 +1,10 @@
 package identity
 
 import (
+	"crypto/sha256"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 // Beside returns a request with only the credentials that stand beside the keys that Falaj holds,
@@ -26,3 +28,26 @@ func Beside(r *http.Request, held []string) *http.Request {
 	}
 	return &rest
 }
+
+// Holder stands for the credentials in a request's headers, by which an API may tell apart callers
+// whom Falaj cannot. Cookies count only if asked for, since many change by themselves. It is empty
+// if there are none.
+func Holder(header http.Header, withCookies bool) string {
+	var buffer [MaxKeys]credential
+	sent, _ := headerCredentials(header, buffer[:0])
+	var text []byte
+	for _, c := range sent {
+		text = append(text, c.digest[:]...)
+	}
+	if withCookies {
+		text = append(text, strings.Join(header[cookieHeader], "; ")...)
+	}
+	if len(text) == 0 {
+		return ""
+	}
+	sum := sha256.Sum256(text)
+	return string(sum[:holderBytes])
+}
+
+// holderBytes is too many to match by asking.
+const holderBytes = 8

@@ -52,6 +52,9 @@ type Proof struct {
 	session session
 }
 
+// HasSession says whether the lookup accepted the request's cookies.
+func (p *Proof) HasSession() bool { return p.session.answer != nil }
+
 // Verifier checks the credentials that Falaj does not hold. It is safe for concurrent use.
 type Verifier struct {
 	withdrawn   func(key string) bool

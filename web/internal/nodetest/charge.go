@@ -3,6 +3,8 @@ package nodetest
 import (
 	"net/http"
 	"net/http/httptest"
+
+	"github.com/falaj-gateway/falaj/enforce/ledger"
 )
 
 // ChargingPolicy has paid classes, each at POST /NAME. Of them, otp needs no key.
@@ -36,4 +38,14 @@ func (r *Rig) Charge(key, class, id, cost, reference string) {
 	if !reached {
 		r.t.Fatalf("the operation %q was not dispatched: %d %s", id, answer.Code, answer.Body)
 	}
+}
+
+// Dispute leaves an operation of the class sms that was released while it ran, and then cost 0.30.
+func (r *Rig) Dispute(key, tenantID, id string) {
+	r.t.Helper()
+	r.Gateway.Wrap(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, err := r.Ledger.Release(r.t.Context(), Actor(), tenantID, id, ledger.Resolution{})
+		r.must(err)
+		w.Header().Set("Falaj-Cost", "0.30")
+	})).ServeHTTP(httptest.NewRecorder(), r.Request(key, http.MethodPost, "/sms", "Idempotency-Key", id))
 }
