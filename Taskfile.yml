@@ -66,11 +66,12 @@ tasks:
       - >-
         CGO_ENABLED=0 GOOS={{.GOOS}} GOARCH={{.GOARCH}}
         go build -trimpath -pgo={{.PROFILE}} -ldflags "-s -w -X main.release={{.RELEASE}}" -o {{.BINARY}} ./cmd/falaj
+      - GOOS={{.GOOS}} bash cmd/deploy/notices.sh > dist/work/THIRD-PARTY.txt
       # git writes both formats, with the commit's time and nobody's user name. The last prefix is that of HEAD's files.
       - >-
         git -c tar.umask=022 archive -o dist/{{.NAME}}.{{if eq .GOOS "windows"}}zip{{else}}tar.gz{{end}}
         --prefix={{.NAME}}/completions/ --add-file=cmd/falaj/completions/falaj.{bash,zsh,fish}
-        --prefix={{.NAME}}/ --add-file={{.BINARY}} HEAD LICENSE README.md CHANGELOG.md docs
+        --prefix={{.NAME}}/ --add-file={{.BINARY}} --add-file=dist/work/THIRD-PARTY.txt HEAD LICENSE README.md CHANGELOG.md docs
       - |
         if [ {{.GOOS}} = linux ]; then
           # In Debian's order, 1.2.3~rc.1 comes before 1.2.3, and 1.2.3+4.gabcdef0 after it.

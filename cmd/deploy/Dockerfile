@@ -5,10 +5,12 @@ ARG VERSION=
 WORKDIR /src
 RUN --mount=type=bind,target=. --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
     pgo=cmd/falaj/release.pgo; [ -f "$pgo" ] || pgo=off; \
-    CGO_ENABLED=0 go build -trimpath -pgo="$pgo" -ldflags="-s -w -X main.release=$VERSION" -o /falaj ./cmd/falaj
+    CGO_ENABLED=0 go build -trimpath -pgo="$pgo" -ldflags="-s -w -X main.release=$VERSION" -o /falaj ./cmd/falaj && \
+    cmd/deploy/notices.sh > /THIRD-PARTY.txt
 
 FROM alpine:3.22
 COPY --from=build /falaj /usr/local/bin/falaj
+COPY --from=build /THIRD-PARTY.txt /usr/share/doc/falaj/
 # A new volume takes its owner and mode from this folder.
 RUN mkdir -m 0700 /data && chown 65532:65532 /data
 VOLUME /data

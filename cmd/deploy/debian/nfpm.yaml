@@ -29,4 +29,5 @@ contents:
   - {src: docs, dst: /usr/share/doc/falaj/docs, type: tree}
   - {src: dist/work/changelog.gz, dst: /usr/share/doc/falaj/changelog.gz}
   - {src: cmd/deploy/debian/copyright, dst: /usr/share/doc/falaj/copyright}
+  - {src: dist/work/THIRD-PARTY.txt, dst: /usr/share/doc/falaj/THIRD-PARTY.txt}
   - {src: cmd/deploy/debian/lintian-overrides, dst: /usr/share/lintian/overrides/falaj}
