@@ -30,7 +30,8 @@ func (p *Policy) Unkept() (problems Problems) {
 		problems = problem("required", nil).at("deployment.upstream")
 	}
 	for _, path := range p.CountsGlobally() {
-		problems = append(problems, p.checkCounted(Global).at(path)...)
+		field, _ := FieldAt(path)
+		problems = append(problems, p.checkCounted(field.Scope, Global).at(path)...)
 	}
 	return append(problems, p.unsetSecrets()...)
 }
@@ -51,12 +52,16 @@ func (p *Policy) CountsGlobally() (paths []string) {
 
 func (p *Policy) unkeptIn(override Limits) (problems Problems) {
 	for _, scope := range slices.Sorted(maps.Keys(override)) {
-		problems = append(problems, p.checkCounted(override[scope].Counted).at(string(scope)+".counted")...)
+		problems = append(problems, p.checkCounted(scope, override[scope].Counted).at(string(scope)+".counted")...)
 	}
 	return problems
 }
 
-func (p *Policy) checkCounted(counted Counted) *Problem {
+func (p *Policy) checkCounted(scope Scope, counted Counted) *Problem {
+	// Each deployment gives a key an id of its own, and hashes a field's values with its own secret.
+	if counted == Global && (scope == ScopeKey || scope == ScopeField) {
+		return problem("never_global", nil)
+	}
 	if counted == Global && p.setup != nil && !p.setup.GlobalCounters {
 		return problem("needs_global_redis", nil)
 	}

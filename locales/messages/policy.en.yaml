@@ -115,6 +115,7 @@ problem.bad_model: "“{{.Value}}” is not a model's name. Write it as requests
 problem.needs_prices: "“{{.Model}}” needs both an input and an output price. Write 0 for one that is free."
 problem.price_twice: "A model states its {{.Name}} twice. Keep one of the two."
 problem.duplicate_model: "“{{.Model}}” has two rows. Keep one of the two."
+problem.never_global: "Deployments cannot share a limit by key or by field, since each has its own names for keys and values. Count it across the deployment, or limit the tenant, user or address globally."
 problem.needs_global_redis: "One allowance across deployments needs a Redis that they share, and this server has none. Start it with --global-redis, or count across the deployment."
 problem.no_budget_without_plan: "A tenant with no plan can spend without end in this class. Give the class or the deployment a budget, unless every tenant has a plan."
 problem.no_budget_on_plans: "Tenants on these plans can spend without end in this class: {{.Plans}}. Give the plans, the class or the deployment a budget."

@@ -29,6 +29,9 @@ type side struct {
 
 func newSide(index int, subject evidence.Subject, focus []string) (*side, error) {
 	policy, problems := policyrecord.Build(subject.Settings)
+	if problems == nil {
+		problems = policy.Unkept()
+	}
 	if problems != nil {
 		return nil, problems
 	}

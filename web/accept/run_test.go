@@ -293,6 +293,7 @@ func TestWhatCannotBeRunIsAnError(t *testing.T) {
 	}{
 		"deployment.mode":   {subject: evidence.Subject{Settings: invalid}},
 		"the peer's policy": {valid, Options{Peer: invalid}},
+		"never_global":      {subject: subjectOf(t, "classes: {a: {routes: [/a], limits: {key: {rate: 1/s, counted: global}}}}")},
 		"override of acme":  {subject: overridden},
 		"--postgres":        {valid, Options{Redis: "redis://127.0.0.1:1"}},
 	} {
