@@ -30,7 +30,7 @@ func (g *Gate) fallBack(now time.Time, request *Request, matches []Match, ticket
 			return false
 		}
 		if ceiling := request.Version.callersSet(match.class, &request.Caller, now).ceiling; ceiling != nil {
-			ticket.add(ceiling, request, match.Weight)
+			ticket.add(ceiling, request, request.weightIn(match))
 		}
 	}
 	ticket.claim.Local, d.Fallback = true, true

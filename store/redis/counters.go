@@ -150,7 +150,11 @@ func (c *Counters) decide(now time.Time, claim *limit.Claim, peek bool) error {
 	}
 	defer c.mirror.Unlock()
 	alone := limit.Alone{Replicas: int64(c.replicasLocked()), Blind: !l.warm, BlindMicros: real.Sub(c.opened).Microseconds()}
-	switch at := l.nowLocked(callers, real); {
+	at := l.nowLocked(callers, real)
+	if l.options.TestClock { // That clock moves only with callers, and debts are charged by it.
+		l.floor = at
+	}
+	switch {
 	case peek:
 		c.mirror.PeekAlone(at, claim, alone)
 	case claim.Local:

@@ -13,6 +13,7 @@ import (
 var (
 	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first random policy")
 	seeds     = flag.Uint64("seeds", 6, "how many random policies to run")
+	servers   = flag.Bool("servers", false, "run them on Redis and PostgreSQL")
 )
 
 type dice struct{ *rand.Rand }
@@ -124,8 +125,13 @@ func valid(policy string) bool {
 	return problems == nil
 }
 
-func holdsOnRandomPolicies(t *testing.T, count uint64, options Options) {
-	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+func TestACorrectGatewayPassesRandomPolicies(t *testing.T) {
+	t.Parallel()
+	var options Options
+	if *servers {
+		options, _ = onServers(t)
+	}
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			if options.Postgres == "" {
 				t.Parallel()
@@ -139,9 +145,4 @@ func holdsOnRandomPolicies(t *testing.T, count uint64, options Options) {
 			}
 		})
 	}
-}
-
-func TestACorrectGatewayPassesRandomPolicies(t *testing.T) {
-	t.Parallel()
-	holdsOnRandomPolicies(t, *seeds, Options{})
 }
