@@ -204,3 +204,21 @@ func TestAReplicaIsHeardFromWithoutBeingAsked(t *testing.T) {
 	idle := r.nextBatch()
 	same(t, "when idle", []any{len(idle.Summaries), idle.Mark.Complete}, []any{0, r.clock.Now()})
 }
+
+// The alerts index an array by these minutes.
+func TestRecentKeepsToItsRangeWhereMinutesHaveBeenGivenUp(t *testing.T) {
+	r := newRig(t, history.Options{})
+	// A clock that was ahead leaves this behind, and so does the size cap just after an hour's end.
+	check(r.disk.Prune(r.ctx, history.Horizon{Detail: origin.Add(time.Hour)}))
+	for _, minute := range []time.Duration{10, 40, 50} {
+		r.at(minute * time.Minute)
+		r.record(1, admitted("acme", "k", 1))
+		r.record(1, refused("acme", "k"))
+	}
+	for _, where := range []string{"as recorded", "once stored"} {
+		var minutes []int
+		check(r.Recent(r.ctx, span(38*time.Minute, 43*time.Minute), func(c *history.Count) { minutes = append(minutes, c.Start.Minute()) }))
+		same(t, "the minutes of a refusal and an admission, "+where, minutes, []int{40, 40})
+		check(r.Flush(r.ctx))
+	}
+}

@@ -144,9 +144,10 @@ func (v *view) covered(span Range) Range {
 	return span
 }
 
-// counts visits the stored rows, oldest first, and then the unwritten ones.
+// counts visits the stored rows, oldest first, and then the unwritten ones. Only a query that takes
+// hours is widened to them.
 func (v *view) counts(q CountQuery, visit func(*Count)) error {
-	if q.Set.Detailed() {
+	if q.Set.Detailed() && q.Coarsest >= time.Hour {
 		q.Range = v.covered(q.Range)
 	}
 	err := v.reader.Counts(q, visit)
