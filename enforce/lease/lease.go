@@ -4,7 +4,8 @@
 // Invariants:
 //   - A lease is a stored record, so any replica can renew or release it. One replica holds its slots.
 //   - Slots are freed only once the record is gone or has expired, and a lease that has ended is
-//     never renewed.
+//     never renewed. While the store is down the expiry last seen counts, and a lease that proves
+//     to have lasted has its slots taken again.
 //   - The slots of a lease whose replica has stopped are taken again, by another or by its next run.
 package lease
 
@@ -74,6 +75,8 @@ type Keeper struct {
 	running sync.WaitGroup
 	// holding wakes the sweep of a keeper that had nothing to watch.
 	holding chan struct{}
+	// doubted has the leases that may name this run, though it holds no slots for them. Only the sweep uses it.
+	doubted map[string]bool
 
 	mu   sync.Mutex
 	held map[string]held
@@ -88,7 +91,7 @@ type held struct {
 
 // Open returns a keeper that has taken the slots of the leases that an earlier run left.
 func Open(ctx context.Context, options Options) (*Keeper, error) {
-	k := &Keeper{options: options, held: map[string]held{}, holding: make(chan struct{}, 1)}
+	k := &Keeper{options: options, held: map[string]held{}, doubted: map[string]bool{}, holding: make(chan struct{}, 1)}
 	if err := k.sweep(ctx); err != nil {
 		return nil, err
 	}

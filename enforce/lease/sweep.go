@@ -13,7 +13,7 @@ const SweepEvery = 500 * time.Millisecond
 
 func (k *Keeper) watch(ctx context.Context) {
 	for failing := false; ; {
-		if !k.options.Shared && k.Held() == 0 {
+		if !k.options.Shared && k.Held()+len(k.doubted) == 0 {
 			select {
 			case <-ctx.Done():
 				return
@@ -54,8 +54,11 @@ func (k *Keeper) sweep(ctx context.Context) error {
 		switch l := stored[key]; {
 		case err == nil && l.Run == k.options.Run:
 			k.noteExpiry(key, l.Expires)
-		case err == nil || !slots.expires.After(now): // Nobody can renew while the store is down.
+		case err == nil:
 			k.free(key)
+		case !slots.expires.After(now): // It may have been renewed since it was last read.
+			k.free(key)
+			k.doubted[key] = true
 		}
 	}
 	for key, l := range stored {
@@ -64,10 +67,15 @@ func (k *Keeper) sweep(ctx context.Context) error {
 		case !l.Expires.After(now):
 			if _, _, err = k.change(ctx, key, func(*Lease, time.Time) {}); err != nil {
 				k.free(key)
+				k.doubted[key] = true
 			}
-		case !k.options.Alive(l.Run):
+		case !k.options.Alive(l.Run), k.doubted[key] && l.Run == k.options.Run:
 			err = k.adopt(ctx, key, l.Run)
+			k.doubted[key] = err != nil
 		}
+	}
+	if err == nil {
+		clear(k.doubted)
 	}
 	return err
 }
@@ -80,10 +88,10 @@ func (k *Keeper) noteExpiry(key string, expires time.Time) {
 	}
 }
 
-// adopt takes on a lease of a run that has ended, unless another replica is first.
-func (k *Keeper) adopt(ctx context.Context, key, ended string) error {
+// adopt takes on a lease whose run holds no slots for it, unless another replica is first.
+func (k *Keeper) adopt(ctx context.Context, key, run string) error {
 	l, lasts, err := k.change(ctx, key, func(l *Lease, _ time.Time) {
-		if l.Run == ended {
+		if l.Run == run {
 			l.Run = k.options.Run
 		}
 	})
