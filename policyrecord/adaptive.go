@@ -88,7 +88,7 @@ func signalFields() []Field {
 	return built("deployment.signals.*",
 		Field{Path: "url", Type: TypeEndpoint, Key: "signal_url", Loosens: AnyChange},
 		Field{Path: "path", Type: TypeBodyPath, Key: "signal_path", Loosens: AnyChange},
-		Field{Path: "every", Type: TypeDuration, Default: "15s", Min: second, Max: int64(time.Hour), Key: "signal_every"},
+		Field{Path: "every", Type: TypeDuration, Default: "15s", Min: second, Max: int64(time.Hour), Key: "signal_every", Loosens: Never},
 		Field{Path: "stale", Type: TypeDuration, Default: "3m", Min: second, Max: int64(day), Key: "signal_stale", Loosens: Higher})
 }
 

@@ -84,6 +84,7 @@ func assembleDeployment(s Settings) Deployment {
 		Currency:    text("currency"),
 		Mode:        Mode(text("mode")),
 		DocsURL:     text("docs_url"),
+		Approval:    Approval(text("approval")),
 		CORSOrigins: s["deployment.cors_origins"].List,
 		Limits:      Limits{},
 		Budget:      assembleBudget(text("budget")),

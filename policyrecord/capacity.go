@@ -20,9 +20,9 @@ func EvidenceFields() []Field { return evidenceFields("") }
 
 func evidenceFields(section string) []Field {
 	return built(section,
-		Field{Path: "supports", Type: TypeRate, Unit: UnitWeight, Key: "evidence_supports"},
-		Field{Path: "concurrency", Type: TypeCount, Unit: UnitRequests, Min: 1, Max: MaxUnits, Key: "evidence_concurrency"},
-		Field{Path: "note", Type: TypeText, Max: MaxNoteLength, Key: "evidence_note"})
+		Field{Path: "supports", Type: TypeRate, Unit: UnitWeight, Key: "evidence_supports", Loosens: Never},
+		Field{Path: "concurrency", Type: TypeCount, Unit: UnitRequests, Min: 1, Max: MaxUnits, Key: "evidence_concurrency", Loosens: Never},
+		Field{Path: "note", Type: TypeText, Max: MaxNoteLength, Key: "evidence_note", Loosens: Never})
 }
 
 // EvidenceIn reads the evidence in a section of canonical settings, such as "classes.reads.evidence".

@@ -19,8 +19,8 @@ type Field struct {
 	// Feature is set in a section that is off until the policy states it, such as identity.jwt.
 	// Default and Required hold only while it is on.
 	Feature bool
-	// Allowed lists a choice's values. Later lists those that this version refuses as not built.
-	Allowed, Later []string
+	// Allowed lists a choice's values.
+	Allowed []string
 	// Min and Max bound a count, a size in bytes, a duration in nanoseconds, or a text's length in characters.
 	Min, Max int64
 	// Key names the messages Key+".label" and Key+".help", and Key+".value."+v for a choice.
@@ -106,8 +106,10 @@ const (
 // Direction says which change to a field lets more through.
 type Direction string
 
-// The directions. The zero value is for fields that never loosen anything.
+// The directions. Every field states one; a change to one that does not is taken to loosen.
 const (
+	// Never is for a field that lets nothing more through. A class or plan is judged by its settings.
+	Never Direction = "never"
 	// Higher values loosen, and a value that nothing supplies is unlimited.
 	Higher Direction = "higher"
 	// Lower amounts loosen, and an amount that nothing supplies is zero.

@@ -32,6 +32,7 @@ type Deployment struct {
 	Upstream       *url.URL
 	Mode           Mode
 	DocsURL        string
+	Approval       Approval
 	TrustedProxies []netip.Prefix
 	CORSOrigins    []string
 	// Limits has the scopes deployment and ip. The latter meters only callers with no tenant.

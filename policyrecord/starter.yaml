@@ -10,6 +10,9 @@ deployment:
   # Change it to enforce once those records look right.
   mode: observe
 
+  # What a change that loosens an enforced limit needs: evidence, two_person or none.
+  # approval: evidence
+
   # Fixed windows and the console follow this zone.
   # timezone: Asia/Riyadh
 

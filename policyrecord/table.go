@@ -29,16 +29,15 @@ func modes() []string { return []string{string(Enforce), string(Observe)} }
 
 func deploymentFields() []Field {
 	return slices.Concat(built("deployment",
-		Field{Path: "name", Type: TypeText, Max: 100, Default: "default", Key: "deployment_name"},
-		Field{Path: "timezone", Type: TypeZone, Default: "UTC", Key: "timezone"},
+		Field{Path: "name", Type: TypeText, Max: 100, Default: "default", Key: "deployment_name", Loosens: Never},
+		Field{Path: "timezone", Type: TypeZone, Default: "UTC", Key: "timezone", Loosens: Never},
 		Field{Path: "currency", Type: TypeCurrency, Key: "currency", Loosens: AnyChange},
-		Field{Path: "upstream", Type: TypeURL, Key: "upstream"},
+		Field{Path: "upstream", Type: TypeURL, Key: "upstream", Loosens: Never},
 		Field{Path: "mode", Type: TypeChoice, Allowed: modes(), Default: string(Enforce), Key: "deployment_mode", Loosens: LaterChoice},
-		Field{Path: "docs_url", Type: TypeURL, Key: "docs_url"},
-		Field{Path: "approval", Type: TypeChoice, Allowed: []string{"none"}, Later: []string{"evidence", "two_person"},
-			Default: "none", Key: "approval", Loosens: LaterChoice},
+		Field{Path: "docs_url", Type: TypeURL, Key: "docs_url", Loosens: Never},
+		Field{Path: "approval", Type: TypeChoice, Allowed: approvals(), Default: string(WithEvidence), Key: "approval", Loosens: LaterChoice},
 		Field{Path: "trusted_proxies", Type: TypeNetworks, Key: "trusted_proxies", Loosens: MoreItems},
-		Field{Path: "cors_origins", Type: TypeOrigins, Key: "cors_origins"},
+		Field{Path: "cors_origins", Type: TypeOrigins, Key: "cors_origins", Loosens: Never},
 		Field{Path: "budget", Type: TypeBudget, Key: "deployment_budget", Loosens: Higher},
 	), limitsUnder("deployment.limits", []Scope{ScopeDeployment, ScopeIP}), breakerFields("deployment"), signalFields(),
 		evidenceFields("deployment.evidence"))
@@ -66,7 +65,7 @@ func identityFields() []Field {
 
 func planFields() []Field {
 	return slices.Concat(
-		built("plans", Field{Path: anyName, Type: TypeEntry, Key: "plan"}),
+		built("plans", Field{Path: anyName, Type: TypeEntry, Key: "plan", Loosens: Never}),
 		limitsUnder("plans.*.limits", CallerScopes()),
 		built("plans.*",
 			Field{Path: "quota", Type: TypeQuota, Key: "quota", Loosens: Higher},
@@ -76,9 +75,9 @@ func planFields() []Field {
 
 func classFields() []Field {
 	return slices.Concat(
-		built("classes", Field{Path: anyName, Type: TypeEntry, Key: "class"}),
+		built("classes", Field{Path: anyName, Type: TypeEntry, Key: "class", Loosens: Never}),
 		built("classes.*",
-			Field{Path: "owner", Type: TypeText, Max: 200, Key: "owner"},
+			Field{Path: "owner", Type: TypeText, Max: 200, Key: "owner", Loosens: Never},
 			Field{Path: "routes", Type: TypeRoutes, Key: "routes", Loosens: AnyChange},
 			Field{Path: "mode", Type: TypeChoice, Allowed: modes(), Key: "class_mode", Loosens: LaterChoice},
 			Field{Path: "public", Type: TypeBool, Allowed: []string{"false", "true"}, Default: "false", Key: "public", Loosens: LaterChoice},
@@ -97,9 +96,9 @@ func classFields() []Field {
 				Default: string(Fallback), Key: "outage_action", Loosens: LaterChoice},
 			Field{Path: "outage.ceiling", Type: TypeRate, Unit: UnitWeight, Key: "outage_ceiling", Loosens: Higher},
 			durationField("outage.for", "outage_for", 15*time.Minute, MaxPeriod, Higher),
-			Field{Path: "outage.reason", Type: TypeText, Max: 1000, Key: "outage_reason"},
-			Field{Path: "retry.attempts", Type: TypeCount, Unit: UnitAttempts, Min: 1, Max: 100, Default: "3", Key: "retry_attempts"},
-			durationField("retry.deadline", "retry_deadline", 2*time.Minute, MaxPeriod, ""),
+			Field{Path: "outage.reason", Type: TypeText, Max: 1000, Key: "outage_reason", Loosens: Never},
+			Field{Path: "retry.attempts", Type: TypeCount, Unit: UnitAttempts, Min: 1, Max: 100, Default: "3", Key: "retry_attempts", Loosens: Never},
+			durationField("retry.deadline", "retry_deadline", 2*time.Minute, MaxPeriod, Never),
 		),
 		turnFields(),
 		spendFields(),
@@ -137,13 +136,13 @@ func boundFields() []Field {
 
 func tenantFields() []Field {
 	return slices.Concat(built("tenants.*",
-		Field{Path: "name", Type: TypeText, Max: 200, Key: "tenant_name"},
-		Field{Path: "plan", Type: TypeText, Max: MaxNameBytes, Key: "tenant_plan"},
-		Field{Path: "language", Type: TypeChoice, Allowed: []string{"en", "ar"}, Key: "tenant_language"},
-		Field{Path: "contact", Type: TypeText, Max: maxMailboxBytes, Key: "tenant_contact"},
-		Field{Path: "kind", Type: TypeChoice, Allowed: []string{"customer", "service"}, Key: "tenant_kind"},
-		Field{Path: "billing_day", Type: TypeCount, Min: 1, Max: 31, Key: "tenant_billing_day"},
-		Field{Path: "keys", Type: TypeKeys, Key: "tenant_keys"},
+		Field{Path: "name", Type: TypeText, Max: 200, Key: "tenant_name", Loosens: Never},
+		Field{Path: "plan", Type: TypeText, Max: MaxNameBytes, Key: "tenant_plan", Loosens: AnyChange},
+		Field{Path: "language", Type: TypeChoice, Allowed: []string{"en", "ar"}, Key: "tenant_language", Loosens: Never},
+		Field{Path: "contact", Type: TypeText, Max: maxMailboxBytes, Key: "tenant_contact", Loosens: Never},
+		Field{Path: "kind", Type: TypeChoice, Allowed: []string{"customer", "service"}, Key: "tenant_kind", Loosens: Never},
+		Field{Path: "billing_day", Type: TypeCount, Min: 1, Max: 31, Key: "tenant_billing_day", Loosens: Never},
+		Field{Path: "keys", Type: TypeKeys, Key: "tenant_keys", Loosens: Never},
 	), limitsUnder("tenants.*.overrides.*", CallerScopes()))
 }
 

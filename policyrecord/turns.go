@@ -30,10 +30,10 @@ func turnFields() []Field {
 		built("classes.*",
 			Field{Path: "background", Type: TypeBool, Allowed: []string{"false", "true"}, Default: "false", Key: "background", Loosens: LaterChoice},
 			Field{Path: "priority", Type: TypeChoice, Allowed: []string{string(PriorityLow), string(PriorityNormal), string(PriorityHigh)},
-				Default: string(PriorityNormal), Key: "priority"}),
+				Default: string(PriorityNormal), Key: "priority", Loosens: Never}),
 		feature("classes.*.queue",
-			durationField("wait", "queue_wait", 2*time.Second, time.Minute, ""),
-			Field{Path: "length", Type: TypeCount, Unit: UnitRequests, Min: 2, Max: 10_000, Default: "100", Key: "queue_length"}))
+			durationField("wait", "queue_wait", 2*time.Second, time.Minute, Never),
+			Field{Path: "length", Type: TypeCount, Unit: UnitRequests, Min: 2, Max: 10_000, Default: "100", Key: "queue_length", Loosens: Never}))
 }
 
 // backgroundDefault is the default that a class for workers has in place of the field's own.

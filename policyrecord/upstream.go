@@ -28,7 +28,7 @@ func breakerFields(section string) []Field {
 }
 
 func upstreamFields() []Field {
-	return slices.Concat(built("classes.*", Field{Path: "upstream", Type: TypeURL, Key: "class_upstream"}), breakerFields("classes.*"))
+	return slices.Concat(built("classes.*", Field{Path: "upstream", Type: TypeURL, Key: "class_upstream", Loosens: Never}), breakerFields("classes.*"))
 }
 
 func assembleBreaker(s Settings, section string) *Breaker {

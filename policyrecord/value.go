@@ -182,11 +182,8 @@ func parseText(text string, maxRunes int64) (string, *Problem) {
 
 func (f Field) parseChoice(text string) (string, *Problem) {
 	choice := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(text))
-	switch {
-	case slices.Contains(f.Allowed, choice):
+	if slices.Contains(f.Allowed, choice) {
 		return choice, nil
-	case slices.Contains(f.Later, choice):
-		return "", problem("choice_not_built", Args{"Value": choice, "Allowed": f.Allowed})
 	}
 	return "", problem("bad_choice", Args{"Value": quoted(text), "Allowed": f.Allowed})
 }

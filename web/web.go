@@ -22,6 +22,7 @@ import (
 	"github.com/falaj-gateway/falaj/views/phrase"
 	"github.com/falaj-gateway/falaj/web/internal/access"
 	"github.com/falaj-gateway/falaj/web/internal/admin"
+	"github.com/falaj-gateway/falaj/web/internal/approval"
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
 
@@ -31,7 +32,8 @@ type Options struct {
 	Data string
 	// Config is the path of a policy file, and Policy the text of one; give one at most. What has
 	// changed in it since the last start is applied. With neither, the stored policy runs, and
-	// the first start makes one that only observes. A policy needs no upstream here.
+	// the first start makes one that only observes. A policy needs no upstream here. One that raises
+	// a limit is held as a draft until it has its evidence, and the stored policy runs meanwhile.
 	Config string
 	Policy []byte
 	// Log is slog.Default() unless set.
@@ -94,6 +96,7 @@ func Open(ctx context.Context, options Options) (*Falaj, error) {
 	if err != nil {
 		return nil, inWords(err)
 	}
+	approval.Of(n).ProveOwnFile()
 	n.GatewayURL = strings.TrimSuffix(options.ServiceURL, "/")
 	f := &Falaj{node: n, admin: sync.OnceValue(func() http.Handler { return admin.Handler(n) })}
 	f.close = sync.OnceValue(f.stop)

@@ -175,7 +175,7 @@ func newDeployment(t *testing.T, upstream, classes string) *deployment {
 func keyOf(tenant int) string { return fmt.Sprint("sk_existing_secret_", tenant) }
 
 func (d *deployment) write(upstream, classes string) {
-	d.writeWith(fmt.Sprintf("upstream: %q", upstream), classes)
+	d.writeWith(fmt.Sprintf("upstream: %q, approval: none", upstream), classes)
 }
 
 func (d *deployment) writeWith(settings, classes string) {

@@ -28,8 +28,9 @@ type commands struct {
 	Probe      probeCommand      `cmd:"" help:"Load test a staging server for one class, as evidence of its capacity."`
 	Limits     limitsCommand     `cmd:"" help:"Print a page of a policy file's limits, to publish for callers."`
 	Diff       diffCommand       `cmd:"" help:"Show what applying a policy file would change on a running server."`
-	Apply      applyCommand      `cmd:"" help:"Apply to a running server what has changed in a policy file."`
+	Apply      applyCommand      `cmd:"" help:"Apply to a running server what has changed in a policy file; exit 3 if a raise is held as a draft."`
 	Rollback   rollbackCommand   `cmd:"" help:"Restore the policy version before the live one."`
+	Emergency  emergencyCommand  `cmd:"" help:"List, renew, keep or end emergency raises."`
 	Export     exportCommand     `cmd:"" help:"Print a running server's policy as a policy file."`
 	Tenants    tenantsCommand    `cmd:"" help:"Manage a running server's tenants."`
 	Explain    explainCommand    `cmd:"" help:"Say why a request, or a tenant at some time, was refused."`

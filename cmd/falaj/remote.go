@@ -48,19 +48,24 @@ type remoteCall struct {
 
 // report makes a call and has show print its answer. With --json it prints the answer itself.
 func report[Answer any](ctx context.Context, r *remote, call remoteCall, show func(Answer)) error {
+	_, err := reported(ctx, r, call, show)
+	return err
+}
+
+// reported is report, and returns the answer too.
+func reported[Answer any](ctx context.Context, r *remote, call remoteCall, show func(Answer)) (answer Answer, err error) {
 	data, err := r.send(ctx, call)
 	if err != nil {
-		return err
+		return answer, err
 	}
-	var answer Answer
 	if json.Unmarshal(data, &answer) != nil {
-		return r.errUnreadable()
+		return answer, r.errUnreadable()
 	}
 	if r.JSON {
-		return printJSON(json.RawMessage(data))
+		return answer, printJSON(json.RawMessage(data))
 	}
 	show(answer)
-	return nil
+	return answer, nil
 }
 
 // send returns the body of a call that succeeded. It prints the problem of one that was refused.

@@ -14,6 +14,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/change"
+	"github.com/falaj-gateway/falaj/policyrecord/evidence"
 )
 
 type diffCommand struct {
@@ -21,18 +22,21 @@ type diffCommand struct {
 	remote
 }
 
-func (c *diffCommand) Run(ctx context.Context) error { return applyFile(ctx, &c.remote, c.File, true) }
+func (c *diffCommand) Run(ctx context.Context) error {
+	return applyFile(ctx, &c.remote, c.File, url.Values{"dry_run": {"true"}})
+}
 
 type applyCommand struct {
 	File string `arg:"" help:"The policy file, in YAML or JSON."`
+	urgent
 	remote
 }
 
 func (c *applyCommand) Run(ctx context.Context) error {
-	return applyFile(ctx, &c.remote, c.File, false)
+	return applyFile(ctx, &c.remote, c.File, c.addTo(url.Values{}))
 }
 
-func applyFile(ctx context.Context, r *remote, file string, dryRun bool) error {
+func applyFile(ctx context.Context, r *remote, file string, query url.Values) error {
 	data, err := readPolicyFile(file)
 	if err != nil {
 		return err
@@ -41,18 +45,35 @@ func applyFile(ctx context.Context, r *remote, file string, dryRun bool) error {
 		_, problems := policyrecord.Parse(file, data)
 		return problems
 	}
-	query := url.Values{"dry_run": {strconv.FormatBool(dryRun)}}
-	return report(ctx, r, remoteCall{method: http.MethodPost, path: "/policy/apply", query: query, body: data, file: file}, publication.print)
+	return reportPublication(ctx, r, remoteCall{method: http.MethodPost, path: "/policy/apply", query: query, body: data, file: file})
+}
+
+// exitHeld is the exit status of a change that is held as a draft.
+const exitHeld exitStatus = 3
+
+func reportPublication(ctx context.Context, r *remote, call remoteCall) error {
+	answer, err := reported(ctx, r, call, publication.print)
+	if err != nil || !answer.Held {
+		return err
+	}
+	if base, _ := r.base(); !r.JSON {
+		fmt.Printf("Supply what is missing and run this again, or publish the draft at %s/policy/drafts/%d\n", base, answer.Draft)
+		if !strings.HasSuffix(call.path, "/keep") {
+			fmt.Println("If it cannot wait, add --emergency REASON: the raise is then undone within 24 hours unless it is renewed.")
+		}
+	}
+	return exitHeld
 }
 
 type rollbackCommand struct {
 	Note string `placeholder:"TEXT" help:"Why, for the version history."`
+	urgent
 	remote
 }
 
 func (c *rollbackCommand) Run(ctx context.Context) error {
-	call := remoteCall{method: http.MethodPost, path: "/policy/rollback", query: url.Values{"note": {c.Note}}}
-	return report(ctx, &c.remote, call, publication.print)
+	call := remoteCall{method: http.MethodPost, path: "/policy/rollback", query: c.addTo(url.Values{"note": {c.Note}})}
+	return reportPublication(ctx, &c.remote, call)
 }
 
 type exportCommand struct {
@@ -83,12 +104,23 @@ type publication struct {
 	Warnings  []struct{ Path, Message string }
 	Kept      []change.Change
 	Tenants   []tenant.Step
+	Held      bool
+	Draft     uint64
+	// Approval is zero unless the change loosens an enforced limit.
+	Approval struct {
+		Ground  evidence.Ground
+		Paths   []string
+		Missing []struct{ Message string }
+	}
+	Emergencies []emergency
 }
 
 func (p publication) print() {
 	for _, c := range p.Changes {
 		line := changeLine(c)
-		if c.Loosens {
+		if slices.Contains(p.Approval.Paths, c.Path) {
+			line += "  (raises a limit)"
+		} else if c.Loosens {
 			line += "  (may let more through)"
 		}
 		if slices.Contains(p.Conflicts, c.Path) {
@@ -99,7 +131,7 @@ func (p publication) print() {
 	for _, step := range p.Tenants {
 		line := "tenant " + step.Tenant + ": " + strings.ReplaceAll(strings.TrimPrefix(step.Action, "tenant_"), "_", " ")
 		for _, name := range slices.Sorted(maps.Keys(step.Detail)) {
-			if name != "key" || !p.DryRun { // A new key's id is not known until it is stored.
+			if name != "key" || !p.DryRun && !p.Held { // A new key's id is not known until it is stored.
 				line += ", " + strings.ReplaceAll(name, "_", " ") + " " + step.Detail[name]
 			}
 		}
@@ -116,10 +148,23 @@ func (p publication) print() {
 		fmt.Println("warning: " + w.Path + ": " + w.Message)
 	}
 	fmt.Println(p.outcome())
+	if p.DryRun && len(p.Approval.Missing) > 0 {
+		fmt.Println("It raises a limit, and does not yet have all that a raise needs. falaj apply runs the suite by itself.")
+	}
+	for _, lack := range p.Approval.Missing {
+		fmt.Println("  missing: " + lack.Message)
+	}
+	for _, e := range p.Emergencies {
+		e.print()
+	}
 }
 
 func (p publication) outcome() string {
 	switch {
+	case p.Held:
+		return fmt.Sprintf("HELD as draft %d, because it raises a limit. Nothing was changed: policy version %d stays live.", p.Draft, p.Previous)
+	case p.Approval.Ground == evidence.Proven && p.Version != p.Previous:
+		return fmt.Sprintf("Policy version %d is live. Its raise had all the evidence that it needs.", p.Version)
 	case len(p.Changes) == 0 && len(p.Tenants) == 0:
 		return fmt.Sprintf("Nothing to change. Policy version %d stays live.", p.Previous)
 	case p.DryRun:

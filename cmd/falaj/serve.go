@@ -140,7 +140,7 @@ func (c *serveCommand) announce(ctx context.Context, server *serve.Server) error
 func (c *serveCommand) reload(ctx context.Context, server *serve.Server) {
 	source, err := c.source()
 	if err == nil {
-		err = server.Node.Apply(ctx, source)
+		err = server.Reload(ctx, source)
 	}
 	if err != nil {
 		server.Node.Log.Error("the policy file was not applied, and the live policy stays", "cause", describe(err))

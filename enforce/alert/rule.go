@@ -27,6 +27,8 @@ const (
 	Budget            Rule = "budget"
 	TenantRefused     Rule = "tenant_refused"
 	Quota             Rule = "quota"
+	EmergencyExpiring Rule = "emergency_expiring"
+	DraftHeld         Rule = "draft_held"
 )
 
 // Terms are what is fixed about a rule.
@@ -51,9 +53,11 @@ var rules = []Terms{
 	{Restored, "", 0, 0, 0, "15", 0},
 	{ReplicaLost, "", 0, 0, 0, "20", time.Minute},
 	{CircuitOpen, "", 0, 0, 0, "21", window},
+	{EmergencyExpiring, "minutes", 60, 1, 1440, "25", 0},
 	{RouteRefused, "tenants", 5, 2, 1000, "30", window},
 	{Discrepancy, "", 0, 0, 0, "40", 0},
 	{UncertainOld, "hours", 24, 1, 2400, "41", 0},
+	{DraftHeld, "", 0, 0, 0, "45", 0},
 	{FailedCredentials, "requests", 100, 10, 1_000_000, "50", window},
 	{Budget, "percent", 80, 1, 100, "60", 0},
 	{TenantRefused, "percent", 30, 1, 99, "70", window},

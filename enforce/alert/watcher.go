@@ -14,6 +14,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
+	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/enforce/restore"
@@ -32,17 +33,18 @@ const (
 
 // Options is what a Watcher reads and sends through. All are required.
 type Options struct {
-	Feed     *records.Feed
-	Clock    clockwork.Clock
-	Log      *slog.Logger
-	Gate     *enforce.Gate
-	Tenants  *tenant.Directory
-	History  *history.Recorder
-	Usage    *usage.Books
-	Ledger   *ledger.Ledger
-	Replicas *replica.Roster
-	Restores *restore.Log
-	Queue    *delivery.Queue
+	Feed      *records.Feed
+	Clock     clockwork.Clock
+	Log       *slog.Logger
+	Gate      *enforce.Gate
+	Tenants   *tenant.Directory
+	History   *history.Recorder
+	Usage     *usage.Books
+	Ledger    *ledger.Ledger
+	Replicas  *replica.Roster
+	Restores  *restore.Log
+	Queue     *delivery.Queue
+	Publisher *publish.Publisher
 	// Word and WordPlan give a message its subject, content type and payload.
 	Word     func(Notice, delivery.Channel) delivery.Message
 	WordPlan func(tenant.PlanNotice) delivery.Message
@@ -171,6 +173,7 @@ func (w *Watcher) judge(ctx context.Context) error {
 	unread = errors.Join(unread, e.judgeReplicas(ctx), e.judgeUncertain(ctx), e.judgeStatements(ctx))
 	e.judgeCircuits()
 	e.judgeRestores()
+	e.judgePending()
 	over, news := e.changes()
 	if unjudged = errors.Join(unjudged, w.commit(ctx, over, news)); unjudged != nil {
 		w.folded.add(folded)

@@ -10,6 +10,11 @@
 //     a file wins on the fields that changed in it.
 //   - Every version has an audit entry, and is in force when its call returns. A call that changes
 //     nothing makes no version.
+//     Only keeping an emergency's raise does.
+//   - Whatever loosens an enforced limit passes one gate, in that same transaction, under the
+//     approval of the policy that is live. The gate reads only stored evidence.
+//   - An emergency's raise ends when it expires, whatever has been edited since, unless the gate
+//     has passed it. Its end undoes nothing else.
 //
-// A refusal is a *records.Error or policyrecord.Problems.
+// A refusal is a *records.Error, policyrecord.Problems or *Held.
 package publish

@@ -9,6 +9,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/policyrecord/change"
 )
 
 // MaxDrafts bounds the saved drafts; one more is refused.
@@ -27,10 +28,26 @@ type Draft struct {
 	// Author and Saved are of the last save.
 	Author records.Actor `json:"author"`
 	Saved  time.Time     `json:"saved"`
+
+	// Overrides go live with it, and Keeps is the emergency whose raise it makes permanent, or zero.
+	// Only a new draft can state them.
+	Overrides []Override `json:"overrides,omitempty"`
+	Keeps     uint64     `json:"keeps,omitempty"`
+
+	// The rest is the publisher's own, whatever a save says.
+	File *FileOrigin `json:"file,omitempty"`
+	// Held is when the gate first refused it; zero if it never has.
+	Held time.Time `json:"held,omitzero"`
+	// Content is a digest of what it changes, and Proposer the person who last altered that, if known.
+	Content   string     `json:"content"`
+	Proposer  string     `json:"proposer,omitempty"`
+	Approvals []Approval `json:"approvals,omitempty"`
 }
 
 // Edit returns the draft as Preview takes it.
-func (d Draft) Edit() Edit { return Edit{Base: d.Base, Settings: d.Settings, Note: d.Note} }
+func (d Draft) Edit() Edit {
+	return Edit{Base: d.Base, Settings: d.Settings, Note: d.Note, Overrides: d.Overrides}
+}
 
 // SaveDraft stores a new draft, or the next revision of one that was read before. Its settings
 // must be a valid policy, but are not judged against the live one or the tenants until later.
@@ -43,18 +60,23 @@ func (p *Publisher) SaveDraft(ctx context.Context, actor records.Actor, draft Dr
 		return Draft{}, err
 	}
 	err = p.feed.Update(ctx, actor, p.clock.Now(), func(c *records.Change) (err error) {
-		saved = draft
-		saved.Revision, saved.Settings, saved.Author, saved.Saved = draft.Revision+1, policy.Settings, actor, c.Time
-		if _, err := baseSettings(c, draft.Base); err != nil {
+		base, err := baseSettings(c, draft.Base)
+		if err != nil {
 			return err
 		}
 		if draft.ID == 0 {
+			saved = Draft{Overrides: draft.Overrides, Keeps: draft.Keeps}
 			saved.ID, err = nextDraftID(c)
 		} else {
-			_, err = getDraftAt(c, draft.ID, draft.Revision)
+			saved, err = getDraftAt(c, draft.ID, draft.Revision)
 		}
 		if err != nil {
 			return err
+		}
+		saved.Revision, saved.Author, saved.Saved = draft.Revision+1, actor, c.Time
+		saved.Base, saved.Settings, saved.Note = draft.Base, policy.Settings, draft.Note
+		if content := saved.contentOf(change.Diff(base, saved.Settings)); content != saved.Content {
+			saved.Content, saved.Proposer, saved.Approvals = content, actor.Person(), nil
 		}
 		return errors.Join(records.Put(c, draftKey(saved.ID), saved), saved.audit(c, "draft_saved"))
 	})
@@ -71,10 +93,12 @@ func (p *Publisher) Draft(ctx context.Context, id uint64) (Draft, error) {
 
 // Drafts lists all drafts, the one begun last first.
 func (p *Publisher) Drafts(ctx context.Context) ([]Draft, error) {
-	return records.Read(ctx, p.feed.Store(), func(r records.Reader) ([]Draft, error) {
-		all := records.PageRequest{Limit: MaxDrafts}
-		page, err := records.List(r, records.Span{Prefix: draftPrefix, Reverse: true}, all, records.Decode[Draft])
-		return page.Items, err
+	return records.Read(ctx, p.feed.Store(), func(r records.Reader) (drafts []Draft, err error) {
+		err = records.Each(r, records.Span{Prefix: draftPrefix, Reverse: true}, func(_ string, draft Draft) error {
+			drafts = append(drafts, draft)
+			return nil
+		})
+		return drafts, err
 	})
 }
 
@@ -85,23 +109,59 @@ func (p *Publisher) DiscardDraft(ctx context.Context, actor records.Actor, id ui
 		if err != nil {
 			return err
 		}
-		return errors.Join(c.Delete(draftKey(id)), draft.audit(c, "draft_discarded"))
+		return draft.remove(c, "draft_discarded")
 	})
 }
 
 // PublishDraft publishes the revision that was reviewed, as Publish does, and deletes the draft.
 // A draft that is refused is kept.
-func (p *Publisher) PublishDraft(ctx context.Context, actor records.Actor, id, revision uint64) (Result, error) {
-	return p.run(ctx, actor, func(attempt *publication) error {
+func (p *Publisher) PublishDraft(ctx context.Context, actor records.Actor, id, revision uint64, options ...Option) (Result, error) {
+	return p.run(ctx, actor, options, func(attempt *publication) error {
 		draft, err := getDraftAt(attempt.tx, id, revision)
-		if err != nil {
-			return err
+		if err == nil {
+			err = attempt.open(draft)
 		}
-		if err := errors.Join(attempt.tx.Delete(draftKey(id)), draft.audit(attempt.tx, "draft_published")); err != nil {
+		if err != nil {
 			return err
 		}
 		return attempt.publishEdit(draft.Edit())
 	})
+}
+
+// PreviewDraft returns a draft, and what publishing it would do, as Preview does.
+func (p *Publisher) PreviewDraft(ctx context.Context, actor records.Actor, id uint64) (draft Draft, result Result, err error) {
+	result, err = p.preview(ctx, actor, nil, func(attempt *publication) (err error) {
+		if draft, err = getDraft(attempt.tx, id); err == nil {
+			err = attempt.open(draft)
+		}
+		if err != nil {
+			return err
+		}
+		return attempt.prevail(draft.Edit())
+	})
+	return draft, result, err
+}
+
+// open makes a draft what the attempt publishes, and deletes it.
+func (p *publication) open(draft Draft) error {
+	p.draft, p.ofDraft, p.keeps = &draft, true, draft.Keeps
+	if p.keeps != 0 && p.urgency != nil {
+		return records.Invalid("emergency_keep", nil)
+	}
+	if draft.File != nil {
+		held, _, err := records.Get[heldFile](p.tx, draft.File.key())
+		if p.file = &held.File; err != nil {
+			return err
+		}
+	}
+	return draft.remove(p.tx, "draft_published")
+}
+
+func (d Draft) remove(c *records.Change, action string) (err error) {
+	if d.File != nil {
+		err = c.Delete(d.File.key())
+	}
+	return errors.Join(err, c.Delete(draftKey(d.ID)), d.audit(c, action))
 }
 
 func draftKey(id uint64) string { return records.Numbered(draftPrefix, id) }

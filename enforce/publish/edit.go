@@ -17,31 +17,48 @@ type Edit struct {
 	Note     string
 	// Strict refuses the edit unless Base is still live, as If-Match does.
 	Strict bool
+	// Overrides are set together with the policy.
+	Overrides []Override
 }
 
 // Publish applies to the live policy what the edit changes in its base. If someone else has since
 // changed one of the same fields differently, the error's code is "edit_conflict", and its argument
 // Paths lists them. A strict edit whose base is not live gives "version_changed".
-func (p *Publisher) Publish(ctx context.Context, actor records.Actor, edit Edit) (Result, error) {
-	return p.run(ctx, actor, func(attempt *publication) error { return attempt.publishEdit(edit) })
+func (p *Publisher) Publish(ctx context.Context, actor records.Actor, edit Edit, options ...Option) (Result, error) {
+	return p.run(ctx, actor, options, func(attempt *publication) error { return attempt.publishEdit(edit) })
 }
 
 // Preview returns what Publish would do, except that it lists conflicts rather than refuse them.
 // To prevail in those, publish the result's Settings with its Previous as the base.
-func (p *Publisher) Preview(ctx context.Context, actor records.Actor, edit Edit) (Result, error) {
-	return p.preview(ctx, actor, func(attempt *publication) error {
-		merged, err := attempt.merge(edit)
-		if err != nil {
-			return err
-		}
-		return attempt.publish(merged, "policy_published")
-	})
+func (p *Publisher) Preview(ctx context.Context, actor records.Actor, edit Edit, options ...Option) (Result, error) {
+	return p.preview(ctx, actor, options, func(attempt *publication) error { return attempt.prevail(edit) })
+}
+
+func (p *publication) prevail(edit Edit) error {
+	merged, err := p.merge(edit)
+	if err != nil {
+		return err
+	}
+	return p.publish(merged, "policy_published")
+}
+
+func (p *publication) publish(next Version, action string) error {
+	if err := p.stage(next, action); err != nil {
+		return err
+	}
+	if err := p.setOverrides(p.overrides); err != nil {
+		return err
+	}
+	if err := p.applyHeldFile(); err != nil {
+		return err
+	}
+	return p.conclude()
 }
 
 // Restore publishes the settings of an earlier version as a new one. Unless base is zero it must
 // still be the live version, or the error's code is "version_changed".
-func (p *Publisher) Restore(ctx context.Context, actor records.Actor, number, base uint64, note string) (Result, error) {
-	return p.run(ctx, actor, func(attempt *publication) error {
+func (p *Publisher) Restore(ctx context.Context, actor records.Actor, number, base uint64, note string, options ...Option) (Result, error) {
+	return p.run(ctx, actor, options, func(attempt *publication) error {
 		if err := attempt.expectLive(base); base != 0 && err != nil {
 			return err
 		}
@@ -50,8 +67,8 @@ func (p *Publisher) Restore(ctx context.Context, actor records.Actor, number, ba
 }
 
 // Rollback restores the version before the live one. A second rollback thus undoes the first.
-func (p *Publisher) Rollback(ctx context.Context, actor records.Actor, note string) (Result, error) {
-	return p.run(ctx, actor, func(attempt *publication) error {
+func (p *Publisher) Rollback(ctx context.Context, actor records.Actor, note string, options ...Option) (Result, error) {
+	return p.run(ctx, actor, options, func(attempt *publication) error {
 		if attempt.before.Number < 2 {
 			return records.Conflict("no_earlier_version", nil)
 		}
@@ -91,6 +108,7 @@ func (p *publication) merge(edit Edit) (Version, error) {
 		return Version{}, err
 	}
 	merged := Version{Note: edit.Note}
+	p.overrides = edit.Overrides
 	merged.Settings, p.result.Conflicts = change.Merge(base, edited, p.before.Settings)
 	return merged, nil
 }

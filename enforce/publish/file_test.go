@@ -131,7 +131,7 @@ func TestFileIsAllOrNothingAndRevivesNoKey(t *testing.T) {
 
 func TestFileRenamesAPlanWithItsTenants(t *testing.T) {
 	in := started(t)
-	file := in.file("pro", "business")
+	file := in.file(" pro", " business")
 	in.expectNoWrite(func() {
 		preview, err := in.PreviewFile(t.Context(), pipeline, file)
 		if err != nil || len(preview.Changes) != 2 || len(preview.Tenants) != 1 || preview.Tenants[0].Detail["plan"] != "business" {

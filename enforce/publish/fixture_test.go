@@ -38,7 +38,7 @@ const (
 
 // startingFile writes <name> for the digest of the key "key-name".
 const startingFile = `
-deployment: {upstream: "http://127.0.0.1:9000"}
+deployment: {upstream: "http://127.0.0.1:9000", approval: none}
 plans: {free: {}, pro: {}}
 classes:
   reads:
@@ -81,6 +81,8 @@ type instance struct {
 	store   *unsteady
 	tenants *tenant.Directory
 	setup   policyrecord.Setup
+	// text is the server's file, if that is not startingFile.
+	text string
 }
 
 func newInstance(t *testing.T) *instance {
@@ -108,6 +110,7 @@ func (in *instance) open() {
 	in.ok(err)
 	in.tenants, err = tenant.Open(in.t.Context(), feed, in.clock, in.PolicyIn)
 	in.ok(err)
+	in.tenants.GuardWith(in.Guard)
 }
 
 // restart reads the server's file again, with edits as file takes them.
@@ -127,7 +130,7 @@ func (in *instance) ok(err error) {
 // file parses startingFile after replacing pairs of old and new text.
 func (in *instance) file(edits ...string) *policyrecord.File {
 	in.t.Helper()
-	text := regexp.MustCompile(`<\w+>`).ReplaceAllStringFunc(strings.NewReplacer(edits...).Replace(startingFile), func(name string) string {
+	text := regexp.MustCompile(`<\w+>`).ReplaceAllStringFunc(strings.NewReplacer(edits...).Replace(cmp.Or(in.text, startingFile)), func(name string) string {
 		return fmt.Sprintf(`"%x"`, sha256.Sum256([]byte("key-"+strings.Trim(name, "<>"))))
 	})
 	file, problems := policyrecord.Parse("falaj.yaml", []byte(text))

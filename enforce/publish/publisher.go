@@ -20,6 +20,13 @@ const (
 	fileKey       = "policy-file"     // what files last said
 	draftCountKey = "count/draft"
 	draftPrefix   = "policy-draft/" // + id
+
+	heldFilePrefix    = "policy-held-file/"  // + "own" or "applied": the file that a draft came from
+	liveUntilPrefix   = "policy-live-until/" // + digest of settings
+	runPrefix         = "suite-run/"         // + digest of a subject
+	runsKey           = "suite-runs"         // those digests, the oldest first
+	emergencyKey      = "policy-emergencies"
+	emergencyCountKey = "count/emergency"
 )
 
 // Subject is the subject of versions and drafts in the audit log.
@@ -39,6 +46,9 @@ type Publisher struct {
 	setup policyrecord.Setup
 	live  atomic.Pointer[Live]
 
+	pending  atomic.Pointer[Pending]
+	replicas func() int
+
 	mu    sync.Mutex
 	hooks []func(*Live)
 }
@@ -52,11 +62,11 @@ func Open(ctx context.Context, feed *records.Feed, clock clockwork.Clock) (*Publ
 // OpenOn is Open for a server that can keep more promises than one binary alone. A stored policy
 // loads whatever the setup, so that it can be mended: its Unkept says what the setup lacks.
 func OpenOn(ctx context.Context, feed *records.Feed, clock clockwork.Clock, setup policyrecord.Setup) (*Publisher, error) {
-	p := &Publisher{feed: feed, clock: clock, setup: setup}
+	p := &Publisher{feed: feed, clock: clock, setup: setup, replicas: func() int { return 1 }}
 	if err := feed.Follow(ctx, p.follow); err != nil {
 		return nil, err
 	}
-	return p, nil
+	return p, feed.Follow(ctx, p.followPending)
 }
 
 // Live returns the version in force, or nil before the first. It takes no lock.

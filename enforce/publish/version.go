@@ -20,6 +20,10 @@ type Version struct {
 	Settings policyrecord.Settings `json:"settings"`
 	// Basis is what let it go live.
 	Basis evidence.Basis `json:"basis,omitzero"`
+	// Provisional is set if it holds an emergency's raise, whether or not it made it.
+	Provisional bool `json:"provisional,omitempty"`
+	// Undoes is the emergency whose end made it, or zero.
+	Undoes uint64 `json:"undoes,omitempty"`
 }
 
 // Version returns the version with that number.

@@ -34,6 +34,16 @@ type Actor struct {
 	Kind ActorKind `json:"kind"`
 	// Name is the user's, the token's or the file's.
 	Name string `json:"name,omitempty"`
+	// Owner is the user who made a token, or made the token that did; empty if none is known.
+	Owner string `json:"owner,omitempty"`
+}
+
+// Person is the user who is behind the actor, or empty if that is not known.
+func (a Actor) Person() string {
+	if a.Kind == ActorUser {
+		return a.Name
+	}
+	return a.Owner
 }
 
 // MessageKey is the key under which the catalogue words the kind of actor.

@@ -24,6 +24,7 @@ type Directory struct {
 	feed   *records.Feed
 	clock  clockwork.Clock
 	policy PolicyReader
+	guard  Guard
 
 	held atomic.Pointer[holdings]
 	// loose is looseTenants, except in tests.

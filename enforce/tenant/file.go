@@ -32,25 +32,24 @@ type fileEdit struct {
 // ApplyFile makes, within a transaction, the changes that lie between a file's tenants and those
 // last applied, and returns what it did. policy is the one that the transaction leaves live; call
 // CheckPolicy afterwards. An actor of the kind file is the server reading its own file.
-func ApplyFile(c *records.Change, policy *policyrecord.Policy, entries []policyrecord.TenantEntry) ([]Step, error) {
+func ApplyFile(c *records.Change, policy *policyrecord.Policy, entries []policyrecord.TenantEntry) (done Edited, err error) {
 	edits, err := changedEntries(c, entries)
 	if err != nil {
-		return nil, err
+		return done, err
 	}
 	// All keys go before any comes, so that one can move between tenants.
 	for _, e := range edits {
 		if err := e.withdrawKeys(); err != nil {
-			return nil, err
+			return done, err
 		}
 	}
-	var steps []Step
 	for _, e := range edits {
 		if err := e.apply(policy); err != nil {
-			return nil, err
+			return done, err
 		}
-		steps = append(steps, e.done...)
+		done.add(e.edit)
 	}
-	return steps, nil
+	return done, nil
 }
 
 // FileEntries returns the tenants as files last stated them. A file that lists these changes no

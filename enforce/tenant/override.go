@@ -85,8 +85,7 @@ func (e *edit) setOverride(o Override) {
 	if !found {
 		e.overrides = slices.Insert(e.overrides, at, Override{})
 	}
-	old := e.overrides[at]
-	if old.Reason == o.Reason && old.Expires.Equal(o.Expires) && maps.EqualFunc(old.Limits, o.Limits, policyrecord.Limit.Equal) {
+	if e.overrides[at].Equal(o) {
 		return
 	}
 	e.overrides[at] = o

@@ -161,5 +161,5 @@ func openEdit(c *records.Change, stored *record) (e *edit, err error) {
 		stored.Plan, stored.pending = pending.Plan, nil
 		err = due.save()
 	}
-	return &edit{record: stored, change: c}, err
+	return &edit{record: stored, change: c, opened: stored.terms()}, err
 }

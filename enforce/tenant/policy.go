@@ -22,14 +22,7 @@ func CheckPolicy(r records.Reader, live, next *policyrecord.Policy, now time.Tim
 			return err
 		}
 	}
-	var ids []string
-	err := r.Scan(records.Span{Prefix: overriddenPrefix}, func(key string, _ []byte) (bool, error) {
-		ids = append(ids, strings.TrimPrefix(key, overriddenPrefix))
-		return true, nil
-	})
-	if err == nil {
-		err = records.PrefetchUnder(r, tenantPrefix, ids)
-	}
+	ids, err := Overridden(r)
 	if err != nil {
 		return err
 	}

@@ -105,7 +105,7 @@ func (d *Directory) put(ctx context.Context, actor records.Actor, id string, pat
 		if err := e.patchAndCheck(policy, patch); err != nil {
 			return err
 		}
-		return e.save()
+		return d.saveGuarded(e)
 	})
 	if err != nil {
 		return nil, false, err

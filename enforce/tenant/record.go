@@ -56,6 +56,8 @@ type edit struct {
 	*record
 	change *records.Change
 	isNew  bool
+	// opened is where the tenant stood before the edit.
+	opened Terms
 	// done lists what the edit did, as it was audited.
 	done []Step
 }
@@ -110,18 +112,14 @@ func (e *edit) indexOverrides() error {
 // edit changes an existing tenant in one transaction.
 func (d *Directory) edit(ctx context.Context, actor records.Actor, id string, change func(*edit) error) error {
 	return d.update(ctx, actor, id, func(c *records.Change) error {
-		stored, err := getRecord(c, id)
-		if err != nil {
-			return err
-		}
-		e, err := openEdit(c, stored)
+		e, err := openStored(c, id)
 		if err == nil {
 			err = change(e)
 		}
 		if err != nil {
 			return err
 		}
-		return e.save()
+		return d.saveGuarded(e)
 	})
 }
 

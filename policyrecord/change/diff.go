@@ -3,6 +3,7 @@
 // Invariants:
 //   - No function changes its arguments, and results are in the order of the policy file.
 //   - A change that may let more through is marked as loosening; in doubt, it is marked.
+//   - Requests are followed from class to class, so no renaming or rerouting hides a raise.
 //   - A merge touches only what was edited, and reports every other edit that it overwrites.
 package change
 
@@ -61,8 +62,10 @@ func Diff(before, after policyrecord.Settings) []Change {
 // does. A class's burst, say, may matter only beside a plan's rate.
 func inheritor(path, plan string) string {
 	class, _ := policyrecord.EntryOf(path)
-	if rest, ok := strings.CutPrefix(path, class+".limits."); ok && strings.HasPrefix(class, "classes.") && !strings.HasPrefix(rest, "field.") {
-		return class + ".plans." + plan + "." + rest
+	if rest, ok := strings.CutPrefix(path, class+".limits."); ok {
+		if heir, exists := policyrecord.FieldAt(class + ".plans." + plan + "." + rest); exists {
+			return heir.Path
+		}
 	}
 	return ""
 }
@@ -115,7 +118,7 @@ func loosens(path string, before, after policyrecord.Settings) bool {
 	case policyrecord.AnyChange:
 		return was.Text != is.Text && limited(field, before) || hasMore(is.List, was.List) || hasMore(was.List, is.List)
 	default:
-		return false
+		return field.Loosens != policyrecord.Never
 	}
 }
 

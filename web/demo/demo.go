@@ -85,6 +85,7 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 	d.traffic.Go(func() { playLive(ctx, n, cast) })
 	d.traffic.Go(func() { playSignal(ctx, n) })
 	d.traffic.Go(func() { playProbe(ctx, n) })
+	d.traffic.Go(func() { proveRaise(ctx, n) })
 	playWebhooks, err := startWebhooks(ctx, n, "http://"+apiPort.Addr().String())
 	if err != nil {
 		return err

@@ -162,7 +162,11 @@ func (p *past) happenings() map[time.Duration]func(context.Context) error {
 		9 * time.Hour: func(ctx context.Context) error {
 			return p.Tenants.Suspend(ctx, admin(), overdue, "The trial has ended.")
 		},
+		4 * time.Hour: func(ctx context.Context) error {
+			return p.publish(ctx, policyrecord.ApprovalPath, string(policyrecord.WithEvidence), "No more raises without proof.")
+		},
 		3 * time.Hour: p.compareStatement,
+		time.Hour:     p.askForTooMuch,
 		6 * day:       p.noteCapacity,
 		2 * time.Hour: func(ctx context.Context) error {
 			edit, err := p.edit("classes.reads.limits.tenant.rate", "10/min", "Give trial accounts more room.")

@@ -7,6 +7,7 @@ deployment:
   upstream: http://127.0.0.1:9000
   trusted_proxies: [127.0.0.1] # The made-up callers all reach the gateway from here.
   breaker: true
+  approval: none # The week begins without it. The admin asks for evidence on its last day.
   limits:
     deployment: {rate: 2000/s, concurrency: 500}
     ip: {rate: 20/s, burst: 40}

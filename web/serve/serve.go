@@ -17,6 +17,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/web/internal/access"
 	"github.com/falaj-gateway/falaj/web/internal/admin"
+	"github.com/falaj-gateway/falaj/web/internal/approval"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
@@ -102,6 +103,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
+	approval.Of(n).ProveOwnFile()
 	n.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	failed := make(chan error, 3)
@@ -119,6 +121,15 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	}
 	s.ConsoleURL = serveOn(console, adminPort, unlessLoopback(adminPort, secure), failed)
 	return s, nil
+}
+
+// Reload applies what has changed in the server's own file. A raise in it goes live later, if at all.
+func (s *Server) Reload(ctx context.Context, source Source) error {
+	err := s.Node.Apply(ctx, source)
+	if err == nil {
+		approval.Of(s.Node).ProveOwnFile()
+	}
+	return err
 }
 
 func unlessLoopback(port net.Listener, secure *tls.Config) *tls.Config {

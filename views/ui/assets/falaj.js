@@ -53,7 +53,9 @@ async function refresh(regions) {
     const page = await fetchHTML(location.href, AbortSignal.timeout(10000));
     for (const region of regions) {
       const fresh = page.getElementById(region.id);
-      if (fresh && !inUse(region) && fresh.innerHTML !== region.innerHTML) region.replaceChildren(...fresh.childNodes);
+      if (!fresh || inUse(region)) continue;
+      region.dataset.live = fresh.dataset.live; // Work that has ended asks for no more.
+      if (fresh.innerHTML !== region.innerHTML) region.replaceChildren(...fresh.childNodes);
     }
     revealCopyButtons();
   } catch {
@@ -64,9 +66,9 @@ async function refresh(regions) {
 // Regions without an interval of their own, such as the banners, follow the others.
 async function keepLive() {
   const regions = [...document.querySelectorAll("[data-live]")];
-  const intervals = regions.map((region) => Number(region.dataset.live)).filter(Boolean);
-  while (intervals.length) {
-    await new Promise((resume) => setTimeout(resume, Math.min(...intervals)));
+  const intervals = () => regions.map((region) => Number(region.dataset.live)).filter(Boolean);
+  while (intervals().length) {
+    await new Promise((resume) => setTimeout(resume, Math.min(...intervals())));
     if (!document.hidden) await refresh(regions);
   }
 }

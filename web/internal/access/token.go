@@ -37,7 +37,9 @@ type Token struct {
 }
 
 // Actor names the token in the audit log.
-func (t Token) Actor() records.Actor { return records.Actor{Kind: records.ActorToken, Name: t.Name} }
+func (t Token) Actor() records.Actor {
+	return records.Actor{Kind: records.ActorToken, Name: t.Name, Owner: t.CreatedBy.Person()}
+}
 
 func (t Token) audit(c *records.Change, action string) error {
 	return c.Audit(action, "token/"+t.ID, map[string]string{"name": t.Name, "role": string(t.Role)})

@@ -34,6 +34,8 @@ func (a *api) registerAll() {
 	a.policyCalls()
 	a.versionCalls()
 	a.draftCalls()
+	a.approvalCalls()
+	a.emergencyCalls()
 	a.classCalls()
 	a.capacityCalls()
 	a.inventoryCalls()

@@ -101,4 +101,5 @@ func register[In, Out any](a *api, op huma.Operation, handle func(*call, *In) (*
 		}
 		return out, nil
 	})
+	describeHeld(op)
 }

@@ -15,7 +15,7 @@ func (a *api) draftCalls() {
 	answer(a, operation("GET /policy/drafts/{draft}", support, "get-draft", "A draft, with its policy and what it changes"), a.getDraft)
 	answer(a, operation("PUT /policy/drafts/{draft}", admin, "put-draft", "Save a draft's next revision"), a.putDraft)
 	perform(a, operation("DELETE /policy/drafts/{draft}", admin, "discard-draft", "Discard a draft"), a.discardDraft)
-	register(a, operation("POST /policy/drafts/{draft}/publish", admin, "publish-draft", "Apply what a draft changes to the live policy"), a.publishDraft)
+	register(a, holdable(operation("POST /policy/drafts/{draft}/publish", admin, "publish-draft", "Apply what a draft changes to the live policy")), a.publishDraft)
 }
 
 // DraftPath is embedded in the input of a call on one draft.
@@ -24,23 +24,37 @@ type DraftPath struct {
 }
 
 type draftView struct {
-	ID       uint64         `json:"id"`
-	Revision uint64         `json:"revision"`
-	Base     uint64         `json:"base" doc:"The version that the draft started from."`
-	Note     string         `json:"note"`
-	Author   records.Actor  `json:"author"`
-	Saved    time.Time      `json:"saved"`
-	Policy   policyDocument `json:"policy,omitzero"`
-	Changes  []changeView   `json:"changes,omitzero" nullable:"false" doc:"From its base. Lists of drafts leave this and the policy out."`
+	ID        uint64              `json:"id"`
+	Revision  uint64              `json:"revision"`
+	Base      uint64              `json:"base" doc:"The version that the draft started from."`
+	Note      string              `json:"note"`
+	Author    records.Actor       `json:"author"`
+	Saved     time.Time           `json:"saved"`
+	Held      time.Time           `json:"held,omitzero" doc:"When it was first refused for want of evidence."`
+	FromFile  bool                `json:"from_file,omitempty" doc:"Publishing it also applies the tenants of the file that was held."`
+	Keeps     uint64              `json:"keeps,omitempty" doc:"The emergency whose raise it makes permanent."`
+	Overrides []draftOverrideView `json:"overrides,omitempty" doc:"These go live with it."`
+	Policy    policyDocument      `json:"policy,omitzero"`
+	Changes   []changeView        `json:"changes,omitzero" nullable:"false" doc:"From its base. Lists of drafts leave this and the policy out."`
 }
 
-func viewDraft(d publish.Draft) draftView {
-	return draftView{ID: d.ID, Revision: d.Revision, Base: d.Base, Note: d.Note, Author: d.Author, Saved: d.Saved.UTC()}
+type draftOverrideView struct {
+	Tenant   string       `json:"tenant"`
+	Override overrideView `json:"override"`
+}
+
+func (c *call) viewDraft(d publish.Draft) draftView {
+	return draftView{
+		ID: d.ID, Revision: d.Revision, Base: d.Base, Note: d.Note, Author: d.Author, Saved: d.Saved.UTC(), Held: d.Held, FromFile: d.File != nil, Keeps: d.Keeps,
+		Overrides: each(d.Overrides, func(o publish.Override) draftOverrideView {
+			return draftOverrideView{o.Tenant, c.viewOverride(o.Override)}
+		}),
+	}
 }
 
 func (a *api) listDrafts(c *call, _ *struct{}) (list[draftView], error) {
 	drafts, err := a.Publisher.Drafts(c)
-	return listOf(drafts, "", viewDraft), err
+	return listOf(drafts, "", c.viewDraft), err
 }
 
 func (a *api) getDraft(c *call, in *DraftPath) (draftView, error) {
@@ -56,7 +70,7 @@ func (a *api) viewWholeDraft(c *call, draft publish.Draft) (_ draftView, err err
 	if draft.Base > 0 {
 		base, err = a.Publisher.Version(c, draft.Base)
 	}
-	view := viewDraft(draft)
+	view := c.viewDraft(draft)
 	view.Policy, view.Changes = documentOf(draft.Settings), each(change.Diff(base.Settings, draft.Settings), viewChange)
 	return view, err
 }
@@ -115,8 +129,10 @@ type reviewedDraft struct {
 
 func (a *api) publishDraft(c *call, in *struct {
 	DraftPath
+	Urgent
 	Body reviewedDraft
 }) (*publicationOutput, error) {
-	result, err := a.Publisher.PublishDraft(c, c.actor(), in.Draft, in.Body.Revision)
-	return c.published(result, false), err
+	return a.submit(c, func() (publish.Result, error) {
+		return a.Publisher.PublishDraft(c, c.actor(), in.Draft, in.Body.Revision, in.option())
+	})
 }

@@ -80,7 +80,7 @@ type operationNote struct {
 
 func (a *api) putOperationNote(c *call, in *struct{ Body operationNote }) (*publicationOutput, error) {
 	result, err := a.inventoryEditor(c).SetNote(c, a.Publisher.Live().Number, in.Body.Route, in.Body.Note)
-	return c.published(result, false), err
+	return a.published(c, result, false, err)
 }
 
 type newRoute struct {
@@ -132,7 +132,7 @@ func (a *api) draftOpenAPI(c *call, in *struct {
 		}),
 	}
 	if imported.Draft.ID != 0 {
-		view.Draft = viewDraft(imported.Draft)
+		view.Draft = c.viewDraft(imported.Draft)
 	}
 	return view, nil
 }

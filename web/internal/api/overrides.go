@@ -14,7 +14,7 @@ import (
 )
 
 func (a *api) overrideCalls() {
-	answer(a, operation("PUT /tenants/{id}/overrides/{class}", admin, "put-override", "Give a tenant its own limits in a class"), a.putOverride)
+	register(a, holdable(operation("PUT /tenants/{id}/overrides/{class}", admin, "put-override", "Give a tenant its own limits in a class")), a.putOverride)
 	perform(a, operation("DELETE /tenants/{id}/overrides/{class}", admin, "remove-override", "Return a tenant to its plan's limits in a class"), a.removeOverride)
 }
 
@@ -81,19 +81,37 @@ type newOverride struct {
 	Expires time.Time    `json:"expires,omitzero" doc:"By default, never."`
 }
 
+// TenantMembers lets a tenant's members stand beside others.
+type TenantMembers = tenantView
+
+type overriddenView struct {
+	TenantMembers
+	Holding
+}
+
+type overriddenOutput struct {
+	Status   int
+	Location string `header:"Location" doc:"With 202, the draft that the override is held as."`
+	Body     overriddenView
+}
+
 func (a *api) putOverride(c *call, in *struct {
 	OverridePath
+	Urgent
 	Body newOverride
-}) (tenantView, error) {
+}) (*overriddenOutput, error) {
 	limits, err := in.Body.Limits.parse()
 	if err != nil {
-		return tenantView{}, err
+		return nil, err
 	}
 	override := tenant.Override{Class: in.Class, Limits: limits, Reason: in.Body.Reason, Expires: in.Body.Expires}
-	if err := a.Tenants.SetOverride(c, c.actor(), in.ID, override); err != nil {
-		return tenantView{}, err
+	result, err := a.desk().SetOverride(c, c.actor(), in.ID, override, in.option())
+	outcome, err := a.published(c, result, false, err)
+	if err != nil {
+		return nil, err
 	}
-	return a.getTenant(c, &in.TenantPath)
+	view, err := a.getTenant(c, &in.TenantPath)
+	return &overriddenOutput{outcome.Status, outcome.Location, overriddenView{view, outcome.Body.Holding}}, err
 }
 
 func (a *api) removeOverride(c *call, in *OverridePath) error {

@@ -18,9 +18,9 @@ import (
 
 func (a *api) policyCalls() {
 	register(a, givingFile(operation("GET /policy", support, "get-policy", "The live policy, as a policy file")), a.getPolicy)
-	register(a, takingFile(operation("PUT /policy", admin, "put-policy", "Make the live policy what the body says")), a.putPolicy)
-	register(a, takingFile(operation("POST /policy/apply", admin, "apply-policy",
-		"Change only what has changed in a policy file since one was last applied")), a.applyPolicy)
+	register(a, holdable(takingFile(operation("PUT /policy", admin, "put-policy", "Make the live policy what the body says"))), a.putPolicy)
+	register(a, holdable(takingFile(operation("POST /policy/apply", admin, "apply-policy",
+		"Change only what has changed in a policy file since one was last applied"))), a.applyPolicy)
 }
 
 const yamlType = "application/yaml"
@@ -81,12 +81,14 @@ type FileInput struct {
 	IfMatch string `header:"If-Match" doc:"An ETag of the policy. If that version is no longer live, the answer is 412."`
 	DryRun  bool   `query:"dry_run" doc:"Say what would change, and change nothing."`
 	RawBody []byte `contentType:"application/yaml"`
+	Urgent
 }
 
 // Resolve refuses a safeguard that is present and empty, as an unset shell variable leaves it.
 // Taken for absent, it would let the change through.
 func (in *FileInput) Resolve(ctx huma.Context) (faults []error) {
 	r, _ := humago.Unwrap(ctx)
+	faults = in.Urgent.Resolve(ctx)
 	if slices.Contains(r.URL.Query()["dry_run"], "") && !in.DryRun {
 		faults = append(faults, &huma.ErrorDetail{Location: "query.dry_run", Message: "empty"})
 	}
@@ -119,16 +121,16 @@ func (a *api) applyPolicy(c *call, in *FileInput) (*publicationOutput, error) {
 	if err != nil {
 		return nil, err
 	}
-	var result publish.Result
-	switch {
-	case in.DryRun:
-		result, err = a.Publisher.PreviewFile(c, c.actor(), file)
-	case strict:
-		result, err = a.Publisher.ApplyFileAt(c, c.actor(), file, base)
-	default:
-		result, err = a.Publisher.ApplyFile(c, c.actor(), file)
+	if in.DryRun {
+		result, err := a.Publisher.PreviewFile(c, c.actor(), file, in.option())
+		return a.published(c, result, true, err)
 	}
-	return c.published(result, in.DryRun), err
+	return a.submit(c, func() (publish.Result, error) {
+		if strict {
+			return a.Publisher.ApplyFileAt(c, c.actor(), file, base, in.option())
+		}
+		return a.Publisher.ApplyFile(c, c.actor(), file, in.option())
+	})
 }
 
 type putPolicyInput struct {
@@ -144,21 +146,21 @@ func (a *api) putPolicy(c *call, in *putPolicyInput) (*publicationOutput, error)
 		return nil, err
 	}
 	if len(file.Tenants) > 0 {
-		if result, err := a.putTenants(c, file, base, in.DryRun); err != nil || len(result.Tenants) > 0 {
-			return c.published(result, in.DryRun), err
+		if result, err := a.putTenants(c, file, base, in.FileInput); err != nil || len(result.Tenants) > 0 {
+			return a.published(c, result, in.DryRun, err)
 		}
 	}
-	run := a.Publisher.Publish
+	edit := publish.Edit{Base: base, Settings: file.Settings, Note: in.Note, Strict: strict}
 	if in.DryRun {
-		run = a.Publisher.Preview
+		result, err := a.Publisher.Preview(c, c.actor(), edit, in.option())
+		return a.published(c, result, true, err)
 	}
-	result, err := run(c, c.actor(), publish.Edit{Base: base, Settings: file.Settings, Note: in.Note, Strict: strict})
-	return c.published(result, in.DryRun), err
+	return a.submit(c, func() (publish.Result, error) { return a.Publisher.Publish(c, c.actor(), edit, in.option()) })
 }
 
 // putTenants applies a body as a file if it changes tenants, since only a file changes them
 // together with the policy. It does nothing otherwise. Tenants that the body omits stay as they are.
-func (a *api) putTenants(c *call, file *policyrecord.File, base uint64, dryRun bool) (publish.Result, error) {
+func (a *api) putTenants(c *call, file *policyrecord.File, base uint64, in FileInput) (publish.Result, error) {
 	earlier, err := a.Tenants.FileEntries(c)
 	if err != nil {
 		return publish.Result{}, err
@@ -168,15 +170,15 @@ func (a *api) putTenants(c *call, file *policyrecord.File, base uint64, dryRun b
 		listed[entry.ID] = true
 	}
 	file.Tenants = append(file.Tenants, slices.DeleteFunc(earlier, func(t policyrecord.TenantEntry) bool { return listed[t.ID] })...)
-	preview, err := a.Publisher.PreviewFile(c, c.actor(), file)
+	preview, err := a.Publisher.PreviewFile(c, c.actor(), file, in.option())
 	switch {
 	case err != nil || len(preview.Tenants) == 0:
 		return preview, err
 	case len(preview.Kept) > 0:
 		paths := each(preview.Kept, func(kept change.Change) string { return kept.Path })
 		return preview, records.Conflict("tenants_with_edits", records.Args{"Fields": strings.Join(paths, ", ")})
-	case dryRun:
+	case in.DryRun:
 		return preview, nil
 	}
-	return a.Publisher.ApplyFileAt(c, c.actor(), file, base)
+	return a.desk().Submit(c, c.actor(), func() (publish.Result, error) { return a.Publisher.ApplyFileAt(c, c.actor(), file, base, in.option()) })
 }

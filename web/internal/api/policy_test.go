@@ -80,7 +80,7 @@ func TestStaleOrBrokenPoliciesChangeNothing(t *testing.T) {
 		}
 		r.call(route, raised, "If-Match", "latest").want(422, "code", "if_match_invalid")
 		r.call(route, r.changed(r.file, "rate: 2/min", "rat: 2/min")).want(422, "code", "policy_invalid",
-			"problems.0.path", "classes.reads.limits.tenant.rat", "problems.0.line", "11")
+			"problems.0.path", "classes.reads.limits.tenant.rat", "problems.0.line", "12")
 		r.call(route, "").want(400, "code", "body_required")
 		r.call(route, strings.Repeat("#", 1<<20+1)).want(413, "code", "body_too_large")
 	}

@@ -1,6 +1,12 @@
 package api
 
 import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -10,8 +16,10 @@ import (
 
 // publicationOutput is the answer of every call that changes the policy.
 type publicationOutput struct {
-	ETag string `header:"ETag" doc:"The version that is live now, for If-Match."`
-	Body publicationView
+	Status   int
+	Location string `header:"Location" doc:"With 202, the draft that the change is held as."`
+	ETag     string `header:"ETag" doc:"The version that is live now, for If-Match."`
+	Body     publicationView
 }
 
 type publicationView struct {
@@ -24,6 +32,36 @@ type publicationView struct {
 	Warnings  []fault          `json:"warnings,omitempty" doc:"About the change itself, such as a new currency."`
 	Kept      []changeView     `json:"kept" nullable:"false" doc:"From the file to the live policy: changes made elsewhere, which stay."`
 	Tenants   []tenantStepView `json:"tenants" nullable:"false" doc:"What the file does to tenants."`
+	Holding
+	Emergencies []emergencyView `json:"emergencies,omitempty" doc:"The emergency raises that are in force now."`
+}
+
+// Holding is embedded in the answer of a call that may raise a limit.
+type Holding struct {
+	Held     bool         `json:"held,omitempty" doc:"Nothing was changed: the change is a draft until it has what is missing."`
+	Draft    uint64       `json:"draft,omitempty" doc:"That draft."`
+	Approval *verdictView `json:"approval,omitempty" doc:"For a change that loosens an enforced limit."`
+}
+
+// holdable marks a call that answers 202, with the same body, when the gate holds its change.
+func holdable(op huma.Operation) huma.Operation {
+	op.Responses, op.Metadata = map[string]*huma.Response{}, map[string]any{"holdable": true}
+	return op
+}
+
+// describeHeld adds that answer to a call that has been registered, and so has its others.
+func describeHeld(op huma.Operation) {
+	if op.Metadata["holdable"] != nil {
+		held := *op.Responses["200"]
+		held.Description = "The change is held as a draft. Its approval says what is missing."
+		op.Responses["202"] = &held
+	}
+}
+
+// submit makes a change, running the suite if it is held for want of that.
+func (a *api) submit(c *call, change func() (publish.Result, error)) (*publicationOutput, error) {
+	result, err := a.desk().Submit(c, c.actor(), change)
+	return a.published(c, result, false, err)
 }
 
 type changeView struct {
@@ -40,16 +78,28 @@ type tenantStepView struct {
 	Detail map[string]string `json:"detail,omitempty"`
 }
 
-func (c *call) published(result publish.Result, dryRun bool) *publicationOutput {
+// published words what a call of the publisher returned.
+func (a *api) published(c *call, result publish.Result, dryRun bool, err error) (*publicationOutput, error) {
+	out := &publicationOutput{Status: http.StatusOK}
+	var holding Holding
+	if held, is := errors.AsType[*publish.Held](err); is {
+		result, holding = held.Result, Holding{Held: true, Draft: held.Draft.ID}
+		out.Status, out.Location = http.StatusAccepted, fmt.Sprint(prefix, "/policy/drafts/", held.Draft.ID)
+	} else if err != nil {
+		return nil, err
+	}
+	holding.Approval = a.viewVerdict(c, result.Verdict)
 	view := publicationView{
 		DryRun: dryRun, Version: result.Previous, Previous: result.Previous,
+		Holding: holding, Emergencies: each(a.Publisher.Pending().Emergencies, viewEmergency),
 		Changes: each(result.Changes, viewChange), Conflicts: append([]string{}, result.Conflicts...), Kept: each(result.Kept, viewChange),
 		Tenants: each(result.Tenants, func(step tenant.Step) tenantStepView { return tenantStepView(step) }), Warnings: each(result.Warnings, c.viewWarning),
 	}
-	if result.Published() && !dryRun {
+	if result.Published() && !dryRun && !holding.Held {
 		view.Version, view.Restores = result.Number, result.Restores
 	}
-	return &publicationOutput{entityTag(view.Version), view}
+	out.ETag, out.Body = entityTag(view.Version), view
+	return out, nil
 }
 
 func (c *call) viewWarning(w policyrecord.Problem) fault {

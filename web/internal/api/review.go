@@ -29,6 +29,7 @@ type previewView struct {
 	Conflicts []string     `json:"conflicts" nullable:"false" doc:"Settings that were changed elsewhere since the base. They keep a draft from being published."`
 	Warnings  []fault      `json:"warnings" nullable:"false" doc:"What is valid but probably not meant. None keeps the policy from being published."`
 	Impact    impactView   `json:"impact"`
+	Approval  *verdictView `json:"approval,omitempty" doc:"For a change that loosens an enforced limit."`
 }
 
 type impactView struct {
@@ -57,20 +58,19 @@ type tenantImpactView struct {
 	Estimate estimateView `json:"estimate"`
 }
 
-func (a *api) preview(c *call, edit publish.Edit) (previewView, error) {
-	reviewed, err := review.Edit(c, a.Node, c.actor(), edit)
+func (a *api) viewPreview(c *call, reviewed review.Review) previewView {
 	impact := reviewed.Impact
 	return previewView{
 		Against: reviewed.Against, Changes: each(reviewed.Changes, viewChange), Loosens: reviewed.Loosens(),
 		Conflicts: append([]string{}, reviewed.Conflicts...),
-		Warnings:  each(reviewed.Warnings, c.viewWarning),
+		Warnings:  each(reviewed.Warnings, c.viewWarning), Approval: a.viewVerdict(c, reviewed.Verdict),
 		Impact: impactView{
 			From: impact.From.UTC(), To: impact.To.UTC(), Total: estimateView(impact.Estimate), Keyless: impact.Keyless,
 			Worse: impact.Worse, Better: impact.Better, Incomplete: len(impact.Gaps) > 0,
 			Tenants:    each(impact.Tenants, func(i history.Impact) tenantImpactView { return tenantImpactView{i.Tenant, estimateView(i.Estimate)} }),
 			BlindSpots: each(impact.BlindSpots, func(spot history.BlindSpot) string { return string(spot) }),
 		},
-	}, err
+	}
 }
 
 type previewPolicyInput struct {
@@ -83,15 +83,13 @@ func (a *api) previewPolicy(c *call, in *previewPolicyInput) (previewView, error
 	if err != nil {
 		return previewView{}, err
 	}
-	return a.preview(c, publish.Edit{Base: cmp.Or(in.Base, a.Publisher.Live().Number), Settings: file.Settings})
+	reviewed, err := review.Edit(c, a.Node, c.actor(), publish.Edit{Base: cmp.Or(in.Base, a.Publisher.Live().Number), Settings: file.Settings})
+	return a.viewPreview(c, reviewed), err
 }
 
 func (a *api) previewDraft(c *call, in *DraftPath) (previewView, error) {
-	draft, err := a.Publisher.Draft(c, in.Draft)
-	if err != nil {
-		return previewView{}, err
-	}
-	return a.preview(c, draft.Edit())
+	reviewed, err := review.Draft(c, a.Node, c.actor(), in.Draft)
+	return a.viewPreview(c, reviewed), err
 }
 
 type trialView struct {

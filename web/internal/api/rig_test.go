@@ -33,6 +33,7 @@ const (
 // basePolicy takes the upstream's address in place of UPSTREAM.
 const basePolicy = `deployment:
   name: test
+  approval: none
   upstream: UPSTREAM
 plans:
   free: {}

@@ -24,7 +24,7 @@ func (v *visit) banners() (banners []ui.Banner) {
 		line := locales.IsolateLTR(identity.TrustLine(trusted, peers...))
 		banners = append(banners, ui.Banner{Tone: ui.Warning, Text: v.printer.Text("banner.proxies", locales.Args{"Line": line})})
 	}
-	return banners
+	return append(banners, v.approvalBanners()...)
 }
 
 // identityBanner only warns while the keys that were fetched earlier still verify tokens.

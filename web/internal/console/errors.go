@@ -45,6 +45,9 @@ func (v *visit) refuse(err error, fields fieldsByCode, show func(ui.Form) templ.
 	if errors.Is(err, access.ErrSignedOut) {
 		return err
 	}
+	if held, sent := v.sendToHeld(err); held {
+		return sent
+	}
 	refused, ok := v.refusal(err)
 	if !ok {
 		status, key := v.fault(err)
@@ -60,6 +63,9 @@ func (c *console) showError(err error, e echo.Context) {
 	v := c.anonymousVisit(e)
 	if !errors.Is(err, records.ErrUnreachable) {
 		_ = v.resume() // If the store is failing, the page is shown as to a visitor.
+	}
+	if held, _ := v.sendToHeld(err); held {
+		return
 	}
 	var problem page.Problem
 	if refused, ok := v.refusal(err); ok {

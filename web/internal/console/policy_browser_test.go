@@ -89,6 +89,7 @@ func TestBrowserEditReviewPublishAndRestore(t *testing.T) {
 		b.Follow(".filters .primary")
 		s.shows(b, ".card", phrase.Rate(p, policyrecord.Rate{Units: 600, Period: time.Minute}))
 		b.Check("policy-tester")
+		s.tourApproval(b, p)
 	})
 }
 

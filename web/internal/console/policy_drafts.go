@@ -13,6 +13,7 @@ import (
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/views/ui"
+	"github.com/falaj-gateway/falaj/web/internal/approval"
 	"github.com/falaj-gateway/falaj/web/internal/review"
 )
 
@@ -27,7 +28,7 @@ func (c *console) draftOnTrial() uint64 {
 func (c *console) policyDraft(draft publish.Draft) page.PolicyDraft {
 	return page.PolicyDraft{
 		ID: draft.ID, Revision: draft.Revision, Note: draft.Note, Author: actorView(draft.Author), Saved: draft.Saved,
-		OnTrial: draft.ID == c.draftOnTrial(),
+		OnTrial: draft.ID == c.draftOnTrial(), Held: !draft.Held.IsZero(), FromFile: draft.File != nil, Keeps: draft.Keeps,
 	}
 }
 
@@ -92,12 +93,22 @@ func (c *console) reviewDraft(v *visit, failed error) error {
 	if err != nil {
 		return err
 	}
-	outcome, err := c.policyOutcome(v, draft.Edit())
+	reviewed, err := review.Draft(v.ctx, c.Node, v.actor(), draft.ID)
+	outcome, err := c.policyOutcome(v, reviewed, err)
 	if err != nil {
 		return err
 	}
+	suite, err := c.suiteOn(v, reviewed.Verdict.Subject)
+	if err != nil {
+		return err
+	}
+	// A run that has ended since the review was read is in the next one, so the page must ask again.
+	suite.Busy = suite.Busy || suite.Run != nil && reviewed.Verdict.Lacks(publish.SuiteNotRun)
+	if suite.Busy && suite.State == string(approval.Idle) {
+		suite.State = string(approval.Running)
+	}
 	return v.showOutcome(failed, draft.Note, func(form ui.Form) templ.Component {
-		return page.PolicyDraftReview(c.policyDraft(draft), conflicts, outcome, form)
+		return page.PolicyDraftReview(c.policyDraft(draft), conflicts, outcome, suite, form)
 	})
 }
 
@@ -117,10 +128,12 @@ func (c *console) concludeDraft(v *visit) error {
 		err = records.Conflict("draft_changed", records.Args{"Draft": draft.ID})
 	case len(conflicts.Paths) > 0:
 		err = records.Conflict("draft_conflict", nil)
+	case posted.Get("do") == "emergency":
+		err = c.publishDraft(v, draft, noted, publish.InEmergency(v.urgency()))
 	case posted.Get("do") != "publish":
 		err = c.saveDraft(v, draft)
 	default:
-		err = c.publishDraft(v, draft, noted)
+		err = c.publishDraft(v, draft, noted, nil)
 	}
 	if err != nil {
 		return c.reviewDraft(v, err)
@@ -129,13 +142,13 @@ func (c *console) concludeDraft(v *visit) error {
 }
 
 // publishDraft saves a new note first, since a version takes its note from the stored draft.
-func (c *console) publishDraft(v *visit, draft publish.Draft, noted bool) (err error) {
+func (c *console) publishDraft(v *visit, draft publish.Draft, noted bool, emergency publish.Option) (err error) {
 	if noted {
 		if draft, err = c.Publisher.SaveDraft(v.ctx, v.actor(), draft); err != nil {
 			return err
 		}
 	}
-	result, err := c.Publisher.PublishDraft(v.ctx, v.actor(), draft.ID, draft.Revision)
+	result, err := c.Publisher.PublishDraft(v.ctx, v.actor(), draft.ID, draft.Revision, emergency)
 	if err != nil {
 		return err
 	}

@@ -89,6 +89,12 @@ func (c *console) concludeEdit(f *policyForm, edit publish.Edit) error {
 func policyNoteField() fieldsByCode { return fieldsByCode{"reason_invalid": "note"} }
 
 func (v *visit) published(next string, result publish.Result) error {
+	if result.Emergency != 0 {
+		return v.redirect(page.ApprovalURL, v.text("approval.emergency.lasts", locales.Args{"Until": result.Verdict.Expires}))
+	}
+	if !result.Published() && len(result.Tenants) > 0 {
+		return v.redirect(next, v.text("approval.published_tenants", nil))
+	}
 	if !result.Published() {
 		return v.redirect(next, v.text("editor.review.same", nil))
 	}
@@ -141,7 +147,7 @@ func (c *console) policyReview(reviewed review.Review) page.PolicyReview {
 		impact.Caveats = append(impact.Caveats, "editor.impact.gaps")
 	}
 	diff := page.PolicyDiff{Before: reviewed.Before, After: reviewed.After, Changes: reviewed.Changes}
-	return page.PolicyReview{PolicyDiff: diff, Impact: impact, Warnings: reviewed.Warnings}
+	return page.PolicyReview{PolicyDiff: diff, Impact: impact, Warnings: reviewed.Warnings, Gate: c.policyGate(reviewed)}
 }
 
 func (c *console) policyTenant(id string) page.PolicyTenant {
@@ -151,9 +157,8 @@ func (c *console) policyTenant(id string) page.PolicyTenant {
 	return page.PolicyTenant{ID: id}
 }
 
-// policyOutcome reviews a whole policy. Whatever would refuse it is part of the outcome.
-func (c *console) policyOutcome(v *visit, edit publish.Edit) (page.PolicyOutcome, error) {
-	reviewed, err := review.Edit(v.ctx, c.Node, v.actor(), edit)
+// policyOutcome shows the review of a whole policy. Whatever would refuse it is part of the outcome.
+func (c *console) policyOutcome(v *visit, reviewed review.Review, err error) (page.PolicyOutcome, error) {
 	if problems, invalid := errors.AsType[policyrecord.Problems](err); invalid {
 		return page.PolicyOutcome{Problems: problems}, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/falaj-gateway/falaj/policyrecord/change"
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/views/ui"
+	"github.com/falaj-gateway/falaj/web/internal/review"
 )
 
 // policyVersionsPerPage is small, since each version listed is a whole policy read and compared.
@@ -25,6 +26,7 @@ func (c *console) policyVersion(version publish.Version) page.PolicyVersion {
 	return page.PolicyVersion{
 		Number: version.Number, Time: version.Time, Actor: actorView(version.Actor), Note: version.Note,
 		Restores: version.Restores, Live: version.Number == c.Publisher.Live().Number,
+		Basis: version.Basis, Provisional: version.Provisional, Undoes: version.Undoes,
 	}
 }
 
@@ -103,7 +105,8 @@ func (c *console) reviewRestore(v *visit, failed error) error {
 		return err
 	}
 	live := c.Publisher.Live().Number
-	outcome, err := c.policyOutcome(v, publish.Edit{Base: live, Settings: version.Settings})
+	reviewed, err := review.Edit(v.ctx, c.Node, v.actor(), publish.Edit{Base: live, Settings: version.Settings})
+	outcome, err := c.policyOutcome(v, reviewed, err)
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ func (c *console) routes() []route {
 		c.importRoutes(),
 		c.explainRoutes(),
 		c.policyRoutes(),
+		c.approvalRoutes(),
 		c.healthRoutes(),
 		c.capacityRoutes(),
 		c.inventoryRoutes(),

@@ -12,6 +12,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -249,6 +250,9 @@ func (c *console) saveOverride(v *visit, o overrideVisit) error {
 		}
 		return o.read(v, &form)
 	})
+	if raise, raises := errors.AsType[*publish.Raise](err); raises {
+		_, err = c.Publisher.Publish(v.ctx, v.actor(), raise.Edit)
+	}
 	var problems policyrecord.Problems
 	switch {
 	case err == nil:

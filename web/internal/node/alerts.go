@@ -21,7 +21,7 @@ func (n *Node) openAlerts(ctx context.Context, options Options) (err error) {
 	n.SendsMail = options.SMTP != ""
 	n.Alerts, err = alert.Open(ctx, alert.Options{
 		Feed: n.feed, Clock: n.Clock, Log: n.Log, Gate: n.Gate, Tenants: n.Tenants, History: n.History,
-		Usage: n.Usage, Ledger: n.Ledger, Replicas: n.Replicas, Restores: n.Restores, Queue: n.Deliveries,
+		Usage: n.Usage, Ledger: n.Ledger, Replicas: n.Replicas, Restores: n.Restores, Queue: n.Deliveries, Publisher: n.Publisher,
 		Word: func(told alert.Notice, to delivery.Channel) delivery.Message {
 			return writer(to.Language).Message(told, to)
 		},

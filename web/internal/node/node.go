@@ -100,6 +100,8 @@ type Node struct {
 	// Deliveries sends webhooks and mail.
 	Deliveries *delivery.Queue
 	Alerts     *alert.Watcher
+	// Version is the binary's.
+	Version string
 	// SendsMail says that this instance has a mail server.
 	SendsMail bool
 	// GatewayURL is where this machine reaches the gateway. Whoever serves it sets this before
@@ -109,6 +111,7 @@ type Node struct {
 	feed    *records.Feed
 	leap    *leap.Watch
 	outages outageNotes
+	parts   parts
 	// tried is the trial that the gate was last given. Only the feed's hook uses it.
 	tried publish.Trial
 	// closers are in the order that their parts were opened.
@@ -124,8 +127,8 @@ const (
 
 // Open starts a node. If it fails, it leaves nothing open.
 func Open(ctx context.Context, options Options) (*Node, error) {
-	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry()}
-	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openCapacity, n.openInquiries, n.openAlerts} {
+	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry(), Version: options.Version}
+	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openCapacity, n.openInquiries, n.openAlerts, n.watchEmergencies} {
 		if err := step(ctx, options); err != nil {
 			_ = n.Close() // The first failure is the one to report.
 			return nil, err
@@ -167,6 +170,8 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 	if n.Tenants, err = tenant.Open(ctx, n.feed, n.Clock, n.Publisher.PolicyIn); err != nil {
 		return err
 	}
+	n.Publisher.CountReplicasWith(n.Replicas.Count)
+	n.Tenants.GuardWith(n.Publisher.Guard)
 	n.closers = append(n.closers, func() error {
 		n.Tenants.Close()
 		return nil
@@ -317,6 +322,7 @@ func withTimeout(closer func(context.Context) error) func() error {
 
 // Close stores what is in memory and closes the files. Requests must have ended first.
 func (n *Node) Close() (err error) {
+	n.parts.close()
 	for _, closer := range slices.Backward(n.closers) {
 		err = errors.Join(err, closer())
 	}

@@ -30,7 +30,8 @@ const (
 	lastUpstreamKey = "upstream-flag"
 )
 
-// Apply publishes what has changed in a source. If it fails, the live policy stays as it was.
+// Apply publishes what has changed in a source. If it fails, the live policy stays as it was. So it
+// does if the gate holds the file, which is logged and is no error.
 func (n *Node) Apply(ctx context.Context, source Source) error {
 	switch {
 	case source.File != nil:
@@ -45,6 +46,9 @@ func (n *Node) Apply(ctx context.Context, source Source) error {
 
 // applyAtStart gives a node that needs no upstream, and has no policy, one that only observes.
 func (n *Node) applyAtStart(ctx context.Context, options Options) error {
+	if err := n.Publisher.ExpireEmergencies(ctx); err != nil {
+		return err
+	}
 	err := n.Apply(ctx, options.Policy)
 	if errors.Is(err, ErrNoPolicy) && options.UpstreamOptional {
 		_, err = n.Publisher.Publish(ctx, records.Actor{Kind: records.ActorCLI, Name: "first start"}, observeOnly())
@@ -65,6 +69,10 @@ func (n *Node) applyFile(ctx context.Context, source Source) error {
 		}
 	}
 	result, err := n.Publisher.ApplyFile(ctx, records.Actor{Kind: records.ActorFile, Name: source.Name}, &file)
+	if held, is := errors.AsType[*publish.Held](err); is {
+		n.LogHeld(held)
+		return nil
+	}
 	for _, kept := range result.Kept {
 		n.Log.Info("a setting changed elsewhere differs from the file, and stays", "setting", kept.Path)
 	}

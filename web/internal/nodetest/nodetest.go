@@ -21,7 +21,7 @@ import (
 
 // Policy suits a test that needs no policy of its own.
 const Policy = `
-deployment: {name: sa-riyadh, timezone: Asia/Riyadh, upstream: "http://127.0.0.1:9000"}
+deployment: {name: sa-riyadh, timezone: Asia/Riyadh, approval: none, upstream: "http://127.0.0.1:9000"}
 plans:
   free: {limits: {tenant: {rate: 1000/h}}}
   pro: {limits: {tenant: {rate: 10000/h}}}
@@ -54,12 +54,15 @@ type Rig struct {
 func Actor() records.Actor { return records.Actor{Kind: records.ActorCLI, Name: "test"} }
 
 // Open starts a node on a policy file, and closes it when the test ends. Each adjust may change
-// the options first.
+// the options first. A policy that states no approval gets none, so that Set can raise its limits.
 func Open(t testing.TB, policy string, adjust ...func(*node.Options)) *Rig {
 	t.Helper()
 	file, problems := policyrecord.Parse("policy.yaml", []byte(policy))
 	r := &Rig{t: t, Time: clockwork.NewFakeClockAt(time.Date(2027, 1, 2, 11, 5, 0, 0, time.UTC))}
 	r.must(problems.Err())
+	if _, stated := file.Settings[policyrecord.ApprovalPath]; !stated {
+		file.Settings[policyrecord.ApprovalPath] = policyrecord.Value{Text: string(policyrecord.NoApproval)}
+	}
 	r.Upstream = func(http.ResponseWriter, *http.Request) {}
 	r.options = node.Options{
 		Data: t.TempDir(), Clock: r.Time, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),

@@ -82,6 +82,10 @@ func (w Writer) Words(a *alert.Alert) Words {
 		}
 	case alert.ReplicaLost:
 		path = "/replicas"
+	case alert.DraftHeld:
+		path = "/policy/drafts/" + a.Subject
+	case alert.EmergencyExpiring:
+		path = "/policy/approval"
 	case alert.FallbackExpiring:
 	}
 	words := Words{

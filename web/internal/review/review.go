@@ -6,6 +6,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/change"
 	"github.com/falaj-gateway/falaj/web/internal/node"
@@ -22,6 +23,9 @@ type Review struct {
 	Impact    Impact
 	// Warnings are about the whole of After, not only what changes.
 	Warnings policyrecord.Problems
+	// Tenants is what it does to tenants, and Verdict what the gate makes of it all.
+	Tenants []tenant.Step
+	Verdict publish.Verdict
 }
 
 // Loosens reports whether any change may let more through.
@@ -35,13 +39,26 @@ func Edit(ctx context.Context, n *node.Node, actor records.Actor, edit publish.E
 	if err != nil {
 		return Review{}, err
 	}
+	return of(ctx, n, result)
+}
+
+// Draft reviews a stored draft, with all that would be published with it.
+func Draft(ctx context.Context, n *node.Node, actor records.Actor, id uint64) (Review, error) {
+	_, result, err := n.Publisher.PreviewDraft(ctx, actor, id)
+	if err != nil {
+		return Review{}, err
+	}
+	return of(ctx, n, result)
+}
+
+func of(ctx context.Context, n *node.Node, result publish.Result) (Review, error) {
 	before, err := n.Publisher.Version(ctx, result.Previous)
 	if err != nil {
 		return Review{}, err
 	}
 	impact, err := Estimate(ctx, n, result.Policy)
 	return Review{
-		Against: before.Number, Before: before.Settings, After: result.Settings,
+		Against: before.Number, Before: before.Settings, After: result.Settings, Tenants: result.Tenants, Verdict: result.Verdict,
 		Changes: result.Changes, Conflicts: result.Conflicts, Impact: impact, Warnings: result.Policy.WarningsAfter(n.Publisher.Live().Policy),
 	}, err
 }
