@@ -88,7 +88,7 @@ func writeArchive(to io.Writer, version int, rest func() error, write func(secti
 	if _, err := fmt.Fprintf(to, "%s%d\n", backupHeading, version); err != nil {
 		return err
 	}
-	packer, err := zstd.NewWriter(to, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+	packer, err := zstd.NewWriter(to, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithEncoderLevel(zstd.SpeedFastest))
 	if err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func readHeading(from *bufio.Reader) (version int, err error) {
 // readArchive gives read the content of each store's section, which it need not finish. What it
 // has given is to be trusted only if it returns no error.
 func readArchive(from io.Reader, read func(section string, from io.Reader) error) (about About, err error) {
-	packed := bufio.NewReader(from)
+	packed := bufio.NewReaderSize(from, 64<<10)
 	version, err := readHeading(packed)
 	if err != nil {
 		return about, err

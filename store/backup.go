@@ -30,15 +30,38 @@ func (s *Stores) recordStores() map[string]records.Store {
 	return map[string]records.Store{recordsName: s.Records, ledgerName: s.Ledger, deliveriesName: s.Deliveries}
 }
 
-// writeBackup reads each store in one snapshot. It rests for as long as it works, and so takes
-// half a core at most.
+// pace spreads work out, so that requests are served between its parts. It keeps real time.
+type pace struct {
+	// share is how many times longer than each rest the work before it took.
+	share  time.Duration
+	rested time.Time
+}
+
+func (p *pace) rest() {
+	if !p.rested.IsZero() {
+		time.Sleep(min(time.Since(p.rested)/p.share, maxRest))
+	}
+	p.rested = time.Now()
+}
+
+type pacedReader struct {
+	io.Reader
+	pace
+}
+
+func (r *pacedReader) Read(into []byte) (int, error) {
+	r.rest()
+	return r.Reader.Read(into)
+}
+
+// writeBackup reads each store in one snapshot. It rests only briefly: while a snapshot is open, no
+// page that a commit frees can be used again, so a long one swells the store and slows its commits.
 func (s *Stores) writeBackup(ctx context.Context, to io.Writer) error {
 	about := About{Taken: s.options.Clock.Now().UTC(), Version: s.options.Version, Format: s.format(), Entries: map[string]int64{}}
 	about.Mark = newBackupMark(about.Taken)
-	rested := time.Now()
+	brisk := pace{share: 8}
 	rest := func() error {
-		time.Sleep(min(time.Since(rested), maxRest))
-		rested = time.Now()
+		brisk.rest()
 		return ctx.Err()
 	}
 	return writeArchive(to, about.Format, rest, func(section string, to io.Writer) (err error) {
@@ -76,7 +99,7 @@ func fill(file *os.File, write func(io.Writer) error) (About, error) {
 	if err := write(&syncedWriter{file: file}); err != nil {
 		return About{}, err
 	}
-	about, err := Verify(io.NewSectionReader(file, 0, 1<<62))
+	about, err := Verify(&pacedReader{io.NewSectionReader(file, 0, 1<<62), pace{share: 1}})
 	if err != nil {
 		return About{}, fmt.Errorf("the new backup, read back, %w", err)
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -21,10 +22,15 @@ const (
 )
 
 func dumpRecords(ctx context.Context, store records.Store, to io.Writer) (count int64, err error) {
+	var head []byte
 	err = store.View(ctx, func(r records.Reader) error {
 		return r.Scan(records.Span{}, func(key string, value []byte) (bool, error) {
 			count++
-			return true, errors.Join(writePiece(to, []byte(key)), writePiece(to, value))
+			head = append(binary.AppendUvarint(head[:0], uint64(len(key))), key...)
+			head = binary.AppendUvarint(head, uint64(len(value)))
+			_, errHead := to.Write(head)
+			_, errValue := to.Write(value)
+			return true, cmp.Or(errHead, errValue)
 		})
 	})
 	return count, err
