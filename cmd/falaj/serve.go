@@ -28,10 +28,11 @@ type serveCommand struct {
 	TLSCert  string `env:"FALAJ_TLS_CERT" placeholder:"FILE" help:"A PEM certificate chain, read again when it changes."`
 	TLSKey   string `env:"FALAJ_TLS_KEY" placeholder:"FILE" help:"The certificate's PEM key."`
 
-	StoreTimeout *time.Duration `env:"FALAJ_STORE_TIMEOUT" placeholder:"DURATION" help:"How long the counter store may take before it counts as down. The default is 200ms for the data folder, and 100ms for Redis."`
-	DrainNotice  time.Duration  `env:"FALAJ_DRAIN_NOTICE" default:"0s" help:"How long to keep taking requests after SIGTERM, with readiness failing."`
-	DrainTimeout time.Duration  `env:"FALAJ_DRAIN_TIMEOUT" default:"25s" help:"How long requests in flight then have to finish."`
-	LogJSON      bool           `env:"FALAJ_LOG_JSON" help:"Write the log as JSON."`
+	StoreTimeout  *time.Duration `env:"FALAJ_STORE_TIMEOUT" placeholder:"DURATION" help:"How long the counter store may take before it counts as down. The default is 200ms for the data folder, and 100ms for Redis."`
+	DrainNotice   time.Duration  `env:"FALAJ_DRAIN_NOTICE" default:"0s" help:"How long to keep taking requests after SIGTERM, with readiness failing."`
+	DrainTimeout  time.Duration  `env:"FALAJ_DRAIN_TIMEOUT" default:"25s" help:"How long requests in flight then have to finish."`
+	RetentionDays int            `env:"FALAJ_RETENTION_DAYS" default:"731" placeholder:"DAYS" help:"How long the audit log, replaced policy versions and usage statements are kept. The default is 731."`
+	LogJSON       bool           `env:"FALAJ_LOG_JSON" help:"Write the log as JSON."`
 
 	Redis       string `env:"FALAJ_REDIS" placeholder:"URL" help:"Redis or Valkey, for the counters of several replicas. It needs --postgres."`
 	Postgres    string `env:"FALAJ_POSTGRES" placeholder:"URL" help:"PostgreSQL, for the records of several replicas. It needs --redis."`
@@ -45,6 +46,9 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Validate() error {
+	if c.RetentionDays == 0 { // It would pass for the default, where "for ever" may be meant.
+		return errors.New("--retention-days cannot be 0: to keep everything, give 36500")
+	}
 	if c.StoreTimeout != nil && *c.StoreTimeout <= 0 {
 		return errors.New("--store-timeout must be more than zero, such as 200ms")
 	}
@@ -96,6 +100,7 @@ func (c *serveCommand) options() (options serve.Options, err error) {
 	}
 	// Secrets come from the environment only, since any user of the machine can read a command line.
 	options.AdminToken = os.Getenv("FALAJ_ADMIN_TOKEN")
+	options.RetentionDays = c.RetentionDays
 	options.SMTP = os.Getenv("FALAJ_SMTP")
 	if c.OIDCIssuer != "" || c.OIDCClientID != "" {
 		options.SignOn = &serve.SignOn{

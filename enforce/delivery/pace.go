@@ -15,7 +15,7 @@ const (
 	// ownChangesPrefix holds, for a tenant, when its allowance of changes is whole again.
 	ownChangesPrefix = "webhook/own-changes/"
 	// A tenant may make ownChangesAtOnce changes, and then one every ownChangeEvery. Each is
-	// audited for good, so they must not come as fast as requests can.
+	// audited, so they must not come as fast as requests can.
 	ownChangesAtOnce = 20
 	ownChangeEvery   = 5 * time.Minute
 )

@@ -11,7 +11,7 @@ import (
 
 const (
 	// deliveredPrefix begins, in the audit log's store, a mark for each entry that has reached it.
-	// Marks stay, as entries do: however late a second process comes with the same one, it is known.
+	// Marks last as long as entries do: however late a second process comes with the same one, it is known.
 	deliveredPrefix = "audit-from-ledger/"
 	// anonymousSubject is the audit log's subject for operations with no tenant.
 	anonymousSubject = "ledger"
@@ -93,11 +93,21 @@ func (l *Ledger) deliverAudit(ctx context.Context) error {
 }
 
 func deliver(tx records.Tx, markKey string, line records.Entry) error {
-	if _, delivered, err := records.Get[bool](tx, markKey); err != nil || delivered {
+	if mark, err := tx.Get(markKey); err != nil || mark != nil {
 		return err
 	}
 	if err := records.Audit(tx, line); err != nil {
 		return err
 	}
-	return records.Put(tx, markKey, true)
+	return records.Put(tx, markKey, line.Time.UTC())
+}
+
+// PruneAuditMarks deletes the marks of the audit entries from before a time.
+func (l *Ledger) PruneAuditMarks(ctx context.Context, before time.Time) error {
+	return records.Prune(ctx, l.options.Audit, records.AuditLock, func(tx records.Tx) (bool, error) {
+		return records.DeleteWhile(tx, deliveredPrefix, records.PruneStep, func(key string, value []byte) (bool, error) {
+			at, err := records.Decode[time.Time](key, value)
+			return err == nil && at.Before(before), err
+		})
+	})
 }

@@ -3,7 +3,7 @@
 //
 // Invariants:
 //   - Versions are numbered from 1 without gaps and never change. The highest is live, and their
-//     times never go backwards.
+//     times never go backwards. Only Prune removes any.
 //   - What is about to go live is validated, together with the tenants and the server's setup, in the
 //     transaction that stores it. A bad policy never replaces a good one.
 //   - An edit changes only what its editor changed. It overwrites no one else's change, except that

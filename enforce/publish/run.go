@@ -9,7 +9,7 @@ import (
 	"github.com/falaj-gateway/falaj/policyrecord/evidence"
 )
 
-// maxRuns bounds the subjects whose run is kept; the one run longest ago goes. A version keeps its own for good.
+// maxRuns bounds the subjects whose run is kept; the one run longest ago goes. A version keeps its own.
 const maxRuns = 2 * MaxDrafts
 
 // StoreRun keeps a run of the acceptance suite, in place of any earlier one on its subject. Only

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -42,12 +43,13 @@ func (p *Publisher) Versions(ctx context.Context, request records.PageRequest) (
 func (p *Publisher) VersionAt(ctx context.Context, at time.Time) (Version, error) {
 	return records.Read(ctx, p.feed.Store(), func(r records.Reader) (found Version, err error) {
 		highest, _, err := records.Get[uint64](r, liveKey)
-		for err == nil && found.Number < highest {
+		lowest, _, unread := records.Get[uint64](r, prunedKey)
+		for err = errors.Join(err, unread); err == nil && lowest < highest; {
 			var middle Version
-			if middle, err = getVersion(r, (found.Number+highest+1)/2); middle.Time.After(at) {
+			if middle, err = getVersion(r, (lowest+highest+1)/2); middle.Time.After(at) {
 				highest = middle.Number - 1
 			} else {
-				found = middle
+				found, lowest = middle, middle.Number
 			}
 		}
 		if err == nil && found.Number == 0 {

@@ -3,7 +3,8 @@
 //
 // Invariants:
 //   - A change and its audit entry are stored together or not at all.
-//   - Audit entries are numbered in the order of their commits, and are never changed or removed.
+//   - Audit entries are numbered in the order of their commits, and are never changed. Only
+//     PruneAudit removes any, and only the earliest.
 //   - An audit entry or an error holds no secret.
 //   - When Feed.Update returns, every follower in this process reflects what the store holds,
 //     even if the commit was not confirmed.

@@ -153,6 +153,9 @@ func (b *Books) Periods(ctx context.Context, tenant string, request records.Page
 func (b *Books) Month(ctx context.Context, month Month, request records.PageRequest) (page records.Page[Period], err error) {
 	prefix := monthPrefix(rowPrefix, month)
 	err = b.view(ctx, func(r records.Reader) error {
+		if err := checkKept(r, month); err != nil {
+			return err
+		}
 		rows, last, err := readAhead(r, prefix, request, b.readRow)
 		if err != nil {
 			return err

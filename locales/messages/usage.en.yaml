@@ -54,3 +54,4 @@ usage.no_budget: "This tenant has no budget of its own."
 usage.held: "Held"
 usage.held_help: "For operations that are running, pending or uncertain"
 usage.operations: "See its paid operations"
+error.usage_pruned: That month is older than retention, and has been deleted. The earliest that is kept is {{.Month}}.

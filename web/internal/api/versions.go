@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/publish"
@@ -67,7 +68,9 @@ func (a *api) diffVersion(c *call, in *diffInput) (diffView, error) {
 	to, err := a.Publisher.Version(c, in.Version)
 	var from publish.Version
 	if number := cmp.Or(in.From, in.Version-1); err == nil && number > 0 {
-		from, err = a.Publisher.Version(c, number)
+		if from, err = a.Publisher.Version(c, number); in.From == 0 && errors.Is(err, records.ErrNotFound) {
+			err = nil // The one before was pruned, so this one is shown whole, as the first is.
+		}
 	}
 	return diffView{from.Number, to.Number, each(change.Diff(from.Settings, to.Settings), viewChange)}, err
 }

@@ -2,6 +2,7 @@ package billing
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -49,7 +50,9 @@ type Export struct {
 }
 
 // Prepare brings the books up to date, so that a failure to do so can still be answered as one.
-func (e Export) Prepare(ctx context.Context) error { return e.Books.Fold(ctx) }
+func (e Export) Prepare(ctx context.Context) error {
+	return cmp.Or(e.Books.CheckKept(ctx, e.Month), e.Books.Fold(ctx))
+}
 
 // Serve streams the file. If that fails it breaks the connection: a part of a statement must not
 // pass for the whole.

@@ -30,12 +30,15 @@ func (c *console) policyVersion(version publish.Version) page.PolicyVersion {
 	}
 }
 
-// settingsOf takes version 0 for the nothing that came before the first.
+// settingsOf takes version 0 for the nothing that came before the first, and a pruned one likewise.
 func (c *console) settingsOf(v *visit, number uint64) (policyrecord.Settings, error) {
 	if number == 0 {
 		return nil, nil
 	}
 	version, err := c.Publisher.Version(v.ctx, number)
+	if errors.Is(err, records.ErrNotFound) && number < c.Publisher.Live().Number {
+		return nil, nil
+	}
 	return version.Settings, err
 }
 

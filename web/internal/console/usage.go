@@ -26,6 +26,9 @@ func (c *console) usageRoutes() []route {
 func (c *console) showUsage(v *visit) error {
 	data := page.UsageData{Filter: v.form()}
 	month, err := billing.ChooseMonth(v.query().Get("month"), v.now)
+	if err == nil {
+		err = c.Usage.CheckKept(v.ctx, month)
+	}
 	if refused, ok := v.refusal(err); ok {
 		data.Filter.Fail("month", refused.message)
 		data.Months = v.usageMonths(usage.MonthOf(v.now))

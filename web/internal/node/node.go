@@ -68,6 +68,8 @@ type Options struct {
 	// AdminToken and SignOn are those of access.Options.
 	AdminToken string
 	SignOn     *access.SignOnOptions
+	// RetentionDays is how long the audit log, policy versions and usage are kept; zero for the default.
+	RetentionDays int
 	// SMTP is the URL of the server that takes mail, if there is one.
 	SMTP string
 }
@@ -128,7 +130,7 @@ const (
 // Open starts a node. If it fails, it leaves nothing open.
 func Open(ctx context.Context, options Options) (*Node, error) {
 	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry(), Version: options.Version}
-	for _, step := range []func(context.Context, Options) error{n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openCapacity, n.openInquiries, n.openAlerts, n.watchEmergencies} {
+	for _, step := range []func(context.Context, Options) error{checkRetention, n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openCapacity, n.openInquiries, n.openAlerts, n.watchEmergencies, n.startPruning} {
 		if err := step(ctx, options); err != nil {
 			_ = n.Close() // The first failure is the one to report.
 			return nil, err
