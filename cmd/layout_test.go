@@ -45,6 +45,7 @@ var order = strings.Fields(`
 
 	locales
 
+	enforce/background
 	enforce/places
 	enforce/limit
 	enforce/records

@@ -30,8 +30,8 @@ type Gate struct {
 	trial    atomic.Pointer[Trial]
 	shedder  *pressure.Shedder
 	queues   *pressure.Queues
-	// catchUp is nil until FollowBooks.
-	catchUp atomic.Pointer[catchUp]
+	// books is nil until FollowBooks.
+	books atomic.Pointer[booksTie]
 
 	// changes counts the changes to limits, each just before counters are moved to it.
 	changes atomic.Uint64
@@ -126,9 +126,8 @@ func (g *Gate) stopExpiryLocked() {
 
 // Close stops the gate's timer, and its reading of the books.
 func (g *Gate) Close() {
-	if c := g.catchUp.Swap(nil); c != nil {
-		c.stop()
-		c.running.Wait()
+	if tie := g.books.Swap(nil); tie != nil {
+		tie.tasks.Stop()
 	}
 	g.watching.Lock()
 	defer g.watching.Unlock()

@@ -70,8 +70,8 @@ func (g *Gate) Try(trial *Trial) {
 		g.bindGauges(trial.version)
 	}
 	g.trial.Store(trial)
-	if c := g.catchUp.Load(); c != nil && trial != nil && len(trial.version.quotas) > 0 {
-		c.ask(g.hashesOf(c.hasHardQuota), 1)
+	if tie := g.books.Load(); tie != nil && trial != nil && len(trial.version.quotas) > 0 {
+		tie.quotas.ask(g.hashesOf(g.hasHardQuota), 1)
 	}
 }
 

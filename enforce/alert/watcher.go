@@ -11,6 +11,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
@@ -66,8 +67,7 @@ type Watcher struct {
 	// calmSince has, by id, the firing alerts whose cause has gone.
 	calmSince map[string]time.Time
 
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	tasks *background.Tasks
 }
 
 // Open starts watching.
@@ -77,46 +77,27 @@ func Open(ctx context.Context, options Options) (*Watcher, error) {
 		return nil, err
 	}
 	options.Usage.OnFolded(w.noteFolded)
-	ctx, w.stop = context.WithCancel(context.WithoutCancel(ctx))
+	w.tasks = background.NewTasks(ctx)
 	// This one touches no store, so that one that hangs cannot keep it from telling of that.
-	w.repeat(ctx, func() {
+	w.tasks.Every(options.Clock, tickEvery, func(ctx context.Context) {
 		w.observeOutages()
 		w.tellDirectly(ctx)
 	})
 	var judged time.Time
-	failing := false
-	w.repeat(ctx, func() {
+	var failures background.Failures
+	w.tasks.Every(options.Clock, tickEvery, func(ctx context.Context) {
 		minute := w.now().Add(-historyLag).Truncate(time.Minute)
 		err := w.round(ctx, w.settingsChanged.Swap(false) || !minute.Equal(judged))
-		if err != nil && !failing && ctx.Err() == nil {
+		if failures.Begin(ctx, err) {
 			options.Log.Warn("some alerts could not be evaluated or queued, and will be tried again", "cause", err)
 		}
-		judged, failing = minute, err != nil
+		judged = minute
 	})
 	return w, nil
 }
 
-func (w *Watcher) repeat(ctx context.Context, work func()) {
-	timer := w.options.Clock.NewTimer(tickEvery)
-	w.running.Go(func() {
-		defer timer.Stop()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-timer.Chan():
-				timer.Reset(tickEvery)
-				work()
-			}
-		}
-	})
-}
-
 // Close stops watching. What was found and not yet queued is stored, or will be found again.
-func (w *Watcher) Close() {
-	w.stop()
-	w.running.Wait()
-}
+func (w *Watcher) Close() { w.tasks.Stop() }
 
 func (w *Watcher) now() time.Time { return w.options.Clock.Now().UTC() }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -40,25 +41,21 @@ func (o *Observer) Start(ctx context.Context) (stop func()) {
 		now := o.Clock.Now()
 		return now.Truncate(Window).Add(Window).Sub(now)
 	}
-	timer, stopping, stopped := o.Clock.NewTimer(untilNext()), make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
+	timer, tasks := o.Clock.NewTimer(untilNext()), background.NewTasks(ctx)
+	tasks.Go(func(ctx context.Context) {
 		for {
 			select {
 			case <-timer.Chan():
 				o.Flush(ctx)
 				timer.Reset(untilNext())
-			case <-stopping:
+			case <-ctx.Done():
 				timer.Stop()
 				o.Flush(ctx)
 				return
 			}
 		}
-	}()
-	return func() {
-		close(stopping)
-		<-stopped
-	}
+	})
+	return tasks.Stop
 }
 
 // Flush stores the work since the last flush, in the window in which it began.

@@ -272,7 +272,7 @@ func (q *Queue) Remove(ctx context.Context, actor records.Actor, id string) erro
 		return err
 	}
 	// The leader deletes them, since there may be a million.
-	defer q.wake()
+	defer q.woken.Raise()
 	return q.commit(context.WithoutCancel(ctx), []string{standingPrefix + id}, func(b *books) error {
 		_, err := b.call(id)
 		return err

@@ -27,7 +27,7 @@ func (q *Queue) Mend(ctx context.Context, actor records.Actor, remedy Remedy, id
 	var d Delivery
 	var found, failed bool
 	change := q.changeFor(remedy)
-	defer q.wake()
+	defer q.woken.Raise()
 	err = q.commit(context.WithoutCancel(ctx), []string{deliveryPrefix + id, standingPrefix + to.ID}, func(b *books) (err error) {
 		d, found, err = records.Get[Delivery](b.tx, deliveryPrefix+id)
 		if failed = d.State == Failed; err != nil || !failed {
@@ -54,7 +54,7 @@ func (q *Queue) MendAll(ctx context.Context, actor records.Actor, remedy Remedy,
 		return 0, err
 	}
 	now := q.now()
-	defer q.wake()
+	defer q.woken.Raise()
 	count, err := q.walk(context.WithoutCancel(ctx), listOf(to.ID, Failed),
 		func(_ *books, e entry, _ int64) bool { return !e.at.After(now) }, q.changeFor(remedy))
 	if count > 0 {

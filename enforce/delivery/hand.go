@@ -62,7 +62,7 @@ func (q *Queue) Hand(ctx context.Context, actor records.Actor, m Message) (recei
 	var stored Delivery
 	var repeated bool
 	var refusal error
-	defer q.wake() // even if the commit was not confirmed, since it may have happened
+	defer q.woken.Raise() // even if the commit was not confirmed, since it may have happened
 	err = q.commit(context.WithoutCancel(ctx), []string{deliveryPrefix + fresh.ID, standingPrefix + to.ID}, func(b *books) (err error) {
 		refusal = nil
 		if stored, repeated, err = records.Get[Delivery](b.tx, deliveryPrefix+fresh.ID); err != nil || repeated {

@@ -107,7 +107,7 @@ func (q *Queue) follow(r records.Reader, changed records.Changed) (apply func(),
 		for _, network := range networks {
 			k.allowed = append(k.allowed, network.Prefix)
 		}
-		q.wake()
+		q.woken.Raise()
 	}, err
 }
 

@@ -3,11 +3,11 @@ package delivery
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/leap"
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
@@ -61,39 +61,30 @@ type Queue struct {
 	group   *records.Group[job]
 	known   known
 	// woken tells the dispatcher that this instance has stored something for it.
-	woken   chan struct{}
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	woken background.Signal
+	tasks *background.Tasks
 }
 
 // Open loads the destinations and starts sending. It does not read the backlog.
 func Open(ctx context.Context, options Options) (*Queue, error) {
-	q := &Queue{options: options, woken: make(chan struct{}, 1)}
+	q := &Queue{options: options, woken: background.NewSignal()}
 	if err := options.Feed.Follow(ctx, q.follow); err != nil {
 		return nil, err
 	}
 	q.group = records.NewGroup(options.Store, maxWaitingChanges, keepBooks)
-	ctx, q.stop = context.WithCancel(context.WithoutCancel(ctx))
-	q.running.Go(func() { q.sendWhileLeading(ctx) })
+	q.tasks = background.NewTasks(ctx)
+	q.tasks.Go(q.sendWhileLeading)
 	return q, nil
 }
 
 // Close gives the attempts in flight a moment to end. The rest are made again by whoever leads next.
 func (q *Queue) Close(ctx context.Context) error {
-	q.stop()
-	q.running.Wait()
+	q.tasks.Stop()
 	return q.group.Close(ctx)
 }
 
 // Bounds returns what the queue was opened with.
 func (q *Queue) Bounds() Bounds { return q.options.Bounds }
-
-func (q *Queue) wake() {
-	select {
-	case q.woken <- struct{}{}:
-	default:
-	}
-}
 
 func (q *Queue) now() time.Time { return q.options.Clock.Now().UTC() }
 

@@ -71,7 +71,7 @@ func (r *Recorder) Note(at time.Time, kind EventKind) {
 	r.mu.Lock()
 	r.backlog.note(kind, Range{From: at, To: at})
 	r.mu.Unlock()
-	r.wakeWriter()
+	r.wake.Raise()
 }
 
 // Events returns the timeline of a range, oldest first.

@@ -25,13 +25,6 @@ func (r *Recorder) Flush(ctx context.Context) error {
 	return r.flushLocked(ctx, drainSpenders)
 }
 
-func (r *Recorder) wakeWriter() {
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
-}
-
 func (r *Recorder) run(ctx context.Context) {
 	defer close(r.stopped)
 	tidy := r.clock.NewTimer(r.rest())
@@ -57,7 +50,7 @@ func (r *Recorder) run(ctx context.Context) {
 			}
 		case <-tidy.Chan():
 			r.forgetIdle()
-			r.wakeWriter()
+			r.wake.Raise()
 		}
 		tidy.Reset(r.tidyInBackground(ctx))
 	}
@@ -79,7 +72,7 @@ func (r *Recorder) flushLocked(ctx context.Context, how depth) error {
 		err = r.writeLocked(ctx, now)
 	}
 	if left || err != nil {
-		r.wakeWriter()
+		r.wake.Raise()
 	}
 	return err
 }
@@ -119,7 +112,7 @@ func (r *Recorder) writeLocked(ctx context.Context, now time.Time) error {
 	failing := r.failure.ID != 0
 	switch {
 	case err != nil && !failing:
-		r.log.Error("history cannot be written and waits in memory; check its disk or database", "error", err)
+		r.log.Error("history cannot be written and waits in memory; check its disk or database", "cause", err)
 	case err == nil && failing:
 		r.log.Info("history is being written again")
 	}

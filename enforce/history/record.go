@@ -159,7 +159,7 @@ func (r *Recorder) streamFor(sh *shard, hash uint64, at int64, d *enforce.Decisi
 	if s == nil {
 		if len(sh.streams) >= shardStreams {
 			sh.lose(at)
-			r.wakeWriter()
+			r.wake.Raise()
 			return nil
 		}
 		s = &stream{tenant: d.Tenant, class: d.Class, key: hash}
@@ -172,7 +172,7 @@ func (r *Recorder) streamFor(sh *shard, hash uint64, at int64, d *enforce.Decisi
 	if !s.dirty {
 		s.dirty = true
 		if sh.dirty = append(sh.dirty, s); len(sh.dirty) == 1 {
-			r.wakeWriter()
+			r.wake.Raise()
 		}
 	}
 	return s

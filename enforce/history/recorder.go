@@ -14,6 +14,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/falaj-gateway/falaj/enforce"
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/leap"
 )
 
@@ -88,10 +89,11 @@ type Recorder struct {
 	summaries  map[string]string
 	summarised time.Time
 
-	tidyFailed atomic.Bool
-	wake       chan struct{}
-	stop       context.CancelFunc
-	stopped    chan struct{}
+	// tidyFailures belongs to the background.
+	tidyFailures background.Failures
+	wake         background.Signal
+	stop         context.CancelFunc
+	stopped      chan struct{}
 }
 
 // New marks the start in the store, with a gap for any run that did not stop cleanly, and
@@ -114,7 +116,7 @@ func New(ctx context.Context, options Options) (*Recorder, error) {
 	r := &Recorder{
 		store: options.Store, clock: options.Clock, log: options.Log, sealer: sealer, leap: options.Leap,
 		retention: cmp.Or(options.Retention, DefaultRetention), maxBytes: cmp.Or(options.MaxBytes, DefaultMaxBytes),
-		wake: make(chan struct{}, 1), stopped: make(chan struct{}), routed: newRouteTable(),
+		wake: background.NewSignal(), stopped: make(chan struct{}), routed: newRouteTable(),
 		alive: options.Alive, leads: options.Leads, summaries: map[string]string{},
 		mark: Mark{Name: options.Run, Replica: options.Replica, Running: true},
 	}

@@ -25,11 +25,13 @@ func (r *Recorder) Tidy(ctx context.Context) error {
 // tidyInBackground takes one step and returns how long to rest.
 func (r *Recorder) tidyInBackground(ctx context.Context) time.Duration {
 	worked, err := r.tidyStep(ctx)
-	if err != nil || !worked {
-		r.noteTidyError(ctx, err)
-		return r.rest()
+	if err == nil && worked {
+		return tidyPause
 	}
-	return tidyPause
+	if r.tidyFailures.Begin(ctx, err) {
+		r.log.Warn("old history cannot be summed or deleted; check its disk or database", "cause", err)
+	}
+	return r.rest()
 }
 
 // rest is the background's longest sleep. A replica wakes often, so that the others hear from it.
@@ -38,13 +40,6 @@ func (r *Recorder) rest() time.Duration {
 		return summaryEvery
 	}
 	return tidyEvery
-}
-
-// noteTidyError logs a failure once, however often the step is tried.
-func (r *Recorder) noteTidyError(ctx context.Context, err error) {
-	if failed := r.tidyFailed.Swap(err != nil); err != nil && !failed && ctx.Err() == nil {
-		r.log.Warn("old history cannot be summed or deleted; check its disk or database", "error", err)
-	}
 }
 
 func (r *Recorder) tidyStep(ctx context.Context) (worked bool, err error) {

@@ -22,6 +22,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
@@ -71,10 +72,9 @@ type Options struct {
 // Keeper grants leases, and frees their slots when they end. It is safe for concurrent use.
 type Keeper struct {
 	options Options
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	tasks   *background.Tasks
 	// holding wakes the sweep of a keeper that had nothing to watch.
-	holding chan struct{}
+	holding background.Signal
 	// doubted has the leases that may name this run, though it holds no slots for them. Only the sweep uses it.
 	doubted map[string]bool
 
@@ -91,19 +91,18 @@ type held struct {
 
 // Open returns a keeper that has taken the slots of the leases that an earlier run left.
 func Open(ctx context.Context, options Options) (*Keeper, error) {
-	k := &Keeper{options: options, held: map[string]held{}, doubted: map[string]bool{}, holding: make(chan struct{}, 1)}
+	k := &Keeper{options: options, held: map[string]held{}, doubted: map[string]bool{}, holding: background.NewSignal()}
 	if err := k.sweep(ctx); err != nil {
 		return nil, err
 	}
-	ctx, k.stop = context.WithCancel(context.WithoutCancel(ctx))
-	k.running.Go(func() { k.watch(ctx) })
+	k.tasks = background.NewTasks(ctx)
+	k.tasks.Go(k.watch)
 	return k, nil
 }
 
 // Close frees the slots, and leaves the leases for another run to take on.
 func (k *Keeper) Close() error {
-	k.stop()
-	k.running.Wait()
+	k.tasks.Stop()
 	for key := range k.snapshot() {
 		k.free(key)
 	}
@@ -137,10 +136,7 @@ func (k *Keeper) hold(key string, slots held) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.held[key] = slots
-	select {
-	case k.holding <- struct{}{}:
-	default:
-	}
+	k.holding.Raise()
 }
 
 func (k *Keeper) free(key string) {

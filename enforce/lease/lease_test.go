@@ -65,8 +65,7 @@ func (r *rig) open(run string) *Keeper {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	k.stop()
-	k.running.Wait()
+	k.tasks.Stop()
 	return k
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
@@ -12,7 +13,8 @@ import (
 const SweepEvery = 500 * time.Millisecond
 
 func (k *Keeper) watch(ctx context.Context) {
-	for failing := false; ; {
+	var failures background.Failures
+	for {
 		if !k.options.Shared && k.Held()+len(k.doubted) == 0 {
 			select {
 			case <-ctx.Done():
@@ -25,11 +27,9 @@ func (k *Keeper) watch(ctx context.Context) {
 			return
 		case <-k.options.Clock.After(SweepEvery):
 		}
-		err := k.sweep(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
+		if err := k.sweep(ctx); failures.Begin(ctx, err) {
 			k.options.Log.Warn("workers' leases cannot be read; each keeps its slots until it was to expire", "cause", err)
 		}
-		failing = err != nil
 	}
 }
 

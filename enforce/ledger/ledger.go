@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/leap"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/usage"
@@ -66,8 +66,7 @@ type Ledger struct {
 	group   *records.Group[*job]
 	outage  outage
 
-	stop       context.CancelFunc
-	background sync.WaitGroup
+	tasks *background.Tasks
 }
 
 // Open starts a ledger. Operations that a dead run left running are uncertain when it returns.
@@ -78,26 +77,28 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the ledger: %w", err)
 	}
-	l := &Ledger{options: options, ids: ids, outage: outage{trouble: make(chan struct{}, 1)}}
+	l := &Ledger{options: options, ids: ids, outage: outage{trouble: background.NewSignal()}}
 	l.group = records.NewGroup(options.Store, maxWaiting, l.apply)
 	if err := l.recoverCrashed(ctx); err != nil {
 		_ = l.group.Close(ctx) // The first failure is the one to report.
 		return nil, fmt.Errorf("open the ledger: %w", err)
 	}
 	l.warn(ctx, "deliver the ledger's audit entries", l.deliverAudit(ctx))
-	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	l.stop = stop
-	ticker := options.Clock.NewTicker(upkeepEvery)
-	l.background.Go(func() { l.keepUp(running, ticker) })
-	l.background.Go(func() { l.mend(running) })
+	var progress sweep
+	l.tasks = background.NewTasks(ctx)
+	l.tasks.Every(options.Clock, upkeepEvery, func(ctx context.Context) {
+		if _, down := l.Outage(); !down && (options.Leads == nil || options.Leads()) {
+			l.upkeep(ctx, &progress)
+		}
+	})
+	l.tasks.Go(l.mend)
 	return l, nil
 }
 
 // Close writes what is still waiting, until ctx ends. It does not close the stores. An operation
 // whose outcome could not be written is uncertain at the next start.
 func (l *Ledger) Close(ctx context.Context) error {
-	l.stop()
-	l.background.Wait()
+	l.tasks.Stop()
 	// What was queued may leave a release to be written, so the queue is drained before the retries.
 	_ = l.do(ctx, &job{apply: func(*draft) error { return nil }})
 	l.retry()
@@ -222,6 +223,6 @@ func read[T any](ctx context.Context, l *Ledger, use func(*sheet) (T, error)) (T
 // warn logs the failure of work that will be tried again.
 func (l *Ledger) warn(ctx context.Context, work string, err error) {
 	if err != nil && ctx.Err() == nil {
-		l.options.Log.Warn("could not "+work, "error", err)
+		l.options.Log.Warn("could not "+work, "cause", err)
 	}
 }

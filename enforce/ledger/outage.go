@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/background"
 )
 
 const (
@@ -27,7 +29,7 @@ type outage struct {
 	// since is nil while the store is up.
 	since atomic.Pointer[time.Time]
 	// trouble wakes mend.
-	trouble chan struct{}
+	trouble background.Signal
 
 	mu             sync.Mutex
 	unwritten      []*conclusion
@@ -49,8 +51,8 @@ func (l *Ledger) observe(j *job, err error) {
 			l.options.Log.Info("the ledger's store is back")
 		}
 	} else if _, own := errors.AsType[jobError](err); own {
-		l.options.Log.Error("a change to the ledger failed", "error", err)
-		l.outage.alert()
+		l.options.Log.Error("a change to the ledger failed", "cause", err)
+		l.outage.trouble.Raise()
 	} else {
 		l.markDown(err)
 	}
@@ -58,16 +60,9 @@ func (l *Ledger) observe(j *job, err error) {
 
 func (l *Ledger) markDown(cause error) {
 	if now := l.options.Clock.Now(); l.outage.since.CompareAndSwap(nil, &now) {
-		l.options.Log.Error("the ledger's store is down, so paid work is refused", "error", cause)
+		l.options.Log.Error("the ledger's store is down, so paid work is refused", "cause", cause)
 	}
-	l.outage.alert()
-}
-
-func (o *outage) alert() {
-	select {
-	case o.trouble <- struct{}{}:
-	default:
-	}
+	l.outage.trouble.Raise()
 }
 
 // mend tries the store after each sign of trouble. A try that fails is the next sign.
@@ -80,8 +75,8 @@ func (l *Ledger) mend(ctx context.Context) {
 		}
 		l.retry()
 		if err := l.do(ctx, &job{apply: func(d *draft) error { d.wrote = true; return nil }}); err != nil {
-			l.outage.alert()
-			pause(ctx, mendEvery)
+			l.outage.trouble.Raise()
+			_ = background.Sleep(ctx, mendEvery) // A stop is seen above.
 		}
 	}
 }
@@ -102,14 +97,14 @@ func (l *Ledger) owe(c *conclusion, cause error) {
 	}
 	if len(o.unwritten) >= maxUnwritten || c.faults >= maxFaults {
 		l.options.Log.Error("an operation's outcome is lost, so it will become uncertain",
-			"tenant", c.tenant, "request_id", c.RequestID, "state", c.State, "cost", c.Cost, "error", cause)
+			"tenant", c.tenant, "request_id", c.RequestID, "state", c.State, "cost", c.Cost, "cause", cause)
 		return
 	}
 	if o.unwrittenBytes+len(c.answer) > maxUnwrittenBytes {
 		c.answer = nil
 	}
 	o.unwritten, o.unwrittenBytes = append(o.unwritten, c), o.unwrittenBytes+len(c.answer)
-	o.alert()
+	o.trouble.Raise()
 }
 
 func (o *outage) takeUnwritten() []*conclusion {
@@ -118,12 +113,4 @@ func (o *outage) takeUnwritten() []*conclusion {
 	unwritten := o.unwritten
 	o.unwritten, o.unwrittenBytes = nil, 0
 	return unwritten
-}
-
-// pause waits in real time, or until ctx ends.
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/jonboulle/clockwork"
+	"github.com/falaj-gateway/falaj/enforce/background"
 )
 
 const (
@@ -31,21 +31,6 @@ type sweep struct {
 	ended bool
 }
 
-func (l *Ledger) keepUp(ctx context.Context, ticker clockwork.Ticker) {
-	defer ticker.Stop()
-	var progress sweep
-	for {
-		select {
-		case <-ticker.Chan():
-		case <-ctx.Done():
-			return
-		}
-		if _, down := l.Outage(); !down && (l.options.Leads == nil || l.options.Leads()) {
-			l.upkeep(ctx, &progress)
-		}
-	}
-}
-
 func (l *Ledger) upkeep(ctx context.Context, progress *sweep) {
 	l.warn(ctx, "look for crashed operations", l.recoverCrashed(ctx))
 	l.warn(ctx, "deliver the ledger's audit entries", l.deliverAudit(ctx))
@@ -65,7 +50,9 @@ func paced(ctx context.Context, step func() (more bool, err error)) error {
 		if more, err := step(); err != nil || !more {
 			return err
 		}
-		pause(ctx, time.Since(began))
+		if err := background.Sleep(ctx, time.Since(began)); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
@@ -43,46 +44,39 @@ type AdapterOptions struct {
 type Adapter struct {
 	options AdapterOptions
 	policy  atomic.Pointer[policyrecord.Policy]
-	changed chan struct{}
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	changed background.Signal
+	tasks   *background.Tasks
 
 	// polls belongs to run.
 	polls map[string]*signalPoll
 
 	// round is held for a Round, and guards the rest.
-	round   sync.Mutex
-	shared  map[string]time.Time
-	tidied  time.Time
-	failing bool
+	round    sync.Mutex
+	shared   map[string]time.Time
+	tidied   time.Time
+	failures background.Failures
 }
 
 // OpenAdapter loads the stored multipliers and starts to adapt. It must be closed.
 func OpenAdapter(ctx context.Context, policy *policyrecord.Policy, options AdapterOptions) (*Adapter, error) {
-	a := &Adapter{options: options, changed: make(chan struct{}, 1), shared: map[string]time.Time{}, polls: map[string]*signalPoll{}}
+	a := &Adapter{options: options, changed: background.NewSignal(), shared: map[string]time.Time{}, polls: map[string]*signalPoll{}}
 	a.policy.Store(policy)
 	if err := options.Feed.Follow(ctx, a.follow); err != nil {
 		return nil, err
 	}
-	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
-	a.running.Go(func() { a.run(ctx) })
+	a.tasks = background.NewTasks(ctx)
+	a.tasks.Go(a.run)
 	return a, nil
 }
 
 // Configure makes a policy the one to adapt under.
 func (a *Adapter) Configure(policy *policyrecord.Policy) {
 	a.policy.Store(policy)
-	select {
-	case a.changed <- struct{}{}:
-	default:
-	}
+	a.changed.Raise()
 }
 
 // Close stops the adapter. The stored multipliers last until they expire.
-func (a *Adapter) Close() {
-	a.stop()
-	a.running.Wait()
-}
+func (a *Adapter) Close() { a.tasks.Stop() }
 
 func (a *Adapter) follow(r records.Reader, changed records.Changed) (apply func(), err error) {
 	if !changed.All && !slices.ContainsFunc(changed.Keys, func(key string) bool { return strings.HasPrefix(key, statePrefix) }) {
@@ -114,7 +108,7 @@ func (a *Adapter) run(ctx context.Context) {
 		case <-ctx.Done():
 		case <-a.changed:
 		case <-due:
-			a.pollSignals(ctx)
+			a.pollSignals()
 			a.Round(ctx)
 		}
 		stopTimer()
@@ -176,10 +170,9 @@ func (a *Adapter) Round(ctx context.Context) {
 	if tidies && err == nil {
 		a.tidied = now
 	}
-	if err != nil && !a.failing && ctx.Err() == nil {
+	if a.failures.Begin(ctx, err) {
 		a.options.Log.Warn("the upstream's health cannot be stored; adaptive limits return to what is stated unless it can be soon", "cause", err)
 	}
-	a.failing = err != nil
 }
 
 // handIn adds to a class's stored health. With leads, it judges that if the interval is over.

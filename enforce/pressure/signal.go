@@ -90,7 +90,7 @@ type signalPoll struct {
 }
 
 // pollSignals starts the polls that are due, one at a time for each signal. Only run calls it.
-func (a *Adapter) pollSignals(ctx context.Context) {
+func (a *Adapter) pollSignals() {
 	now := a.options.Clock.Now()
 	for _, signal := range a.policy.Load().Deployment.Signals {
 		if signal.URL == "" || !a.options.Leads() {
@@ -101,7 +101,7 @@ func (a *Adapter) pollSignals(ctx context.Context) {
 		}
 		if poll := a.polls[signal.Name]; isDue(poll.began, now, signal.Every) && poll.busy.CompareAndSwap(false, true) {
 			poll.began = now
-			a.running.Go(func() { a.pollSignal(ctx, signal, poll) })
+			a.tasks.Go(func(ctx context.Context) { a.pollSignal(ctx, signal, poll) })
 		}
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
@@ -20,18 +18,6 @@ const (
 	keepGone = time.Hour
 	maxGone  = 20
 )
-
-func (r *Roster) run(ctx context.Context, ticker clockwork.Ticker) {
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.Chan():
-			r.tick(ctx)
-		}
-	}
-}
 
 func (r *Roster) tick(ctx context.Context) {
 	bounded, cancel := context.WithTimeout(ctx, roundPatience)

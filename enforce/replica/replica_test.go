@@ -79,8 +79,7 @@ func (d *deployment) join(name string) *peer {
 	if err != nil {
 		d.Fatal(err)
 	}
-	roster.stop()
-	roster.running.Wait()
+	roster.tasks.Stop()
 	d.peers = append(d.peers, &peer{Roster: roster, link: options.Store.(*link), clock: options.Clock.(*clockwork.FakeClock)})
 	return d.peers[len(d.peers)-1]
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
@@ -42,8 +43,7 @@ type Roster struct {
 	options Options
 	started time.Time
 	count   atomic.Int64
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	tasks   *background.Tasks
 
 	// Only the goroutine that beats uses these.
 	beats           uint64
@@ -90,9 +90,8 @@ func Join(ctx context.Context, options Options) (*Roster, error) {
 	if err := r.round(ctx); err != nil {
 		return nil, err
 	}
-	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
-	ticker := options.Clock.NewTicker(beatEvery)
-	r.running.Go(func() { r.run(ctx, ticker) })
+	r.tasks = background.NewTasks(ctx)
+	r.tasks.Every(options.Clock, beatEvery, r.tick)
 	return r, nil
 }
 
@@ -184,8 +183,7 @@ func (r *Roster) Leave(ctx context.Context) error {
 	if r.options.Store == nil {
 		return nil
 	}
-	r.stop()
-	r.running.Wait()
+	r.tasks.Stop()
 	r.mu.Lock()
 	r.leaseEnds = time.Time{}
 	r.mu.Unlock()

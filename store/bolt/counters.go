@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/limit"
 )
 
@@ -44,8 +44,7 @@ type Counters struct {
 	*limit.Table
 	committer *committer
 	scratch   bool
-	stop      context.CancelFunc
-	running   sync.WaitGroup
+	tasks     *background.Tasks
 }
 
 // OpenCounters loads the counters at path. If the last run ended uncleanly, its charge is on the
@@ -68,24 +67,12 @@ func OpenCounters(path string, options CounterOptions) (*Counters, error) {
 		options.Log.Warn("the clock is behind the stored counters; no allowance refills until it catches up",
 			"behind", behind.Round(time.Second))
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	c := &Counters{Table: table, committer: newCommitter(journal, options), stop: stop}
-	rest, sweep := options.Clock.NewTicker(restEvery), options.Clock.NewTicker(sweepEvery)
-	c.running.Go(func() { c.committer.run(ctx) })
-	c.running.Go(func() {
-		defer rest.Stop()
-		defer sweep.Stop()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-sweep.Chan():
-				table.Sweep(options.Clock.Now())
-			case <-rest.Chan():
-				if table.Rest() {
-					c.committer.soon()
-				}
-			}
+	c := &Counters{Table: table, committer: newCommitter(journal, options), tasks: background.NewTasks(context.Background())}
+	c.tasks.Go(c.committer.run)
+	c.tasks.Every(options.Clock, sweepEvery, func(context.Context) { table.Sweep(options.Clock.Now()) })
+	c.tasks.Every(options.Clock, restEvery, func(context.Context) {
+		if table.Rest() {
+			c.committer.soon()
 		}
 	})
 	return c, nil
@@ -157,8 +144,7 @@ func (c *Counters) Outage() (since time.Time, down bool) {
 // Close stores every counter as it stands, so that the next start is exact. From then on the
 // store is unavailable.
 func (c *Counters) Close() error {
-	c.stop()
-	c.running.Wait()
+	c.tasks.Stop()
 	err := c.committer.finish()
 	if err != nil {
 		err = fmt.Errorf("the counters could not be saved, so what the fallbacks admitted is forgotten; mend the data folder's disk: %w", err)

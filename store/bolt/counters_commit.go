@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/background"
 )
 
 // commitEvery is the pace of commits that no request is waiting for, and of retries in an outage.
@@ -23,7 +25,7 @@ type committer struct {
 
 	// pending spares the request path a channel send while a commit is already due.
 	pending     atomic.Bool
-	due, urgent chan struct{}
+	due, urgent background.Signal
 
 	// mu orders waiters against the start of commits and outages.
 	mu   sync.Mutex
@@ -51,23 +53,16 @@ func (g *group) end(stored bool) {
 func newCommitter(journal *journal, options CounterOptions) *committer {
 	c := &committer{
 		journal: journal, options: options, next: newGroup(),
-		due: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
+		due: background.NewSignal(), urgent: background.NewSignal(),
 	}
 	c.unprove = time.AfterFunc(options.Timeout, func() { c.proven.Store(false) })
 	return c
 }
 
-func signal(to chan struct{}) {
-	select {
-	case to <- struct{}{}:
-	default:
-	}
-}
-
 // soon asks for a commit at the usual pace.
 func (c *committer) soon() {
 	if !c.pending.Load() && c.pending.CompareAndSwap(false, true) {
-		signal(c.due)
+		c.due.Raise()
 	}
 }
 
@@ -79,7 +74,7 @@ func (c *committer) await() (stored bool) {
 	if down {
 		return false
 	}
-	signal(c.urgent)
+	c.urgent.Raise()
 	<-waiting.done
 	return waiting.stored
 }

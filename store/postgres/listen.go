@@ -6,6 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/falaj-gateway/falaj/enforce/background"
 )
 
 // Listen calls changed after any replica's commit that advanced the feed, and whenever it has
@@ -13,10 +15,7 @@ import (
 func (db *DB) Listen(ctx context.Context, changed func()) {
 	for ctx.Err() == nil {
 		db.listenOnce(ctx, changed)
-		select {
-		case <-ctx.Done():
-		case <-time.After(db.options.Patience / 5):
-		}
+		_ = background.Sleep(ctx, db.options.Patience/5) // The loop sees a stop.
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/rueidis"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/limit"
 )
 
@@ -41,7 +42,7 @@ type Counters struct {
 	running sync.WaitGroup
 	unsaved atomic.Bool
 	// news wakes Open, and then the goroutine that announces outages.
-	news chan struct{}
+	news background.Signal
 	// bindings carries calls of Bind to the first lane.
 	bindings chan *binding
 

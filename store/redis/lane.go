@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/limit"
 )
 
@@ -19,7 +20,7 @@ type lane struct {
 	*Counters
 	keys      []string
 	poolSizes limit.PoolSizes
-	wake      chan struct{}
+	wake      background.Signal
 	// asks is nil for all but the first lane.
 	asks chan *binding
 	// downSince is nil while the lane is up. It is written under the mirror's lock.
@@ -76,13 +77,6 @@ func (l *lane) up() bool { return l.downSince.Load() == nil }
 
 func (l *lane) has(key limit.Key) bool { return l.laneOf(key.Owner) == l }
 
-func (l *lane) signal() {
-	select {
-	case l.wake <- struct{}{}:
-	default:
-	}
-}
-
 // nowLocked estimates the moment that Redis would count at, given a caller's time and the real one.
 // The replica's wall clock has no part in it, unless Redis has never answered.
 func (l *lane) nowLocked(callers int64, real time.Time) int64 {
@@ -97,7 +91,7 @@ func (l *lane) nowLocked(callers int64, real time.Time) int64 {
 
 func (l *lane) enqueueLocked(o *op) {
 	if l.queue = append(l.queue, *o); len(l.queue) == 1 {
-		l.signal()
+		l.wake.Raise()
 	}
 }
 
@@ -122,7 +116,7 @@ func (l *lane) postLocked(o *op) {
 		l.enqueueLocked(o)
 	case len(l.backlog) < maxBacklog:
 		l.backlog = append(l.backlog, *o)
-		l.signal()
+		l.wake.Raise()
 	default:
 		l.dropped++
 	}
@@ -174,7 +168,7 @@ func (l *lane) failLocked(cause error) {
 	}
 	l.shelveLocked(l.queue)
 	l.queue = nil
-	l.signal()
+	l.wake.Raise()
 }
 
 func (o *op) answer(err error) {
@@ -248,7 +242,7 @@ func (l *lane) flush() (sent bool) {
 		l.backlog = l.fill(l.backlog, maxBatch/4)
 	}
 	if len(l.queue)+len(l.backlog) > 0 {
-		l.signal()
+		l.wake.Raise()
 	}
 	if len(b.ops) == 0 {
 		l.mirror.Unlock()

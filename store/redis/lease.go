@@ -320,7 +320,7 @@ func (l *lane) resume(written map[limit.Key]bool) error {
 	l.mirror.Rejoin(l.has)
 	l.awaited, l.peerCount = slices.Collect(maps.Keys(l.peers)), len(l.peers)
 	l.markLocked(l, nil)
-	l.signal()
+	l.wake.Raise()
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/redis/rueidis"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/limit"
 )
 
@@ -31,7 +32,7 @@ func Open(ctx context.Context, options Options) (*Counters, error) {
 	c := &Counters{
 		options: options, scripts: newScripts(), id: randomID(), patience: max(time.Second, 2*options.Timeout),
 		opened: time.Now(), mirror: limit.NewMirror(limit.DefaultPoolSizes()),
-		closing: make(chan struct{}), news: make(chan struct{}, 1), bindings: make(chan *binding),
+		closing: make(chan struct{}), news: background.NewSignal(), bindings: make(chan *binding),
 		status: Status{Address: option.InitAddress[0], TLS: option.TLSConfig != nil},
 	}
 	c.turnField = "turn:" + strconv.FormatInt(c.id, 10)
@@ -194,7 +195,7 @@ func (c *Counters) keysOf(tag string) []string {
 
 func (c *Counters) newLane(tag string) *lane {
 	l := &lane{
-		Counters: c, keys: c.keysOf(tag), poolSizes: limit.DefaultPoolSizes(), wake: make(chan struct{}, 1),
+		Counters: c, keys: c.keysOf(tag), poolSizes: limit.DefaultPoolSizes(), wake: background.NewSignal(),
 		batch: newBatch(), ruleTexts: map[limit.Rule]string{},
 	}
 	l.downSince.Store(c.outage.Load())

@@ -19,13 +19,6 @@ type change struct {
 	cause error
 }
 
-func (c *Counters) notify() {
-	select {
-	case c.news <- struct{}{}:
-	default:
-	}
-}
-
 // markLocked records that a lane is down, or with no cause that it is up.
 func (c *Counters) markLocked(l *lane, cause error) {
 	now := c.options.Clock.Now()
@@ -49,7 +42,7 @@ func (c *Counters) markLocked(l *lane, cause error) {
 	default:
 		return
 	}
-	c.notify()
+	c.news.Raise()
 }
 
 // attend does what must not hold up a lane: it calls the owner's functions, and sweeps the mirror.

@@ -62,7 +62,7 @@ func (l *lane) visit() (hurry bool, err error) {
 	}
 	if l.cursor = page.Cursor; l.cursor == 0 && !l.warm {
 		l.warm = true
-		l.notify()
+		l.news.Raise()
 	}
 	hurry = !l.warm || len(idle) > pageFields/4
 	l.mirror.Unlock()
