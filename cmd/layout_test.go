@@ -47,6 +47,7 @@ var order = strings.Fields(`
 
 	enforce/background
 	enforce/places
+	enforce/varint
 	enforce/limit
 	enforce/records
 	enforce/restore

@@ -2,7 +2,6 @@ package enforce
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -149,25 +148,6 @@ func (g *Gate) Identify(now time.Time, keys []string, askedFor string) (caller t
 		}
 	}
 	return caller, caller.Tenant != nil && askedFor != "" && askedFor != caller.Tenant.ID
-}
-
-// Standing returns the numbers of every limit that a caller meets in a class, and takes nothing.
-// Limits by user or key are left out for a caller who has none, and those by field and the quota always.
-func (g *Gate) Standing(ctx context.Context, now time.Time, className string, request *Request) ([]Check, error) {
-	var ticket Ticket
-	ticket.begin(request)
-	live := g.Live()
-	if c := live.classes[className]; c != nil {
-		set := live.callersSet(c, &request.Caller, now)
-		// A raised limit is given as raised. Lowered ones, which come last, are not the caller's own.
-		for _, met := range slices.Concat(c.ownLimits(set, live, now)[:len(set.own)], set.outer) {
-			ticket.add(met, request, 1)
-		}
-	}
-	if err := g.counters.Peek(ctx, now, &ticket.claim); err != nil {
-		return nil, err
-	}
-	return ticket.results(), nil
 }
 
 // ResetAllowance gives a tenant all its rates back. Its quota stays used.

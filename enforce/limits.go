@@ -45,6 +45,9 @@ const (
 	IdentityThrottled = "unverified.lookups"
 )
 
+// TooManyFailures names the limit on an address's failed credentials.
+const TooManyFailures = "unverified.ip"
+
 func newLimit(name string, effective policyrecord.Effective, zone *time.Location) *Limit {
 	id := tenant.Hash(name)
 	return &Limit{Effective: effective, Name: name, id: id, rule: limit.NewRule(id, effective, zone),

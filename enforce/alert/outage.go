@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -18,8 +17,6 @@ const (
 	// again every directEvery.
 	directAfter = 10 * time.Second
 	directEvery = time.Minute
-	// lostFor is how long a replica that nothing of its name has replaced is an alert.
-	lostFor = time.Hour
 )
 
 // outages are those that this instance has seen. One is kept until it has ended and is queued.
@@ -170,39 +167,4 @@ func (w *Watcher) tellDirectly(ctx context.Context) {
 			})
 		}
 	}
-}
-
-// judgeReplicas keeps an outage's alerts for as long as any replica is in it.
-func (e *evaluation) judgeReplicas(ctx context.Context) error {
-	members, err := e.options.Replicas.List(ctx)
-	if err != nil {
-		return err
-	}
-	countersDown := e.options.Gate.Outage(e.now) != nil
-	_, ledgerDown := e.options.Ledger.Outage()
-	var lost verdict
-	for _, m := range members {
-		if m.State == replica.Live {
-			countersDown, ledgerDown = countersDown || !m.CountersDownSince.IsZero(), ledgerDown || m.LedgerDown
-		}
-		replaced := slices.ContainsFunc(members, func(next replica.Member) bool { return next.Name == m.Name && next.Started.After(m.Started) })
-		if m.State == replica.Lost && !replaced && e.now.Sub(m.Heard) < lostFor {
-			lost.found = append(lost.found, Alert{Subject: m.Name, Facts: Facts{Since: m.Heard}})
-		}
-	}
-	counters := verdict{holds: func(*Alert) bool { return countersDown }}
-	e.verdicts[Fallback], e.verdicts[FallbackExpiring], e.verdicts[ReplicaLost] = counters, counters, lost
-	e.verdicts[LedgerDown] = verdict{holds: func(*Alert) bool { return ledgerDown }}
-	return nil
-}
-
-// judgeCircuits sees only the leader's, since each replica judges an upstream by its own requests.
-func (e *evaluation) judgeCircuits() {
-	var v verdict
-	for _, circuit := range e.options.Gate.Circuits.List() {
-		if circuit.Open {
-			v.found = append(v.found, Alert{Subject: circuit.Upstream, Facts: Facts{Since: circuit.Since.UTC()}})
-		}
-	}
-	e.verdicts[CircuitOpen] = v
 }

@@ -17,8 +17,6 @@ const (
 	routeShare = 10
 	// maxEpisodes bounds what is read for one class. A route's numbers are then a lower bound.
 	maxEpisodes = 2000
-	// failuresLimit refuses an address that has had too many 401s.
-	failuresLimit = "unverified.ip"
 )
 
 // traffic is the last whole minutes. The unverified callers are the tenant with no id.
@@ -170,7 +168,7 @@ func (e *evaluation) judgeAddresses(ctx context.Context, t *traffic) (err error)
 	}
 	surely, possibly := map[string]int64{}, map[string]int64{}
 	for _, episode := range episodes {
-		if episode.Code != enforce.Unauthenticated && episode.Limit != failuresLimit && episode.Limit != enforce.IdentityThrottled {
+		if episode.Code != enforce.Unauthenticated && episode.Limit != enforce.TooManyFailures && episode.Limit != enforce.IdentityThrottled {
 			continue
 		}
 		for _, address := range episode.Addresses.Tallies {

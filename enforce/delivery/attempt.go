@@ -89,3 +89,11 @@ func later(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// sooner takes zero for never.
+func sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -30,14 +30,6 @@ func (q *Queue) tidy(ctx context.Context, now time.Time) (next time.Time, err er
 	return next, nil
 }
 
-// sooner takes zero for never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
 // purge deletes all that is stored for a destination, if it has been removed rather than only
 // not heard of yet.
 func (q *Queue) purge(ctx context.Context, destination string) (removed bool, err error) {

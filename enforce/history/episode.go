@@ -202,3 +202,13 @@ func (e *Episode) countOf(top Top, tally Tally, minutes Minutes) (count int64, e
 	most := min(e.countIn(inside), tally.Count-int64(bits.OnesCount64(uint64(outside))))
 	return least, least == most && top.Dropped&minutes == 0
 }
+
+// CountIn returns how many of the episode's requests fell in a range of whole minutes.
+func (e *Episode) CountIn(span Range) int64 { return e.countIn(span.MinutesOf(e.ID.Hour())) }
+
+// AddressIn bounds how many of one of Addresses' requests fell in a range of whole minutes.
+func (e *Episode) AddressIn(address Tally, span Range) (least, most int64) {
+	minutes := span.MinutesOf(e.ID.Hour())
+	least, _ = e.countOf(e.Addresses, address, minutes)
+	return least, min(address.Count, e.countIn(address.Minutes&minutes))
+}

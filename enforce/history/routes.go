@@ -219,3 +219,6 @@ func bucketStart(bucket int) time.Duration {
 	shift := max(bucket/4-1, 0)
 	return time.Duration(bucket-shift*4) << shift * latencyUnit
 }
+
+// OfRefusals reports whether a count of Routes is of refused requests.
+func (k *CountKey) OfRefusals() bool { return k.Code == refusedCode }

@@ -2,14 +2,13 @@ package ledger
 
 import (
 	"cmp"
-	"context"
 	"encoding/binary"
 	"slices"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
-	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -125,11 +124,11 @@ func accountKeys(tenant, class string) [3]string {
 
 func (a *account) encode() []byte {
 	b := newRecord(20 + 20*len(a.days) + 20*len(a.recentKeys) + 4*len(a.recentBlocks))
-	b = binary.AppendVarint(binary.AppendVarint(b, a.monthStart), a.monthEnd)
+	b = varint.Append(b, a.monthStart, a.monthEnd)
 	b = binary.AppendUvarint(b, uint64(len(a.days)))
 	var previous int64
 	for _, d := range a.days {
-		b = appendText(binary.AppendVarint(b, d.end-previous), d.currency)
+		b = varint.AppendText(binary.AppendVarint(b, d.end-previous), d.currency)
 		b, previous = appendSum(appendSum(b, d.held), d.spent), d.end
 	}
 	b = binary.AppendUvarint(b, uint64(len(a.recentKeys)))
@@ -149,44 +148,24 @@ func decodeAccount(key string, value []byte) (*account, error) {
 		return a, nil
 	}
 	d := decode(key, value)
-	a.monthStart, a.monthEnd = d.signed(), d.signed()
+	a.monthStart, a.monthEnd = d.Signed(), d.Signed()
 	var end int64
 	a.days = make([]day, d.count())
 	for i := range a.days {
-		end += d.signed()
+		end += d.Signed()
 		a.days[i] = day{end, d.text(), d.sum(), d.sum()}
 	}
 	a.recentKeys = withRoom[recentKey](d.count())
 	for i := range a.recentKeys {
 		d.fill(a.recentKeys[i].digest[:])
-		a.recentKeys[i].number = d.unsigned()
+		a.recentKeys[i].number = d.Unsigned()
 	}
 	a.recentBlocks = withRoom[uint64](d.count())
 	for i := range a.recentBlocks {
-		a.recentBlocks[i] = d.unsigned()
+		a.recentBlocks[i] = d.Unsigned()
 	}
 	return a, d.err()
 }
 
 // withRoom makes a slice that takes one more item without being copied.
 func withRoom[T any](length int) []T { return make([]T, length, length+1) }
-
-// Standing returns what a tenant holds and has spent in its budget's period, or in its billing
-// period if budget is nil.
-func (l *Ledger) Standing(ctx context.Context, now time.Time, tenant string, billingDay uint8, budget *policyrecord.Budget) (Standing, error) {
-	return l.standing(ctx, tenantPrefix+tenant, allowanceAt(now, l.options.Deployment(), billingDay, budget))
-}
-
-// ClassStanding is Standing for all the callers of a class.
-func (l *Ledger) ClassStanding(ctx context.Context, now time.Time, class string, budget *policyrecord.Budget) (Standing, error) {
-	return l.standing(ctx, classPrefix+class, allowanceAt(now, l.options.Deployment(), 0, budget))
-}
-
-// DeploymentStanding is Standing for all paid operations together.
-func (l *Ledger) DeploymentStanding(ctx context.Context, now time.Time, budget *policyrecord.Budget) (Standing, error) {
-	return l.standing(ctx, deploymentKey, allowanceAt(now, l.options.Deployment(), 0, budget))
-}
-
-func (l *Ledger) standing(ctx context.Context, key string, of allowance) (Standing, error) {
-	return records.Read(ctx, l.options.Store, func(r records.Reader) (Standing, error) { return readStanding(r, key, of) })
-}

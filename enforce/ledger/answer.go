@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 )
 
 const (
@@ -24,9 +25,9 @@ func encodeAnswer(now time.Time, answer *Answer) []byte {
 	b := binary.AppendVarint(appendTime(newRecord(128+len(answer.Body)), now), int64(answer.Status))
 	b = binary.AppendUvarint(b, uint64(len(answer.Header)))
 	for name, values := range answer.Header {
-		b = binary.AppendUvarint(appendText(b, name), uint64(len(values)))
+		b = binary.AppendUvarint(varint.AppendText(b, name), uint64(len(values)))
 		for _, value := range values {
-			b = appendText(b, value)
+			b = varint.AppendText(b, value)
 		}
 	}
 	return append(binary.AppendUvarint(b, uint64(len(answer.Body))), answer.Body...)
@@ -35,7 +36,7 @@ func encodeAnswer(now time.Time, answer *Answer) []byte {
 func decodeAnswer(key string, value []byte) (*Answer, error) {
 	d := decode(key, value)
 	d.time()
-	answer := &Answer{Status: int(d.signed()), Header: map[string][]string{}}
+	answer := &Answer{Status: int(d.Signed()), Header: map[string][]string{}}
 	for range d.count() {
 		name, values := d.text(), make([]string, d.count())
 		for i := range values {

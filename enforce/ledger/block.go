@@ -82,7 +82,9 @@ func (b *block) decode(key string, value []byte) error {
 	d.fill(packed[:])
 	for i := range b.rows {
 		b.rows[i] = row(binary.LittleEndian.Uint64(packed[8*i:]))
-		d.failed = d.failed || b.rows[i].stage() > stageReleased
+		if b.rows[i].stage() > stageReleased {
+			d.Fail(errMalformed)
+		}
 	}
 	return d.err()
 }

@@ -1,12 +1,11 @@
 package ledger
 
 import (
-	"cmp"
 	"encoding/binary"
-	"slices"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -117,20 +116,16 @@ func (e *entry) encode() []byte {
 		flags |= hasHolder
 	}
 	b := append(append(newRecord(256), e.token[:]...), e.fingerprint[:]...)
-	for _, n := range [...]uint64{uint64(e.stage()), flags, uint64(e.BillingDay), e.PolicyVersion, e.answer} {
-		b = binary.AppendUvarint(b, n)
-	}
-	for _, n := range [...]int64{int64(e.Estimate), int64(e.Cost), int64(e.Status), e.dayEnd} {
-		b = binary.AppendVarint(b, n)
-	}
+	b = varint.AppendUnsigned(b, uint64(e.stage()), flags, uint64(e.BillingDay), e.PolicyVersion, e.answer)
+	b = varint.Append(b, int64(e.Estimate), int64(e.Cost), int64(e.Status), e.dayEnd)
 	for _, t := range [...]time.Time{e.ReservedAt, e.EndedAt, e.deadline, e.answeredAt} {
 		b = appendTime(b, t)
 	}
 	for _, text := range e.texts() {
-		b = appendText(b, *text)
+		b = varint.AppendText(b, *text)
 	}
 	if e.Holder != "" {
-		b = appendText(b, e.Holder)
+		b = varint.AppendText(b, e.Holder)
 	}
 	if e.Disputed {
 		b = binary.AppendVarint(b, int64(e.AnswerCost))
@@ -145,7 +140,7 @@ func decodeEntry(key string, value []byte) (*entry, error) {
 	d, e := decode(key, value), &entry{number: numberOf(key)}
 	d.fill(e.token[:])
 	d.fill(e.fingerprint[:])
-	stored, flags := d.unsigned(), d.unsigned()
+	stored, flags := d.Unsigned(), d.Unsigned()
 	if stored < uint64(stageRunning) || stored > uint64(stageReleased) {
 		return nil, records.Unreadable(key, errMalformed)
 	}
@@ -153,8 +148,8 @@ func decodeEntry(key string, value []byte) (*entry, error) {
 	for i, flag := range e.flags() {
 		*flag = flags&(1<<i) != 0
 	}
-	e.BillingDay, e.PolicyVersion, e.answer = uint8(d.unsigned()), d.unsigned(), d.unsigned()
-	e.Estimate, e.Cost, e.Status, e.dayEnd = d.money(), d.money(), int(d.signed()), d.signed()
+	e.BillingDay, e.PolicyVersion, e.answer = uint8(d.Unsigned()), d.Unsigned(), d.Unsigned()
+	e.Estimate, e.Cost, e.Status, e.dayEnd = d.money(), d.money(), int(d.Signed()), d.Signed()
 	e.ReservedAt, e.EndedAt, e.deadline, e.answeredAt = d.time(), d.time(), d.time(), d.time()
 	for _, text := range e.texts() {
 		*text = d.text()
@@ -166,93 +161,4 @@ func decodeEntry(key string, value []byte) (*entry, error) {
 		e.AnswerCost = d.money()
 	}
 	return e, d.err()
-}
-
-// head is the ledger's running totals.
-type head struct {
-	// operations, answers and audited count all that were ever stored, and so number the next.
-	operations, answers, audited uint64
-	// droppedAnswers counts the answers that are gone, which are always the oldest.
-	droppedAnswers uint64
-	answerBytes    int64
-	// prunedDay is the latest dayEnd of an operation that was pruned.
-	prunedDay          int64
-	pending, uncertain tally
-}
-
-type tally struct {
-	count int64
-	// held is in no named currency, and named has the others that hold anything, in order.
-	held  sum
-	named []holding
-}
-
-type holding struct {
-	currency string
-	held     sum
-}
-
-// add leaves the earlier list as it was, since heads are copied.
-func (t *tally) add(currency string, amount policyrecord.Money) {
-	if currency == "" {
-		t.held.add(amount)
-		return
-	}
-	named := slices.Clone(t.named)
-	at, found := slices.BinarySearchFunc(named, currency, func(h holding, currency string) int { return cmp.Compare(h.currency, currency) })
-	if !found {
-		named = slices.Insert(named, at, holding{currency: currency})
-	}
-	named[at].held.add(amount)
-	t.named = slices.DeleteFunc(named, func(h holding) bool { return h.held == sum{} })
-}
-
-func (t *tally) equals(other tally) bool {
-	return t.count == other.count && t.held == other.held && slices.Equal(t.named, other.named)
-}
-
-// tally counts the operation into the backlog, or with a sign of -1 out of it.
-func (h *head) tally(e *entry, sign int64) {
-	of := &h.uncertain
-	if stage := e.stage(); stage == stagePending {
-		of = &h.pending
-	} else if stage != stageUncertain {
-		return
-	}
-	of.count += sign
-	of.add(e.Currency, policyrecord.Money(sign)*e.Estimate)
-}
-
-func (h *head) encode() []byte {
-	b := newRecord(64)
-	for _, n := range [...]uint64{h.operations, h.answers, h.audited, h.droppedAnswers} {
-		b = binary.AppendUvarint(b, n)
-	}
-	for _, n := range [...]int64{h.answerBytes, h.prunedDay, h.pending.count, h.uncertain.count} {
-		b = binary.AppendVarint(b, n)
-	}
-	b = appendSum(appendSum(b, h.pending.held), h.uncertain.held)
-	for _, named := range [...][]holding{h.pending.named, h.uncertain.named} {
-		b = binary.AppendUvarint(b, uint64(len(named)))
-		for _, of := range named {
-			b = appendSum(appendText(b, of.currency), of.held)
-		}
-	}
-	return b
-}
-
-func decodeHead(value []byte) (h head, err error) {
-	if value == nil {
-		return h, nil
-	}
-	d := decode(headKey, value)
-	h.operations, h.answers, h.audited, h.droppedAnswers = d.unsigned(), d.unsigned(), d.unsigned(), d.unsigned()
-	h.answerBytes, h.prunedDay, h.pending.count, h.uncertain.count = d.signed(), d.signed(), d.signed(), d.signed()
-	h.pending.held, h.uncertain.held = d.sum(), d.sum()
-	for _, t := range [...]*tally{&h.pending, &h.uncertain} {
-		for range d.count() {
-			t.named = append(t.named, holding{d.text(), d.sum()})
-		}
-	}
-	return h, d.err()
 }

@@ -82,7 +82,7 @@ func (s *sheet) numberOf(n name) (uint64, error) {
 	}
 	if value != nil {
 		d := decode(n.indexKey, value)
-		return d.unsigned(), d.err()
+		return d.Unsigned(), d.err()
 	}
 	if text, made := strings.CutPrefix(n.id, madeIDPrefix); made {
 		if id, err := idEncoding.DecodeString(text); err == nil && len(id) == aes.BlockSize {

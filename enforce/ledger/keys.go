@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/falaj-gateway/falaj/enforce/varint"
 )
 
 // lock is the one lock of every update. Each operation moves the deployment's account, so finer
@@ -58,7 +60,7 @@ func tenantList(tenantMark uint32) string { return marked(indexPrefix, tenantMar
 type digest [12]byte
 
 func digestOf(tenant, key string) digest {
-	sum := sha256.Sum256(append(appendText(make([]byte, 0, 128), tenant), key...))
+	sum := sha256.Sum256(append(varint.AppendText(make([]byte, 0, 128), tenant), key...))
 	return digest(sum[:len(digest{})])
 }
 

@@ -32,3 +32,23 @@ func readStanding(r records.Reader, key string, of allowance) (Standing, error) 
 	a, err := decodeAccount(key, value)
 	return a.standing(of), err
 }
+
+// Standing returns what a tenant holds and has spent in its budget's period, or in its billing
+// period if budget is nil.
+func (l *Ledger) Standing(ctx context.Context, now time.Time, tenant string, billingDay uint8, budget *policyrecord.Budget) (Standing, error) {
+	return l.standing(ctx, tenantPrefix+tenant, allowanceAt(now, l.options.Deployment(), billingDay, budget))
+}
+
+// ClassStanding is Standing for all the callers of a class.
+func (l *Ledger) ClassStanding(ctx context.Context, now time.Time, class string, budget *policyrecord.Budget) (Standing, error) {
+	return l.standing(ctx, classPrefix+class, allowanceAt(now, l.options.Deployment(), 0, budget))
+}
+
+// DeploymentStanding is Standing for all paid operations together.
+func (l *Ledger) DeploymentStanding(ctx context.Context, now time.Time, budget *policyrecord.Budget) (Standing, error) {
+	return l.standing(ctx, deploymentKey, allowanceAt(now, l.options.Deployment(), 0, budget))
+}
+
+func (l *Ledger) standing(ctx context.Context, key string, of allowance) (Standing, error) {
+	return records.Read(ctx, l.options.Store, func(r records.Reader) (Standing, error) { return readStanding(r, key, of) })
+}

@@ -1,6 +1,10 @@
 package limit
 
-import "time"
+import (
+	"strings"
+	"sync"
+	"time"
+)
 
 // Month returns the first moment of the month that at lies in, and the first of the next. Months
 // begin with day in the zone, or with the last day of one too short to have it; zero is the first.
@@ -35,4 +39,23 @@ func firstMoment(year int, month time.Month, day int, zone *time.Location) time.
 		return time.Date(year, month, day, 0, 0, 0, 0, time.FixedZone("", offset)).In(zone)
 	}
 	return moment
+}
+
+// loadedZones has each *time.Location by its name, since loading one reads a file.
+var loadedZones sync.Map
+
+// LoadZone returns the zone that a stored record names; nil for the empty name.
+func LoadZone(name string) (*time.Location, error) {
+	if name == "" {
+		return nil, nil
+	}
+	if zone, known := loadedZones.Load(name); known {
+		return zone.(*time.Location), nil
+	}
+	name = strings.Clone(name) // It may be a part of a large value.
+	zone, err := time.LoadLocation(name)
+	if err == nil {
+		loadedZones.Store(name, zone)
+	}
+	return zone, err
 }

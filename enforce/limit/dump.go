@@ -8,8 +8,6 @@ import (
 	"io"
 	"slices"
 	"time"
-
-	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
 // Balances is a counter store that can be backed up and restored, while it is in use. Slots are
@@ -19,13 +17,6 @@ type Balances interface {
 	Dump(ctx context.Context, now time.Time, visit func(*Entry) error) error
 	// Load raises each counter to its entry's use, durably. It lowers none, so it may be repeated.
 	Load(ctx context.Context, now time.Time, entries []Entry) error
-}
-
-// IdleAt says whether a counter has been left alone since a moment, and had nothing in use by then.
-func (e *Entry) IdleAt(at int64) bool {
-	balance := e.Balance
-	balance.advance(e.Rule, at)
-	return balance.At <= at && balance.idle()
 }
 
 // Dump is that of Balances.
@@ -136,7 +127,7 @@ func WriteBalances(ctx context.Context, now time.Time, to io.Writer, from Balanc
 // ReadBalances loads what WriteBalances wrote.
 func ReadBalances(ctx context.Context, now time.Time, from io.Reader, into Balances) error {
 	const chunk = 10_000
-	decoder, zones := json.NewDecoder(from), map[string]*time.Location{"": nil}
+	decoder := json.NewDecoder(from)
 	var entries []Entry
 	for line := 1; ; line++ {
 		var d dumped
@@ -144,12 +135,13 @@ func ReadBalances(ctx context.Context, now time.Time, from io.Reader, into Balan
 		if errors.Is(err, io.EOF) {
 			return into.Load(ctx, now, entries)
 		}
-		if _, known := zones[d.Zone]; err == nil && !known {
-			zones[d.Zone], err = time.LoadLocation(d.Zone)
+		var zone *time.Location
+		if err == nil {
+			zone, err = LoadZone(d.Zone)
 		}
 		entry := Entry{
 			Key: Key{d.Owner, d.Item}, Pool: d.Pool,
-			Rule:    &Rule{d.Limit, d.Algorithm, d.Units, d.Period, d.Burst, d.MaxWait, zones[d.Zone], d.MonthDay, d.Quota},
+			Rule:    &Rule{d.Limit, d.Algorithm, d.Units, d.Period, d.Burst, d.MaxWait, zone, d.MonthDay, d.Quota},
 			Balance: Balance{At: d.At, Used: d.Used, Part: d.Part, Marks: d.Marks, Excess: d.Excess},
 		}
 		if err == nil && !entry.Valid() {
@@ -165,14 +157,4 @@ func ReadBalances(ctx context.Context, now time.Time, from io.Reader, into Balan
 			entries = nil
 		}
 	}
-}
-
-// Valid says whether an entry that was read from outside is safe to do arithmetic on.
-func (e *Entry) Valid() bool {
-	r, b := e.Rule, &e.Balance
-	return e.Pool < poolCount && TokenBucket <= r.Algorithm && r.Algorithm <= LeakyBucket &&
-		(r.Algorithm != FixedWindow || r.Zone != nil) && r.PeriodMicros >= policyrecord.MinPeriod.Microseconds() &&
-		min(r.Units, r.Burst, r.MaxWaitMicros, b.Used, b.Part, b.Excess.Units) >= 0 &&
-		max(r.Units, r.Burst, b.Used, b.Excess.Units) <= policyrecord.MaxUnits &&
-		(!r.isBucket() || r.Units > 0 || r.Burst+b.Used == 0)
 }

@@ -82,3 +82,29 @@ func readMembers(r records.Reader) (members []Member, err error) {
 	})
 	return members, err
 }
+
+// Health is the one thing most worth knowing of a member. It names the message "replicas.health.<health>".
+type Health string
+
+// The healths of a live member. One that has gone has its State instead.
+const (
+	Healthy      Health = "healthy"
+	Draining     Health = "draining"
+	CountersDown Health = "counters_down"
+	LedgerDown   Health = "ledger_down"
+)
+
+// Health sums up the member's state and its last report.
+func (m *Member) Health() Health {
+	switch {
+	case m.State != Live:
+		return Health(m.State)
+	case !m.CountersDownSince.IsZero():
+		return CountersDown
+	case m.LedgerDown:
+		return LedgerDown
+	case m.Draining:
+		return Draining
+	}
+	return Healthy
+}

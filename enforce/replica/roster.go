@@ -194,3 +194,15 @@ func (r *Roster) Leave(ctx context.Context) error {
 
 // Name is what people call this replica.
 func (r *Roster) Name() string { return r.options.Name }
+
+// Others lists the other live replicas, from memory, as of the last beat.
+func (r *Roster) Others() (others []Member) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, m := range r.members {
+		if m.State == Live && m.Run != r.options.Run {
+			others = append(others, m)
+		}
+	}
+	return others
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -45,17 +46,6 @@ func flagIf(set bool, flag int64) int64 {
 	return 0
 }
 
-func appendVarints(b []byte, numbers ...int64) []byte {
-	for _, number := range numbers {
-		b = binary.AppendVarint(b, number)
-	}
-	return b
-}
-
-func appendText(b []byte, text string) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
-}
-
 func (c *episodeEncoder) encode(e *history.Episode) []byte {
 	b := make([]byte, 0, 192)
 	opened := e.ID.Opened()
@@ -66,12 +56,12 @@ func (c *episodeEncoder) encode(e *history.Episode) []byte {
 	}
 	appendNames(string(e.Kind), string(e.Code), e.Tenant, e.Class, e.Route, string(e.Scope), e.Limit)
 	b = binary.AppendUvarint(b, e.Version)
-	b = appendVarints(b, flagIf(e.Fallback, episodeFallback), e.First.Sub(opened).Milliseconds(),
+	b = varint.Append(b, flagIf(e.Fallback, episodeFallback), e.First.Sub(opened).Milliseconds(),
 		e.Last.Sub(opened).Milliseconds(), int64(e.Wait), int64(len(e.Checks)))
 	for _, check := range e.Checks {
 		appendNames(c.describe(check.Limit))
 		flags := flagIf(check.OverRate, checkOverRate) | flagIf(check.OverSlots, checkOverSlots)
-		b = appendVarints(b, flags, check.Remaining, check.Busy, int64(check.Wait), int64(check.Reset))
+		b = varint.Append(b, flags, check.Remaining, check.Busy, int64(check.Wait), int64(check.Reset))
 	}
 
 	// Sets of minutes are counted from the episode's first, which keeps them short.
@@ -86,7 +76,7 @@ func (c *episodeEncoder) encode(e *history.Episode) []byte {
 		appendMinutes(top.Dropped)
 		b = binary.AppendUvarint(b, uint64(len(top.Tallies)))
 		for _, tally := range top.Tallies {
-			b = binary.AppendVarint(appendText(b, tally.Name), tally.Count)
+			b = binary.AppendVarint(varint.AppendText(b, tally.Name), tally.Count)
 			appendMinutes(tally.Minutes)
 		}
 	}
@@ -103,7 +93,8 @@ func (c *episodeEncoder) describe(limit *enforce.Limit) string {
 	return text
 }
 
-// decoder reads a value that the engine has checked, so it carries no errors.
+// decoder reads a value that the engine has checked. Unlike a varint.Reader it carries no errors,
+// which the loops that sum a month would pay for.
 type decoder struct {
 	data []byte
 	at   int

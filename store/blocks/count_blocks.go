@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/falaj-gateway/falaj/enforce/varint"
 )
 
 // Counts are kept sorted by time and then by tenant, in blocks of rows that share their time.
@@ -71,7 +73,7 @@ func encodeCountBlock(rows []countRow) []byte {
 			b = binary.AppendUvarint(b, number)
 		}
 		if tenant = row.tenant; row.spender != "" {
-			b = appendText(b, row.spender)
+			b = varint.AppendText(b, row.spender)
 		}
 	}
 	return b

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 )
 
 // A dump is a heading and then frames, the last of them empty. A frame is its length, a checksum
@@ -37,7 +38,7 @@ type frameWriter struct {
 }
 
 func (w *frameWriter) add(shelf Shelf, key, value []byte) (more bool) {
-	w.frame = appendText(appendText(append(w.frame, byte(shelf)), string(key)), string(value))
+	w.frame = varint.AppendText(varint.AppendText(append(w.frame, byte(shelf)), string(key)), string(value))
 	if len(w.frame) >= frameBytes {
 		w.flush()
 	}

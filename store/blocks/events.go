@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 )
 
 func eventKey(id uint64) []byte { return binary.BigEndian.AppendUint64(nil, id) }
 
 func (t *transaction) putEvents(events ...history.Event) {
 	for _, e := range events {
-		value := append(appendVarints(nil, e.From.UnixMilli(), e.To.UnixMilli()), e.Kind...)
+		value := append(varint.Append(nil, e.From.UnixMilli(), e.To.UnixMilli()), e.Kind...)
 		t.Put(eventsShelf, eventKey(e.ID), append(append(value, 0), e.Replica...))
 	}
 }

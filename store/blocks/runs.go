@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/history"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 )
 
 // A run's mark lies under a letter and its number. An ended one is kept as long as its rows, since
@@ -29,8 +30,8 @@ func runKey(running bool, run uint64) []byte {
 }
 
 func (t *transaction) putMark(mark history.Mark) {
-	value := appendVarints(nil, int64(mark.Batch), mark.Complete.UnixMilli())
-	t.Put(runsShelf, runKey(mark.Running, mark.Run), appendText(appendText(value, mark.Name), mark.Replica))
+	value := varint.Append(nil, int64(mark.Batch), mark.Complete.UnixMilli())
+	t.Put(runsShelf, runKey(mark.Running, mark.Run), varint.AppendText(varint.AppendText(value, mark.Name), mark.Replica))
 	t.Delete(runsShelf, runKey(!mark.Running, mark.Run))
 }
 

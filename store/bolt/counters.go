@@ -151,3 +151,14 @@ func (c *Counters) Close() error {
 	}
 	return errors.Join(err, c.committer.journal.db.Close())
 }
+
+// Load implements limit.Balances, whose Dump is the table's.
+func (c *Counters) Load(_ context.Context, now time.Time, entries []limit.Entry) error {
+	for i := range entries {
+		c.Raise(now, &entries[i])
+	}
+	if !c.committer.await() {
+		return limit.ErrUnavailable
+	}
+	return nil
+}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"hash/crc32"
 	"iter"
-	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 )
 
 // Every value in the counters file ends in a CRC-32, because bbolt checks only its meta pages.
@@ -56,13 +56,6 @@ func decodeCrashes(value []byte) (crashes []limit.Crash, err error) {
 	return crashes, err
 }
 
-func appendVarints(buffer []byte, numbers ...int64) []byte {
-	for _, number := range numbers {
-		buffer = binary.AppendVarint(buffer, number)
-	}
-	return buffer
-}
-
 type chunkEncoder struct {
 	buffer []byte
 	rules  map[*limit.Rule]int64
@@ -99,85 +92,61 @@ func (e *chunkEncoder) appendEntry(entry *limit.Entry) {
 		if rule.Zone != nil {
 			zone = rule.Zone.String()
 		}
-		e.buffer = appendVarints(e.buffer, 0, int64(rule.Limit), int64(rule.Algorithm), rule.Units,
+		e.buffer = varint.Append(e.buffer, 0, int64(rule.Limit), int64(rule.Algorithm), rule.Units,
 			rule.PeriodMicros, rule.Burst, rule.MaxWaitMicros, int64(rule.MonthDay), quota, int64(len(zone)))
 		e.buffer = append(e.buffer, zone...)
 	}
 	e.buffer = binary.AppendVarint(e.buffer, number)
 	e.buffer = binary.BigEndian.AppendUint64(e.buffer, entry.Key.Owner)
 	e.buffer = binary.BigEndian.AppendUint64(e.buffer, entry.Key.Item)
-	e.buffer = appendVarints(e.buffer, int64(entry.Pool), balance.At, balance.Used, balance.Part,
+	e.buffer = varint.Append(e.buffer, int64(entry.Pool), balance.At, balance.Used, balance.Part,
 		balance.Excess.Until, balance.Excess.Units, int64(len(balance.Marks)))
 	for _, mark := range balance.Marks {
-		e.buffer = appendVarints(e.buffer, mark.Until-balance.At, mark.Units)
+		e.buffer = varint.Append(e.buffer, mark.Until-balance.At, mark.Units)
 	}
 }
 
-// chunkDecoder trusts a chunk that passes its checksum. It runs under guard, so that one made to
-// pass it is still reported as damage.
-type chunkDecoder struct {
-	rest  []byte
-	zones map[string]*time.Location
-}
-
-func (d *chunkDecoder) decode(chunk []byte, restore func(*limit.Entry)) (err error) {
-	if d.rest, err = unseal(chunk); err != nil {
-		return err
-	}
+// decodeChunk trusts the numbers in a chunk that passes its checksum. It runs under guard, so that
+// one made to pass it is still reported as damage.
+func decodeChunk(chunk []byte, restore func(*limit.Entry)) error {
+	body, err := unseal(chunk)
+	r := &varint.Reader{Rest: body, Err: err}
 	var rules []*limit.Rule
 	var entry limit.Entry
-	for len(d.rest) > 0 {
-		number := d.varint()
+	for r.More() {
+		number := r.Signed()
 		if number == 0 {
-			rule, err := d.rule()
-			if err != nil {
-				return err
-			}
-			rules = append(rules, rule)
+			rules = append(rules, readRule(r))
 			continue
 		}
+		var key [16]byte
+		copy(key[:], r.Take(int64(len(key))))
 		entry = limit.Entry{
 			Rule: rules[number-1],
-			Key:  limit.Key{Owner: binary.BigEndian.Uint64(d.take(8)), Item: binary.BigEndian.Uint64(d.take(8))},
-			Pool: limit.Pool(d.varint()),
+			Key:  limit.Key{Owner: binary.BigEndian.Uint64(key[:]), Item: binary.BigEndian.Uint64(key[8:])},
+			Pool: limit.Pool(r.Signed()),
 		}
 		balance := &entry.Balance
-		balance.At, balance.Used, balance.Part = d.varint(), d.varint(), d.varint()
-		balance.Excess = limit.Mark{Until: d.varint(), Units: d.varint()}
-		for range d.varint() {
-			balance.Marks = append(balance.Marks, limit.Mark{Until: balance.At + d.varint(), Units: d.varint()})
+		balance.At, balance.Used, balance.Part = r.Signed(), r.Signed(), r.Signed()
+		balance.Excess = limit.Mark{Until: r.Signed(), Units: r.Signed()}
+		for left := r.Signed(); left > 0 && r.Err == nil; left-- {
+			balance.Marks = append(balance.Marks, limit.Mark{Until: balance.At + r.Signed(), Units: r.Signed()})
 		}
-		restore(&entry)
+		if r.Err == nil {
+			restore(&entry)
+		}
 	}
-	return nil
+	return r.Err
 }
 
-func (d *chunkDecoder) rule() (rule *limit.Rule, err error) {
-	rule = &limit.Rule{
-		Limit: uint64(d.varint()), Algorithm: limit.Algorithm(d.varint()), Units: d.varint(),
-		PeriodMicros: d.varint(), Burst: d.varint(), MaxWaitMicros: d.varint(),
-		MonthDay: uint8(d.varint()), Quota: d.varint() != 0,
+func readRule(r *varint.Reader) *limit.Rule {
+	rule := &limit.Rule{
+		Limit: uint64(r.Signed()), Algorithm: limit.Algorithm(r.Signed()), Units: r.Signed(),
+		PeriodMicros: r.Signed(), Burst: r.Signed(), MaxWaitMicros: r.Signed(),
+		MonthDay: uint8(r.Signed()), Quota: r.Signed() != 0,
 	}
-	name := string(d.take(int(d.varint())))
-	if rule.Zone = d.zones[name]; name == "" || rule.Zone != nil {
-		return rule, nil
-	}
-	if d.zones == nil {
-		d.zones = map[string]*time.Location{}
-	}
-	rule.Zone, err = time.LoadLocation(name)
-	d.zones[name] = rule.Zone
-	return rule, err
-}
-
-func (d *chunkDecoder) take(length int) []byte {
-	taken := d.rest[:length]
-	d.rest = d.rest[length:]
-	return taken
-}
-
-func (d *chunkDecoder) varint() int64 {
-	number, length := binary.Varint(d.rest)
-	d.take(max(length, 1))
-	return number
+	zone, err := limit.LoadZone(string(r.Take(r.Signed())))
+	r.Fail(err)
+	rule.Zone = zone
+	return rule
 }

@@ -2,7 +2,6 @@ package bolt
 
 import (
 	"encoding/binary"
-	"slices"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -97,13 +96,7 @@ func openJournal(path string, format int, table *limit.Table, now time.Time) (*j
 }
 
 func (j *journal) replay(tx *bbolt.Tx) error {
-	err := tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
-		if !slices.Contains([]string{formatBucket, journalBucket, stateBucket}, string(name)) {
-			return ErrForeign
-		}
-		return nil
-	})
-	if err != nil {
+	if err := refuseOtherBuckets(tx, journalBucket, stateBucket); err != nil {
 		return err
 	}
 	chunks, err := tx.CreateBucketIfNotExists([]byte(journalBucket))
@@ -111,14 +104,13 @@ func (j *journal) replay(tx *bbolt.Tx) error {
 		return err
 	}
 	defer readAhead(tx)()
-	var decoder chunkDecoder
 	pages := j.mapping.meter(tx)
 	defer pages.unmap()
 	return chunks.ForEach(func(key, chunk []byte) error {
 		j.nextChunk = binary.BigEndian.Uint64(key) + 1
 		j.sizeBytes += len(chunk)
 		pages.read(len(chunk))
-		return decoder.decode(chunk, j.table.Restore)
+		return decodeChunk(chunk, j.table.Restore)
 	})
 }
 

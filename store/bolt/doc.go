@@ -1,5 +1,5 @@
-// Package bolt keeps records, counters and history in bbolt, one file each, so that no writer
-// stalls another. It holds no rules.
+// Package bolt keeps records, counters and history in bbolt. Each store has its own file, so that no
+// writer stalls another. It holds no rules.
 //
 // Invariants:
 //   - A file appears under its name only once it is whole, so a crash cannot leave half of one.

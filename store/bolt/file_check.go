@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 
 	"go.etcd.io/bbolt"
@@ -94,4 +95,14 @@ func checkFreePages(tx *bbolt.Tx, file *os.File) error {
 		return damage{"its list of free pages is wrong"}
 	}
 	return nil
+}
+
+// refuseOtherBuckets finds a file that was made for another purpose.
+func refuseOtherBuckets(tx *bbolt.Tx, own ...string) error {
+	return tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
+		if string(name) != formatBucket && !slices.Contains(own, string(name)) {
+			return ErrForeign
+		}
+		return nil
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
 
 	"go.etcd.io/bbolt"
 
@@ -41,12 +40,7 @@ func OpenHistoryIn(path string, format int) (*History, error) {
 
 func createShelves(tx *bbolt.Tx) (err error) {
 	if tx.Bucket([]byte(blocks.Shelf(0).String())) == nil {
-		err = tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
-			if string(name) != formatBucket {
-				return ErrForeign
-			}
-			return nil
-		})
+		err = refuseOtherBuckets(tx)
 	}
 	for shelf := range blocks.Shelves {
 		if err == nil {
@@ -67,20 +61,13 @@ type historyEngine struct {
 }
 
 func (e historyEngine) View(ctx context.Context, read func(blocks.Tx) error) error {
-	return e.explain(guard(func() error {
+	return nameDamage(e.path, guard(func() error {
 		return e.db.View(func(tx *bbolt.Tx) error { return read(&historyTx{ctx: ctx, tx: tx, pages: e.mapping.meter(tx)}) })
 	}))
 }
 
 func (e historyEngine) Update(ctx context.Context, change func(blocks.Tx) error) error {
-	return e.explain(guardedUpdate(e.db, func(tx *bbolt.Tx) error { return change(&historyTx{ctx: ctx, tx: tx, pages: e.mapping.meter(tx)}) }))
-}
-
-func (e historyEngine) explain(err error) error {
-	if errors.Is(err, ErrDamaged) {
-		return explain(e.path, err)
-	}
-	return err
+	return nameDamage(e.path, guardedUpdate(e.db, func(tx *bbolt.Tx) error { return change(&historyTx{ctx: ctx, tx: tx, pages: e.mapping.meter(tx)}) }))
 }
 
 // historyTx implements blocks.Tx. Every value ends in a checksum.

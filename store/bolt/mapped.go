@@ -1,6 +1,9 @@
 package bolt
 
 import (
+	"io"
+	"os"
+	"sync"
 	"sync/atomic"
 
 	"go.etcd.io/bbolt"
@@ -55,4 +58,19 @@ func (p *pageMeter) read(bytes int) {
 func (p *pageMeter) unmap() {
 	unmapPages(p.tx)
 	p.mapping.floorBytes.Store(mappedBytes())
+}
+
+// readAhead brings the file into the system's cache in one pass, beside the walk. bbolt turns
+// read-ahead off, so after a reboot the walk would otherwise wait for the disk at every page. If a
+// page cannot be read, the walk says so.
+func readAhead(tx *bbolt.Tx) (wait func()) {
+	var reading sync.WaitGroup
+	path, size := tx.DB().Path(), tx.Size()
+	reading.Go(func() {
+		if file, err := os.Open(path); err == nil {
+			_, _ = io.CopyN(io.Discard, file, size)
+			_ = file.Close()
+		}
+	})
+	return reading.Wait
 }

@@ -77,8 +77,8 @@ func migrateFile(ctx context.Context, tx *bbolt.Tx, steps format.Steps) error {
 	if err != nil {
 		return err
 	}
-	if bucket := tx.Bucket([]byte(recordsBucket)); bucket != nil {
-		writer := &recordsTx{bucket: bucket, pages: new(mapping).meter(tx), pendingAt: map[string]int{}}
+	if tx.Bucket([]byte(recordsBucket)) != nil {
+		writer := newRecordsWriter(tx, new(mapping))
 		if err = steps.ApplyToRecords(writer, strings.TrimSuffix(filepath.Base(tx.DB().Path()), ".db"), from); err == nil {
 			err = writer.flush()
 		}

@@ -79,12 +79,17 @@ func (e *historyEngine) transact(ctx context.Context, o opening, work func(*hist
 		}
 	}()
 	return e.db.transact(ctx, e.pool, o, func(t *transaction) error {
-		tx := &historyTx{transaction: t, tables: e.tables, places: map[historyKey]int{}}
-		if err := tx.readState(); err != nil {
+		tx, err := e.within(t)
+		if err != nil {
 			return err
 		}
 		return work(tx)
 	})
+}
+
+func (e *historyEngine) within(t *transaction) (*historyTx, error) {
+	tx := &historyTx{transaction: t, tables: e.tables, places: map[historyKey]int{}}
+	return tx, tx.readState()
 }
 
 // readState is a view's first trip. Someone is waiting for the page, so a silent server is soon given up.

@@ -58,8 +58,8 @@ func (db *DB) migrateWithin(t *transaction, steps format.Steps, from int, stores
 			return err
 		}
 	}
-	tx := &historyTx{transaction: t, tables: history.tables, places: map[historyKey]int{}}
-	if err := tx.readState(); err != nil {
+	tx, err := history.within(t)
+	if err != nil {
 		return err
 	}
 	if err := steps.HistoryFrom(from).Apply(tx); err != nil {

@@ -84,7 +84,6 @@ func encodeValue(entry *limit.Entry) string {
 // decoder reads values. It is not safe for concurrent use.
 type decoder struct {
 	rules map[string]*limit.Rule
-	zones map[string]*time.Location
 }
 
 // maxCachedRules is far more than a policy states. At it, a cache of rules starts afresh.
@@ -95,17 +94,13 @@ func (d *decoder) rule(text string) *limit.Rule {
 		return rule
 	}
 	if d.rules == nil || len(d.rules) >= maxCachedRules {
-		d.rules, d.zones = map[string]*limit.Rule{}, map[string]*time.Location{"": nil}
+		d.rules = map[string]*limit.Rule{}
 	}
 	text = strings.Clone(text)
 	name := text[ruleBytes:]
-	zone, known := d.zones[name]
-	if !known {
-		var err error
-		if zone, err = time.LoadLocation(name); err != nil {
-			zone = time.FixedZone(name, 0) // A kept rule opens no window, so only the name matters.
-		}
-		d.zones[name] = zone
+	zone, err := limit.LoadZone(name)
+	if err != nil {
+		zone = time.FixedZone(name, 0) // A kept rule opens no window, so only the name matters.
 	}
 	rule := &limit.Rule{
 		Algorithm: limit.Algorithm(text[0]), Quota: text[1] == 1, Units: unitsAt(text, 2), PeriodMicros: doubleAt(text, 6),

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"strings"
 	"time"
-
-	"github.com/falaj-gateway/falaj/enforce/limit"
 )
 
 // sweepEvery sets how soon the mirror frees an idle counter's memory.
@@ -116,12 +114,6 @@ func (c *Counters) announce() {
 	}
 }
 
-// causeOf leaves out the arguments that Redis quotes with an unknown command, which may be secret.
-func causeOf(failure error) string {
-	cause, _, _ := strings.Cut(failure.Error(), ", with args beginning with")
-	return cause
-}
-
 // inspect reads each server's version and eviction policy from INFO, since managed services refuse
 // CONFIG.
 func (c *Counters) inspect() {
@@ -170,38 +162,4 @@ func (c *Counters) Status() Status {
 		status.DownSince, status.Cause = since, causeOf(c.failure)
 	}
 	return status
-}
-
-// Identity names this data set. It is the same for all who share it, and outlives a flush as long as
-// one of them runs. Its only error is limit.ErrUnavailable, until Redis has first been reached.
-func (c *Counters) Identity(context.Context) (string, error) {
-	c.mirror.Lock()
-	defer c.mirror.Unlock()
-	if c.identity == "" || c.doubted.Load() {
-		return "", limit.ErrUnavailable
-	}
-	return c.identity, nil
-}
-
-type binding struct {
-	mark, existing string
-	done           chan struct{}
-}
-
-// Bind marks this replica as keeping one set of records, and returns the mark, unless a running
-// replica has another: it then returns that. A mark ends with its replica's lease.
-func (c *Counters) Bind(ctx context.Context, mark string) (existing string, err error) {
-	asked := &binding{mark: mark, done: make(chan struct{})}
-	if c.lockedLaneOf(0).up() {
-		select {
-		case c.bindings <- asked:
-			<-asked.done
-		case <-ctx.Done():
-		case <-time.After(c.patience):
-		}
-	}
-	if asked.existing == "" {
-		return "", limit.ErrUnavailable
-	}
-	return asked.existing, nil
 }

@@ -1,6 +1,12 @@
 package redis
 
-import "errors"
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/limit"
+)
 
 // A Vet says why a Redis must not be counted in. It is given what Identity and Bind would give.
 type Vet func(identity string, bind func(mark string) (existing string, err error)) error
@@ -39,4 +45,38 @@ func (l *lane) vet() error {
 		l.identity = ""
 	}
 	return refusal
+}
+
+// Identity names this data set. It is the same for all who share it, and outlives a flush as long as
+// one of them runs. Its only error is limit.ErrUnavailable, until Redis has first been reached.
+func (c *Counters) Identity(context.Context) (string, error) {
+	c.mirror.Lock()
+	defer c.mirror.Unlock()
+	if c.identity == "" || c.doubted.Load() {
+		return "", limit.ErrUnavailable
+	}
+	return c.identity, nil
+}
+
+type binding struct {
+	mark, existing string
+	done           chan struct{}
+}
+
+// Bind marks this replica as keeping one set of records, and returns the mark, unless a running
+// replica has another: it then returns that. A mark ends with its replica's lease.
+func (c *Counters) Bind(ctx context.Context, mark string) (existing string, err error) {
+	asked := &binding{mark: mark, done: make(chan struct{})}
+	if c.lockedLaneOf(0).up() {
+		select {
+		case c.bindings <- asked:
+			<-asked.done
+		case <-ctx.Done():
+		case <-time.After(c.patience):
+		}
+	}
+	if asked.existing == "" {
+		return "", limit.ErrUnavailable
+	}
+	return asked.existing, nil
 }
