@@ -85,13 +85,14 @@ var order = strings.Fields(`
 
 	web/client
 	web/costtest
+	web/internal/socket
+	web/internal/crowd
 	web/internal/identity
 	web/internal/identitytest
 	web/internal/graphql
 	web/internal/jsonscan
 	web/internal/cost
 	web/internal/inspect
-	web/internal/socket
 	web/internal/forward
 	web/internal/send
 	web/internal/poll

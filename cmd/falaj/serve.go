@@ -28,6 +28,8 @@ type serveCommand struct {
 	TLSCert  string `env:"FALAJ_TLS_CERT" placeholder:"FILE" help:"A PEM certificate chain, read again when it changes."`
 	TLSKey   string `env:"FALAJ_TLS_KEY" placeholder:"FILE" help:"The certificate's PEM key."`
 
+	MaxConnections int `env:"FALAJ_MAX_CONNECTIONS" default:"20000" help:"The most connections to the gateway at once. It is lowered to fit the limit on open files."`
+
 	StoreTimeout  *time.Duration `env:"FALAJ_STORE_TIMEOUT" placeholder:"DURATION" help:"How long the counter store may take before it counts as down. The default is 200ms for the data folder, and 100ms for Redis."`
 	DrainNotice   time.Duration  `env:"FALAJ_DRAIN_NOTICE" default:"0s" help:"How long to keep taking requests after SIGTERM, with readiness failing."`
 	DrainTimeout  time.Duration  `env:"FALAJ_DRAIN_TIMEOUT" default:"25s" help:"How long requests in flight then have to finish."`
@@ -45,12 +47,18 @@ type serveCommand struct {
 	ConsoleURL   string `env:"FALAJ_CONSOLE_URL" placeholder:"URL" help:"The address at which browsers reach the console, to which that provider sends them back."`
 }
 
+// leastConnections is the fewest that can be shared fairly.
+const leastConnections = 16
+
 func (c *serveCommand) Validate() error {
 	if c.RetentionDays == 0 { // It would pass for the default, where "for ever" may be meant.
 		return errors.New("--retention-days cannot be 0: to keep everything, give 36500")
 	}
 	if c.StoreTimeout != nil && *c.StoreTimeout <= 0 {
 		return errors.New("--store-timeout must be more than zero, such as 200ms")
+	}
+	if c.MaxConnections < leastConnections {
+		return fmt.Errorf("--max-connections must be %d or more", leastConnections)
 	}
 	return nil
 }
@@ -88,7 +96,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 func (c *serveCommand) options() (options serve.Options, err error) {
-	options = serve.Options{Listen: c.Listen, Admin: c.Admin, Check: c.Check, TLSCert: c.TLSCert, TLSKey: c.TLSKey}
+	options = serve.Options{Listen: c.Listen, Admin: c.Admin, Check: c.Check, TLSCert: c.TLSCert, TLSKey: c.TLSKey, MaxConnections: c.MaxConnections}
 	options.Data, options.Clock, options.Name, options.Version = c.Data, clockwork.NewRealClock(), c.ReplicaName, version()
 	options.Redis, options.Postgres, options.GlobalRedis, options.Namespace = c.Redis, c.Postgres, c.GlobalRedis, c.Namespace
 	if c.StoreTimeout != nil {

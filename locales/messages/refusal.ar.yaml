@@ -95,5 +95,7 @@ refusal.operation_uncertain.title: العملية غير مؤكدة النتيج
 refusal.operation_uncertain.detail: ربما نُفّذ طلب سابق بمفتاح منع التكرار نفسه، فلن يُرسل مجددًا. يبقى أي مبلغ محجوزًا حتى تتم المطابقة. يُرجى عدم تكراره بمفتاح جديد.
 refusal.operation_completed.title: انتهت العملية من قبل
 refusal.operation_completed.detail: انتهى طلب سابق بمفتاح منع التكرار نفسه، ورده غير متاح. لن يُرسل مجددًا.
+refusal.asked_too_often.title: استعلامات كثيرة عن حسابكم
+refusal.asked_too_often.detail: تجاوز حسابكم عدد الاستعلامات المسموح به عن الحدود أو الاستخدام أو العمليات. ولا تتأثر طلباتكم الأخرى بذلك.
 refusal.operation_not_found.title: لا توجد عملية بهذا المعرّف
 refusal.operation_not_found.detail: ليس لحسابكم عملية بهذا المعرّف. وقد يكون الطلب نُفّذ مع ذلك إن كان مساره لا يعتدّ بمفاتيح منع التكرار.

@@ -79,5 +79,7 @@ refusal.operation_uncertain.title: The operation's outcome is unknown
 refusal.operation_uncertain.detail: An earlier request with this idempotency key may have been carried out, so it is not sent again. Any amount stays held until it is reconciled. Do not repeat it under a new key.
 refusal.operation_completed.title: The operation has already ended
 refusal.operation_completed.detail: An earlier request with this idempotency key has ended, and its answer is not available. It is not sent again.
+refusal.asked_too_often.title: Too many questions about your account
+refusal.asked_too_often.detail: Your account has asked about its limits, usage or operations too often. Your other requests are not affected.
 refusal.operation_not_found.title: No such operation
 refusal.operation_not_found.detail: Your account has no operation with this id. A request may have run all the same, if its route ignores idempotency keys.

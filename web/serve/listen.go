@@ -9,19 +9,17 @@ import (
 	"os"
 	"strconv"
 	"strings"
-
-	"github.com/falaj-gateway/falaj/web/internal/socket"
 )
 
 // listen opens a port, or says in one sentence why not and which flag mends it.
-func listen(ctx context.Context, address, flag string) (net.Listener, error) {
+func listen(ctx context.Context, address, flag string) (*net.TCPListener, error) {
 	if _, err := strconv.ParseUint(address, 10, 16); err == nil {
 		return nil, fmt.Errorf("%s %s names no host: write :%s for every interface, or 127.0.0.1:%s for this machine only",
 			flag, address, address, address)
 	}
 	port, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err == nil {
-		return socket.Accepting(port.(*net.TCPListener)), nil
+		return port.(*net.TCPListener), nil
 	}
 	if _, refused := errors.AsType[*os.SyscallError](err); !refused {
 		return nil, fmt.Errorf("%s %s is not an address of this machine: write HOST:PORT, such as 127.0.0.1:8080", flag, address)

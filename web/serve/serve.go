@@ -3,6 +3,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"github.com/falaj-gateway/falaj/web/internal/access"
 	"github.com/falaj-gateway/falaj/web/internal/admin"
 	"github.com/falaj-gateway/falaj/web/internal/approval"
+	"github.com/falaj-gateway/falaj/web/internal/crowd"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
@@ -38,6 +40,9 @@ type Options struct {
 	// TLSCert and TLSKey are optional PEM files, read again when they change. They serve the
 	// gateway, and each other port too unless it is on loopback.
 	TLSCert, TLSKey string
+	// MaxConnections bounds the gateway's port and the check port, each. Zero is defaultMaxConnections.
+	// Both are lowered to fit the files that the process may open.
+	MaxConnections int
 }
 
 // The server never closes an idle connection before a load balancer would (60 seconds for most,
@@ -46,6 +51,8 @@ const (
 	idleTimeout       = 11 * time.Minute
 	readHeaderTimeout = 75 * time.Second
 	maxHeaderBytes    = 64 << 10
+	// maxFrameBytes is the least that HTTP/2 allows. A connection keeps a buffer as large as its largest frame.
+	maxFrameBytes = 16 << 10
 	// stallTimeout drops an HTTP/2 connection that has stopped reading, and so frees its slots.
 	stallTimeout = time.Minute
 	// adminTimeout bounds reading a request to the admin port, and writing its answer.
@@ -64,6 +71,7 @@ type Server struct {
 	// Failed receives the error of a port that stops serving by itself.
 	Failed <-chan error
 
+	failed chan<- error
 	// servers are in the order in which they stop.
 	servers   []*http.Server
 	forwarder *forward.Forwarder
@@ -92,26 +100,32 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 		return nil, err
 	}
 	defer closeOnError(adminPort, &err)
-	var checkPort net.Listener
+	var checkPort *net.TCPListener
 	if options.UpstreamOptional = options.Check != ""; options.Check != "" {
 		if checkPort, err = listen(ctx, options.Check, "--check"); err != nil {
 			return nil, err
 		}
 		defer closeOnError(checkPort, &err)
 	}
+	wanted := cmp.Or(options.MaxConnections, defaultMaxConnections)
+	room := roomWithin(mostFiles(), wanted, checkPort != nil)
+	options.MaxRequests = room.requests()
 	n, err := node.Open(ctx, options.Options)
 	if err != nil {
 		return nil, err
 	}
 	approval.Of(n).ProveOwnFile()
 	n.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	if room.gateway < wanted {
+		n.Log.Info("the limit on open files allows fewer connections than --max-connections", "open_files", mostFiles(), "max_connections", room.gateway)
+	}
 
 	failed := make(chan error, 3)
-	s := &Server{Node: n, Failed: failed, forwarder: forward.New(forward.Options{Logger: n.Log})}
+	s := &Server{Node: n, Failed: failed, failed: failed, forwarder: forward.New(forward.Options{Logger: n.Log})}
 	s.requests, s.cut = context.WithCancel(context.Background())
-	n.GatewayURL = serveOn(s.newServer(n.Gateway.Wrap(s.forwarder)), gatewayPort, secure, failed)
+	n.GatewayURL = s.serveOn("gateway", s.newServer(n.Gateway.Wrap(s.forwarder)), gatewayPort, room.gateway, secure)
 	if checkPort != nil {
-		s.CheckURL = serveOn(s.newServer(http.HandlerFunc(n.Gateway.Check)), checkPort, unlessLoopback(checkPort, secure), failed)
+		s.CheckURL = s.serveOn("check", s.newServer(http.HandlerFunc(n.Gateway.Check)), checkPort, room.check, unlessLoopback(checkPort, secure))
 	}
 
 	console := s.newServer(admin.Handler(n))
@@ -119,7 +133,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	if secure == nil && !isLoopback(adminPort) {
 		n.Log.Warn("the console is reachable from other machines without TLS; give --tls-cert and --tls-key, or put a TLS proxy in front")
 	}
-	s.ConsoleURL = serveOn(console, adminPort, unlessLoopback(adminPort, secure), failed)
+	s.ConsoleURL = s.serveOn("admin", console, adminPort, room.admin, unlessLoopback(adminPort, secure))
 	return s, nil
 }
 
@@ -154,7 +168,7 @@ func (s *Server) newServer(handler http.Handler) *http.Server {
 		}),
 		BaseContext: func(net.Listener) context.Context { return s.requests },
 		IdleTimeout: idleTimeout, ReadHeaderTimeout: readHeaderTimeout, MaxHeaderBytes: maxHeaderBytes,
-		Protocols: new(http.Protocols), HTTP2: &http.HTTP2Config{WriteByteTimeout: stallTimeout},
+		Protocols: new(http.Protocols), HTTP2: &http.HTTP2Config{WriteByteTimeout: stallTimeout, MaxReadFrameSize: maxFrameBytes},
 		ErrorLog: slog.NewLogLogger(serverNoise{s.Node.Log.Handler()}, slog.LevelError),
 	}
 	server.Protocols.SetHTTP1(true)
@@ -164,8 +178,10 @@ func (s *Server) newServer(handler http.Handler) *http.Server {
 	return server
 }
 
-// serveOn starts a server and returns its URL.
-func serveOn(server *http.Server, port net.Listener, secure *tls.Config, failed chan<- error) string {
+// serveOn starts a server, with room for as many HTTP/2 streams as connections, and returns its URL.
+func (s *Server) serveOn(name string, server *http.Server, tcp *net.TCPListener, connections int, secure *tls.Config) string {
+	port := s.bound(name, tcp, connections, secure != nil)
+	server.ConnState, server.Handler = crowd.Track, crowd.Streams(crowd.NewShares(connections), stallTimeout, server.Handler)
 	scheme, run := "http", func() error { return server.Serve(port) }
 	if secure != nil {
 		server.TLSConfig = secure.Clone()
@@ -173,7 +189,7 @@ func serveOn(server *http.Server, port net.Listener, secure *tls.Config, failed 
 	}
 	go func() {
 		if err := run(); !errors.Is(err, http.ErrServerClosed) {
-			failed <- err
+			s.failed <- err
 		}
 	}()
 	return scheme + "://" + localAddress(port)

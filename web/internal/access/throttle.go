@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"github.com/falaj-gateway/falaj/web/internal/crowd"
 )
 
 // ThrottledError is returned, before any password or code is looked at, after too many wrong ones.
@@ -43,15 +45,7 @@ func (t *throttle) accountSlot(name string) *int64 {
 }
 
 func (t *throttle) addressSlot(from netip.Addr) *int64 {
-	return &t.addresses[maphash.Comparable(t.seed, network(from))%throttleSlots]
-}
-
-// network treats an IPv6 /64 as one address, since one customer holds all of it.
-func network(from netip.Addr) netip.Addr {
-	if from = from.Unmap(); from.Is6() {
-		return netip.PrefixFrom(from, 64).Masked().Addr()
-	}
-	return from
+	return &t.addresses[maphash.Comparable(t.seed, crowd.Network(from))%throttleSlots]
 }
 
 func spendGuess(now time.Time, account, address *int64) error {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/web/internal/crowd"
 )
 
 // The throttle's slots are records, so that all replicas allow one set of guesses between them.
@@ -62,7 +63,7 @@ func (d *Directory) changeGuesses(ctx context.Context, name string, from netip.A
 		seed = &secret
 		d.guessesSeed.Store(seed)
 	}
-	keys := [...]string{slotKey(*seed, "account/", name), slotKey(*seed, "address/", network(from).String())}
+	keys := [...]string{slotKey(*seed, "account/", name), slotKey(*seed, "address/", crowd.Network(from).String())}
 	now := d.clock.Now()
 	return d.store.Update(ctx, []string{guessesPrefix}, func(tx records.Tx) (err error) {
 		var slots [len(keys)]int64

@@ -113,9 +113,9 @@ func TestLanguage(t *testing.T) {
 
 func TestBadForms(t *testing.T) {
 	c := newSite(t).visitor()
-	c.post("/sign-in", "name", strings.Repeat("a", maxFormBytes)).is(http.StatusRequestEntityTooLarge, "too large")
+	c.post("/sign-in", "name", strings.Repeat("a", maxAnonymousFormBytes)).is(http.StatusRequestEntityTooLarge, "too large")
 	c.post("/sign-in?%zz").is(http.StatusBadRequest)
-	c.post("/sign-in", "name", strings.Repeat("\xff", 100_000)).is(http.StatusUnprocessableEntity, "is wrong")
+	c.post("/sign-in", "name", strings.Repeat("\xff", 5000)).is(http.StatusUnprocessableEntity, "is wrong")
 }
 
 type brokenStore struct {

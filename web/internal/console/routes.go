@@ -48,6 +48,9 @@ const (
 // maxFormBytes is far above any typed form. A larger body gets 413.
 const maxFormBytes = 1 << 20
 
+// maxAnonymousFormBytes is for the forms that anyone may send, on any number of connections.
+const maxAnonymousFormBytes = 16 << 10
+
 type route struct {
 	method, path string
 	who          access.Role
@@ -60,5 +63,8 @@ func get(path string, who access.Role, handle func(*visit) error) route {
 }
 
 func post(path string, who access.Role, handle func(*visit) error) route {
+	if who == anonymous {
+		return route{http.MethodPost, path, who, handle, maxAnonymousFormBytes}
+	}
 	return route{http.MethodPost, path, who, handle, maxFormBytes}
 }

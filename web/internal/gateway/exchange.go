@@ -11,6 +11,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/policyrecord"
+	"github.com/falaj-gateway/falaj/web/internal/crowd"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/identity"
 )
@@ -63,6 +64,7 @@ type passage struct {
 	mayBeCharged bool
 	// roomBytes is what its answer has taken of the gateway's room for answers.
 	roomBytes int64
+	place     crowd.Place
 	// releaseBody frees the body that inspection holds, if any.
 	releaseBody func()
 }
@@ -94,6 +96,7 @@ func first(header http.Header, name string) string {
 
 func (x *exchange) finish() {
 	x.ticket.Finish()
+	x.place.Leave()
 	x.freeRoom()
 	if x.releaseBody != nil {
 		x.releaseBody()

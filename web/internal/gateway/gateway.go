@@ -32,6 +32,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/web/internal/crowd"
 	"github.com/falaj-gateway/falaj/web/internal/forward"
 	"github.com/falaj-gateway/falaj/web/internal/identity"
 	"github.com/falaj-gateway/falaj/web/internal/inspect"
@@ -40,7 +41,7 @@ import (
 // OwnPrefix holds the gateway's own routes. Nothing under it is forwarded.
 const OwnPrefix = "/.falaj/"
 
-// Options is what a Gateway needs. All are required.
+// Options is what a Gateway needs. All are required but MaxRequests.
 type Options struct {
 	Gate      *enforce.Gate
 	Tenants   *tenant.Directory
@@ -55,6 +56,8 @@ type Options struct {
 	Clock     clockwork.Clock
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer
+	// MaxRequests bounds the admitted requests in flight. Zero leaves that to the server.
+	MaxRequests int
 }
 
 // Gateway admits HTTP requests. It is safe for concurrent use.
@@ -80,6 +83,9 @@ type Gateway struct {
 	queueSeconds *prometheus.HistogramVec
 	// answers is the room for the answers that operations hold in memory.
 	answers *inspect.Budget
+	// places has one for each admitted request.
+	places    *crowd.Shares
+	questions questions
 	// mark is this gateway's entry in CDN-Loop.
 	mark string
 	// quietUntil, in Unix seconds, keeps a dead upstream from filling the log.
@@ -99,6 +105,11 @@ func New(options Options) *Gateway {
 		wording: newWording(options.Catalogue),
 		metrics: newMetrics(options.Metrics, options.Gate, options.Clock),
 		own:     echo.New(), mark: newMark(), advised: xsync.NewMap[advice, time.Time](), answers: inspect.NewBudget(maxHeldAnswersBytes),
+		places: crowd.NewShares(options.MaxRequests),
+	}
+	if g.places != nil {
+		options.Metrics.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_requests_in_flight", Help: "Admitted requests that have not ended."},
+			func() float64 { return float64(g.places.Taken()) }))
 	}
 	g.scratch.New = func() any { return new(scratch) }
 	g.own.Match([]string{http.MethodGet, http.MethodHead}, OwnPrefix+"ready", echo.WrapHandler(http.HandlerFunc(g.Ready)))
@@ -147,6 +158,7 @@ func (x *exchange) serve(next http.Handler) {
 	defer x.finish()
 	x.admit()
 	x.awaitSlot()
+	x.takePlace()
 	stayed, looped := x.keepPace(), x.service == nil && g.passedBefore(r)
 	var granted *operation
 	if x.decision.Reason == enforce.Admitted && stayed && !looped {

@@ -40,6 +40,11 @@ func (g *Gateway) forCaller(serve func(*exchange)) http.Handler {
 			x.refuse()
 			return
 		}
+		if x.decision.Wait = g.questions.count(x.arrived, x.asked.Caller.Tenant.ID); x.decision.Wait > 0 {
+			x.decision.Reason = askedTooOften
+			x.refuse()
+			return
+		}
 		x.answered = true
 		serve(x)
 	})

@@ -20,7 +20,7 @@ const discardTimeout = time.Second
 // Status is the HTTP status of a refusal.
 func Status(reason enforce.Reason) int {
 	switch reason {
-	case enforce.RateLimited, enforce.ConcurrencyLimited, enforce.UpstreamLimited, enforce.QuotaExhausted, enforce.BudgetExhausted:
+	case enforce.RateLimited, enforce.ConcurrencyLimited, enforce.UpstreamLimited, enforce.QuotaExhausted, enforce.BudgetExhausted, askedTooOften:
 		return http.StatusTooManyRequests
 	case enforce.Unauthenticated:
 		return http.StatusUnauthorized

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
+
+	"github.com/falaj-gateway/falaj/web/internal/crowd"
 )
 
 const (
@@ -74,12 +76,8 @@ func newGuard() guard {
 	})}
 }
 
-// addressOf takes an IPv6 /64 for one address, since one machine commonly has it all.
 func (g *guard) addressOf(client netip.Addr) *address {
-	if client.Is6() {
-		client = netip.PrefixFrom(client, 64).Masked().Addr()
-	}
-	a, _ := g.addresses.ComputeIfAbsent(client, func() (*address, bool) {
+	a, _ := g.addresses.ComputeIfAbsent(crowd.Network(client), func() (*address, bool) {
 		return &address{regulars: newQueue(addressSlots), strangers: newQueue(addressSlots)}, false
 	})
 	return a

@@ -59,6 +59,8 @@ type Options struct {
 	Policy Source
 	// UpstreamOptional is set where requests are admitted without being forwarded.
 	UpstreamOptional bool
+	// MaxRequests is that of gateway.Options.
+	MaxRequests int
 	// The fields from here to TestClock are those of store.Options.
 	Redis, Postgres, GlobalRedis, Namespace string
 	GlobalNamespace, Name, Version          string
@@ -245,6 +247,7 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 	n.Gateway = gateway.New(gateway.Options{
 		Tenants: n.Tenants, Verifier: n.Verifier, Inspector: inspector, Ledger: n.Ledger, Usage: n.Usage, Webhooks: n.Deliveries,
 		Leases: n.Leases, Gate: n.Gate, History: n.History, Catalogue: n.Catalogue, Clock: clock, Log: n.Log, Metrics: n.Metrics,
+		MaxRequests: options.MaxRequests,
 	})
 	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_counters", Help: "Counters in memory."},
 		func() float64 { return float64(n.Stores.LocalCounters()) })

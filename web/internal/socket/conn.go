@@ -70,6 +70,14 @@ func (c *Conn) SetDeadline(t time.Time) error {
 	return c.SetWriteDeadline(t)
 }
 
+// Awaited says whether the peer is being waited for: to take a write, or to send by a deadline.
+// A watch for its hang-up has none.
+func (c *Conn) Awaited() bool {
+	reading, timed := c.in.state()
+	writing, _ := c.out.state()
+	return reading && timed || writing
+}
+
 // Close implements net.Conn.
 func (c *Conn) Close() error { return c.tcp.Close() }
 

@@ -44,6 +44,12 @@ func (d *direction) interrupted() bool {
 	return d.interrupts(d.wanted)
 }
 
+func (d *direction) state() (busy, timed bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.busy, !d.wanted.IsZero()
+}
+
 func (d *direction) lateLocked() bool {
 	return !d.wanted.IsZero() && (d.armed.IsZero() || d.wanted.Before(d.armed))
 }
