@@ -45,19 +45,19 @@ func TestTheSchemaAcceptsEveryPolicyThatWeShow(t *testing.T) {
 	if err := validate(schema, string(policyrecord.Starter(""))); err != nil {
 		t.Error(err)
 	}
-	whole, fenced := regexp.MustCompile(`(?s)(.+)`), regexp.MustCompile("(?s)```yaml\n(.*?)```")
+	whole := regexp.MustCompile(`(?s)(.+)`)
 	// In a script, each file begins with a line "-- name --".
 	archived := regexp.MustCompile(`\.ya?ml --\n((?:[^-\n].*\n|\n)+)`)
 	for files, finder := range map[string]*regexp.Regexp{
-		"README.md": fenced, "docs/*.md": fenced, "cmd/falaj/testdata/*/*.txtar": archived,
-		"web/demo/policy.yaml": whole, "policyrecord/testdata/*.yaml": whole, "cmd/deploy/debian/policy.yaml": whole,
+		"cmd/falaj/testdata/*/*.txtar": archived, "web/demo/policy.yaml": whole,
+		"policyrecord/testdata/*.yaml": whole, "cmd/deploy/debian/policy.yaml": whole,
 	} {
 		var policies int
 		for _, path := range must(filepath.Glob("../../" + files)) {
 			for _, found := range finder.FindAllStringSubmatch(string(must(os.ReadFile(path))), -1) {
-				// Other YAML is shown too, and scripts hold wrong policies on purpose.
+				// Scripts hold wrong policies on purpose.
 				_, problems := policyrecord.Parse(path, []byte(found[1]))
-				if problems != nil && (finder == archived || finder == fenced && !policyOpening.MatchString(found[1])) {
+				if problems != nil && finder == archived {
 					continue
 				}
 				if policies++; validate(schema, found[1]) != nil {
@@ -70,8 +70,6 @@ func TestTheSchemaAcceptsEveryPolicyThatWeShow(t *testing.T) {
 		}
 	}
 }
-
-var policyOpening = regexp.MustCompile(`(?m)^(deployment|identity|plans|classes|tenants):`)
 
 func TestTheSchemaAndTheParserAgree(t *testing.T) {
 	schema := compiledSchema(t)

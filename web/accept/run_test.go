@@ -157,10 +157,11 @@ func TestEveryPolicyInTheRepositoryPasses(t *testing.T) {
 		policies[filepath.Base(file)] = read(t, file)
 	}
 	pages, _ := filepath.Glob("../../docs/*.md")
-	for _, page := range append(pages, "../../README.md") {
+	chapters, _ := filepath.Glob("../../docs/*/*.md")
+	for _, page := range append(append(pages, chapters...), "../../README.md") {
 		for i, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, page), -1) {
 			if _, problems := policyrecord.Parse(page, []byte(block[1])); problems == nil {
-				policies[fmt.Sprint(filepath.Base(page), i)] = block[1]
+				policies[fmt.Sprint(strings.TrimPrefix(page, "../../"), i)] = block[1]
 			}
 		}
 	}
