@@ -229,14 +229,14 @@ func TestStarterIsValidWithItsExamplesToo(t *testing.T) {
 }
 
 func TestTheReferenceIsCurrent(t *testing.T) {
-	reference := fixture(t, "../../docs/policy.md")
+	reference := fixture(t, "../../docs/policy/reference.md")
 	for _, block := range strings.Split(reference, "```yaml\n")[1:] {
 		example, _, _ := strings.Cut(block, "```")
 		mustParse(t, example)
 	}
 	for _, field := range Fields() {
 		if name := field.Name(); name != anyName && !strings.Contains(reference, name+"`") {
-			t.Errorf("docs/policy.md does not mention %s", field.Path)
+			t.Errorf("docs/policy/reference.md does not mention %s", field.Path)
 		}
 	}
 }

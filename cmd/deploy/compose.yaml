@@ -1,5 +1,5 @@
 # Two replicas on one Redis and one PostgreSQL. Point your load balancer at ports 8080 and 8090.
-# docs/replicas.md has the variables to set. The passwords go into URLs, so make them hexadecimal.
+# docs/operating/replicas.md has the variables to set. The passwords go into URLs, so make them hexadecimal.
 name: falaj
 
 x-replica: &replica

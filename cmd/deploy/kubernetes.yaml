@@ -1,5 +1,5 @@
 # Two replicas on one Redis and one PostgreSQL. Set the image and FALAJ_UPSTREAM below, and first
-# make the secret that docs/replicas.md describes. Point your ingress at the service falaj.
+# make the secret that docs/operating/replicas.md describes. Point your ingress at the service falaj.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: falaj}

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// The bounds that docs/forwarding.md states.
+// The bounds that docs/integrating/upstream.md states.
 const (
 	connectTimeout = 10 * time.Second // for TCP and TLS together
 	continueWait   = time.Second      // for an upstream that ignores Expect: 100-continue
