@@ -40,7 +40,7 @@ func explain(address string, failure error) error {
 	case !refused || says(passing...):
 		return nil
 	case says("NOPERM", "can't run this command", "ACL"):
-		advice = "its user needs the rights listed in docs/operating/outages.md"
+		advice = "its user needs the rights listed in docs/operating/replicas.md"
 	case says("DB index", "SELECT"):
 		advice = "choose a database that it has; a cluster has only /0"
 	case says("cluster support disabled"):

@@ -203,7 +203,7 @@ func put(members map[string]any, path string, value any) bool {
 	return nested && isObject && put(inner, rest, value)
 }
 
-// estimate follows docs/policy/costs.md: a token for each byte at the dearest price of input, and one of output.
+// estimate follows docs/policy/spending.md#the-estimate: a token for each byte at the dearest price of input, and one of output.
 func (s *shape) estimate(spend *policyrecord.Spend, records int64) policyrecord.Money {
 	const tokensPerPrice = 1_000_000
 	total := product(int64(spend.Reserve), 1)
