@@ -25,6 +25,7 @@ type commands struct {
 	Init       initCommand       `cmd:"" help:"Print a commented starter policy file, in observe mode."`
 	Check      checkCommand      `cmd:"" help:"Validate a policy file, offline."`
 	Schema     schemaCommand     `cmd:"" help:"Print a JSON Schema of the policy file, for editors."`
+	Accept     acceptCommand     `cmd:"" help:"Run the acceptance suite against a policy file, offline; exit 3 if it does not pass."`
 	Probe      probeCommand      `cmd:"" help:"Load test a staging server for one class, as evidence of its capacity."`
 	Limits     limitsCommand     `cmd:"" help:"Print a page of a policy file's limits, to publish for callers."`
 	Diff       diffCommand       `cmd:"" help:"Show what applying a policy file would change on a running server."`
