@@ -34,7 +34,7 @@ func (e *Effective) SlotsPath(plan string) string {
 		return "deployment.limits." + tail
 	case e.Level == LevelPlan:
 		return "plans." + plan + ".limits." + tail
-	case e.ConcurrencyFrom == LevelPlan:
+	case e.ConcurrencyFrom == LevelClassPlan:
 		return "classes." + e.Class + ".plans." + plan + "." + tail
 	case e.ConcurrencyFrom == LevelOverride:
 		return "overrides." + e.Class + "." + tail

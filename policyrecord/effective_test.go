@@ -150,3 +150,23 @@ classes: {sync: {background: true, limits: {tenant: {concurrency: 1}}}}`).Policy
 		equal(t, c.class+" "+c.topic, strings.Join(got, " "), c.want)
 	}
 }
+
+func TestSlotsPathNamesTheSettingThatGaveThem(t *testing.T) {
+	p := mustParse(t, `
+deployment: {limits: {deployment: {concurrency: 9}}}
+plans: {pro: {limits: {tenant: {concurrency: 8}}}}
+classes:
+  reads:
+    routes: [/items]
+    limits: {tenant: {concurrency: 1}, user: {concurrency: 1}}
+    plans: {pro: {tenant: {concurrency: 2}}}
+`).Policy
+	var got []string
+	for _, e := range p.Applying(p.Classes["reads"], "pro", Limits{ScopeKey: limitOf(t, "concurrency", "1")}) {
+		got = append(got, e.SlotsPath("pro"))
+	}
+	equal(t, "paths", got, []string{
+		"classes.reads.plans.pro.tenant.concurrency", "classes.reads.limits.user.concurrency", "overrides.reads.key.concurrency",
+		"plans.pro.limits.tenant.concurrency", "deployment.limits.deployment.concurrency",
+	})
+}
