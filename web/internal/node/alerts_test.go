@@ -88,7 +88,7 @@ func (r *alertRig) replaceWatcher() {
 	r.Alerts, err = alert.Open(r.t.Context(), alert.Options{
 		Publisher: r.Publisher,
 		Feed:      records.NewFeed(r.store), Clock: r.Clock, Log: r.Log, Gate: r.Gate, Tenants: r.Tenants, History: r.History,
-		Usage: r.Usage, Ledger: r.Ledger, Replicas: r.Replicas, Queue: r.Deliveries,
+		Usage: r.Usage, Ledger: r.Ledger, Replicas: r.Replicas, Restores: r.Restores, Queue: r.Deliveries,
 		Word: func(n alert.Notice, to delivery.Channel) delivery.Message {
 			return notice.Writer{Printer: r.Catalogue.Printer(locales.English), Policy: r.Gate.Live().Policy}.Message(n, to)
 		},
