@@ -1,6 +1,9 @@
 package locales
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Isolate keeps a name from reordering the plain text around it. In HTML, use a bdi element
 // instead; never isolate a value that is stored or copied.
@@ -12,8 +15,7 @@ func IsolateLTR(id string) string { return "\u2066" + withoutDirectionControls(i
 // withoutDirectionControls leaves nothing that could close an isolate early.
 func withoutDirectionControls(text string) string {
 	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\u061c', r == '\u200e', r == '\u200f', '\u202a' <= r && r <= '\u202e', '\u2066' <= r && r <= '\u2069':
+		if unicode.Is(unicode.Bidi_Control, r) {
 			return -1
 		}
 		return r

@@ -51,15 +51,8 @@ func (s *storedState) moveTo(tx records.Tx, class string, next State, noted bool
 		s.Steps++
 		return nil
 	}
-	var oldest string
-	err := tx.Scan(records.Span{Prefix: stepPrefix(class)}, func(key string, _ []byte) (bool, error) {
-		oldest = key
-		return false, nil
-	})
-	if err != nil {
-		return err
-	}
-	return tx.Delete(oldest)
+	_, err := records.DeleteWhile(tx, stepPrefix(class), 1, func(string, []byte) (bool, error) { return true, nil })
+	return err
 }
 
 // forgetUnused deletes what is stored of the classes that have not adapted for keptUnused.
@@ -78,10 +71,10 @@ func forgetUnused(c *records.Change, policy *policyrecord.Policy) error {
 			return true, nil
 		})
 	}
-	for i := 0; i < len(keys) && err == nil; i++ {
-		err = c.Delete(keys[i])
+	if err != nil {
+		return err
 	}
-	return err
+	return records.DeleteAll(c, keys)
 }
 
 // stepsBack visits a class's steps up to a moment, the latest first, while visit returns true.

@@ -63,14 +63,3 @@ func stop(timer clockwork.Timer) {
 		timer.Stop()
 	}
 }
-
-// Close stops the directory's timers, and waits for what it is storing. Call it before closing the
-// store. Tenants can still be found, and Flush still stores what is left.
-func (d *Directory) Close() {
-	d.writing.Lock()
-	d.closed = true
-	stop(d.alarm.timer)
-	stop(d.behind.retry)
-	d.writing.Unlock()
-	d.behind.running.Wait()
-}

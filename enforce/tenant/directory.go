@@ -3,6 +3,7 @@ package tenant
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"iter"
 	"sync"
 	"sync/atomic"
@@ -160,4 +161,22 @@ func (d *Directory) OnChange(hook func(changed []*Tenant)) {
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	d.hooks = append(d.hooks, hook)
+}
+
+// Close stops the directory's timers, and waits for what it is storing. Call it before closing the
+// store. Tenants can still be found, and Flush still stores what is left.
+func (d *Directory) Close() {
+	d.writing.Lock()
+	d.closed = true
+	stop(d.alarm.timer)
+	stop(d.behind.retry)
+	d.writing.Unlock()
+	d.behind.running.Wait()
+}
+
+// Flush stores what only memory knows, such as when keys were last used, and removes overrides that
+// expired over a day ago. Call it every few minutes and before closing the store. What it fails to
+// store is kept for the next call.
+func (d *Directory) Flush(ctx context.Context) error {
+	return errors.Join(d.storeNotes(ctx), d.saveUses(ctx), d.removeExpiredOverrides(ctx))
 }

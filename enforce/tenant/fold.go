@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -93,4 +94,14 @@ func usualForm(r rune) rune {
 		return r + '0' - '\u06f0'
 	}
 	return r
+}
+
+func latinDigits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf && unicode.IsDigit(r) {
+			digit, _ := utf8.DecodeRune(fold(nil, string(r)))
+			return digit
+		}
+		return r
+	}, text)
 }

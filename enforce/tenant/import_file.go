@@ -233,16 +233,6 @@ func (row *importRow) fault(secret string) (column importColumn, code string) {
 	return "", ""
 }
 
-func latinDigits(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf && unicode.IsDigit(r) {
-			digit, _ := utf8.DecodeRune(fold(nil, string(r)))
-			return digit
-		}
-		return r
-	}, text)
-}
-
 func readWord[T ~string](meanings map[string]T, cell, code string) (T, error) {
 	if meaning, ok := meanings[plainWord(cell)]; ok {
 		return meaning, nil

@@ -100,7 +100,7 @@ func (d *Directory) RotateKey(ctx context.Context, actor records.Actor, id, keyI
 		if err != nil {
 			return err
 		}
-		if !old.Revoked.IsZero() || !old.Expires.IsZero() {
+		if old.ends() {
 			return records.Conflict("key_already_ended", records.Args{"Key": keyID})
 		}
 		old.Expires = e.change.Time.Add(overlap)
@@ -297,3 +297,6 @@ func (e *edit) forgetOldKeys() error {
 	}
 	return nil
 }
+
+// ends reports whether the key has stopped working, or is set to.
+func (k Key) ends() bool { return !k.Revoked.IsZero() || !k.Expires.IsZero() }

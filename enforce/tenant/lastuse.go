@@ -125,13 +125,6 @@ func (u *uses) toSave() (lists [][]use, groups []int) {
 	return slices.Clone(u.unsaved), groups
 }
 
-// Flush stores what only memory knows, such as when keys were last used, and removes overrides that
-// expired over a day ago. Call it every few minutes and before closing the store. What it fails to
-// store is kept for the next call.
-func (d *Directory) Flush(ctx context.Context) error {
-	return errors.Join(d.storeNotes(ctx), d.saveUses(ctx), d.removeExpiredOverrides(ctx))
-}
-
 func (d *Directory) saveUses(ctx context.Context) error {
 	u := &d.uses
 	u.saving.Lock()

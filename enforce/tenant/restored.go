@@ -38,8 +38,6 @@ func KeepRevocations(ctx context.Context, replaced, restored records.Store, acto
 	}
 }
 
-func (k Key) ends() bool { return !k.Revoked.IsZero() || !k.Expires.IsZero() }
-
 func keepRevocationsOf(c *records.Change, replaced records.Reader, later *record) error {
 	stored, err := findRecord(c, later.ID)
 	if err != nil || stored == nil {

@@ -16,7 +16,7 @@ type endingKeys struct{ sync.Map }
 func (e *endingKeys) note(stored *record) (mayLackSome bool) {
 	count := 0
 	for i := range stored.keys {
-		if key := &stored.keys[i]; !key.Revoked.IsZero() || !key.Expires.IsZero() {
+		if key := &stored.keys[i]; key.ends() {
 			e.Store(fingerprint(key.digest[:]), nil)
 			count++
 		}
