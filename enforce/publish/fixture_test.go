@@ -15,6 +15,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/capacity"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
@@ -65,7 +66,10 @@ type unsteady struct {
 
 func (u *unsteady) Update(ctx context.Context, locks []string, change func(records.Tx) error) error {
 	undo := errors.New("undo")
-	err := u.Records.Update(ctx, locks, func(tx records.Tx) error { return errors.Join(change(tx), undo) })
+	err := u.Records.Update(ctx, locks, func(tx records.Tx) error { return cmp.Or(change(tx), undo) })
+	if u.failure != nil && !errors.Is(err, undo) {
+		return err // It rolled itself back, so there is no commit to fail.
+	}
 	if u.failure == nil || u.stores {
 		err = u.Records.Update(ctx, locks, change)
 	}
@@ -80,6 +84,7 @@ type instance struct {
 	clock   *clockwork.FakeClock
 	store   *unsteady
 	tenants *tenant.Directory
+	shelf   *capacity.Shelf
 	setup   policyrecord.Setup
 	// text is the server's file, if that is not startingFile.
 	text string
@@ -111,6 +116,12 @@ func (in *instance) open() {
 	in.tenants, err = tenant.Open(in.t.Context(), feed, in.clock, in.PolicyIn)
 	in.ok(err)
 	in.tenants.GuardWith(in.Guard)
+	in.TakeCensusWith(in.census)
+	in.shelf = &capacity.Shelf{Feed: feed, Clock: in.clock, Policy: in.PolicyIn}
+}
+
+func (in *instance) census() capacity.Census {
+	return capacity.TakeCensus(in.tenants.Glance(), 1, in.clock.Now())
 }
 
 // restart reads the server's file again, with edits as file takes them.

@@ -1,6 +1,8 @@
 package publish
 
 import (
+	"errors"
+	"maps"
 	"slices"
 
 	"github.com/falaj-gateway/falaj/enforce/capacity"
@@ -10,29 +12,45 @@ import (
 	"github.com/falaj-gateway/falaj/policyrecord/evidence"
 )
 
-// CountReplicasWith gives the gate the number of replicas, for limits that each counts alone. Call
-// it before the first publication.
-func (p *Publisher) CountReplicasWith(count func() int) { p.replicas = count }
+// TakeCensusWith gives the gate its count of tenants and replicas, which it takes outside any
+// transaction and only for a raise. Call it before the first publication.
+func (p *Publisher) TakeCensusWith(take func() capacity.Census) { p.census = take }
+
+// errNoCensus rolls back an attempt that turns out to raise a limit, to be made again with a census.
+var errNoCensus = errors.New("a raise needs a census")
 
 // judgeCapacity measures from what is settled, so that what an emergency raised is never taken as shown.
+// Overrides are read in the transaction, so that two raises at once cannot rest on the same capacity.
 func (p *publication) judgeCapacity(loosened change.Raised) ([]evidence.Raise, error) {
+	if p.census == nil {
+		return nil, errNoCensus
+	}
 	asked := capacity.Change{
 		Before: p.emergencies.settled, After: p.result.Policy, Loosened: loosened,
-		Census: capacity.Census{Plans: map[string]int64{}, Replicas: p.replicas},
+		Census: capacity.Census{Plans: maps.Clone(p.joined), Replicas: p.census.Replicas},
+	}
+	for plan, tenants := range p.census.Plans {
+		asked.Census.Plans[plan] += tenants
+	}
+	ids, err := tenant.Overridden(p.tx)
+	if err != nil {
+		return nil, err
 	}
 	earlier := map[string]tenant.Terms{}
 	for _, move := range p.moves {
-		earlier[move.Tenant] = move.Was
+		if earlier[move.Tenant] = move.Was; len(move.Was.Overrides) > 0 {
+			ids = append(ids, move.Tenant)
+		}
 	}
 	borrowed := map[string][]Borrowed{}
 	for _, e := range p.emergencies.List {
 		for _, o := range e.Overrides {
 			borrowed[o.Tenant] = append(borrowed[o.Tenant], o)
+			ids = append(ids, o.Tenant)
 		}
 	}
-	// The transaction is read rather than memory, which lacks the tenants of a file that is being applied.
-	err := tenant.EachTerms(p.tx, func(id, plan string, is tenant.Terms) {
-		asked.Census.Plans[plan]++
+	slices.Sort(ids)
+	err = tenant.EachTerms(p.tx, slices.Compact(ids), func(id, plan string, is tenant.Terms) {
 		was, moved := earlier[id]
 		if !moved {
 			was = is
@@ -57,6 +75,14 @@ func (p *publication) judgeCapacity(loosened change.Raised) ([]evidence.Raise, e
 		return nil, err
 	}
 	return capacity.Judge(p.tx, p.tx.Time, asked)
+}
+
+// keepReports stores for good the attachments that a version's basis cites.
+func (p *publication) keepReports() (err error) {
+	for _, raise := range p.result.Basis.Raises {
+		err = errors.Join(err, capacity.Keep(p.tx, raise.Shown...))
+	}
+	return err
 }
 
 // demanding returns a tenant's overrides without what they hold below its plan. Such an override can

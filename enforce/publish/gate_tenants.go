@@ -147,6 +147,9 @@ func (p *publication) setOverrides(overrides []Override) error {
 // edited keeps one move for each tenant, from where it first stood to where it stands.
 func (p *publication) edited(done tenant.Edited) {
 	p.result.Tenants = append(p.result.Tenants, done.Steps...)
+	for plan, tenants := range done.Joined {
+		p.joined[plan] += tenants
+	}
 	earlier := len(p.moves)
 	for _, move := range done.Moves {
 		if at := slices.IndexFunc(p.moves[:earlier], func(m tenant.Move) bool { return m.Tenant == move.Tenant }); at >= 0 {

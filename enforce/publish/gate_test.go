@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/capacity"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
@@ -281,4 +282,40 @@ func TestADraftGoesOnceItsRaiseIsLive(t *testing.T) {
 	in.held(in.override(readsAt("99/s")), publish.SuiteNotRun, publish.NoCapacity)
 	in.ok(in.publish(in.edit(rate, "60/s", supports, "120/s")))
 	in.expectDrafts(1)
+}
+
+func TestTheCensusIsTakenOnlyForARaiseAndOutsideItsTransaction(t *testing.T) {
+	in, taken := gated(t), 0
+	in.TakeCensusWith(func() capacity.Census {
+		taken++
+		// Within the publication's transaction, this one could never begin.
+		in.ok(in.store.Update(t.Context(), []string{records.AuditLock}, func(records.Tx) error { return nil }))
+		return in.census()
+	})
+	in.apply(server, "10/s", "9/s")
+	if taken != 0 {
+		t.Fatal("tightening took a census")
+	}
+	// The file adds two tenants and moves one. Free, which it empties, counts as having one.
+	held := in.held(in.applyErr(server, "10/s, burst: 50}}", "20/s, burst: 50}}\n    plans: {free: {tenant: {rate: 1/s}}}",
+		"beta: {plan: free}", "beta: {plan: pro}\n  gamma: {plan: pro}\n  delta: {name: No plan}"), publish.SuiteNotRun)
+	if got := held.Result.Verdict.Raises[0].After.Rate.String(); got != "81/s" || taken != 1 {
+		t.Errorf("the demand is %s after %d censuses, want 81/s after one", got, taken)
+	}
+}
+
+func TestAVersionKeepsTheReportThatItCites(t *testing.T) {
+	in := gated(t)
+	shown, _ := policyrecord.ParseRate("10/s")
+	note, err := in.shelf.AddNote(t.Context(), admin, "reports", policyrecord.Evidence{Supports: &shown}, &capacity.File{Name: "load.txt", Content: []byte("It held.")})
+	in.ok(err)
+	in.ran(in.held(in.publish(in.edit(reportRate, "2/s")), publish.SuiteNotRun), evidence.Passed)
+	in.ok(in.publish(in.edit(reportRate, "2/s")))
+	in.ok(in.shelf.Withdraw(t.Context(), admin, note.ID))
+	report, err := records.Read(t.Context(), in.store, func(r records.Reader) ([]byte, error) {
+		return capacity.Attachment(r, in.Live().Basis.Raises[0].Shown[0].Attachment.SHA256)
+	})
+	if string(report) != "It held." {
+		t.Errorf("the report is %q (%v)", report, err)
+	}
 }

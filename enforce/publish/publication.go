@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/falaj-gateway/falaj/enforce/capacity"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -38,11 +39,10 @@ func (r Result) Published() bool { return r.Number != r.Previous }
 
 // publication is one attempt to change the policy, within a transaction.
 type publication struct {
-	tx       *records.Change
-	setup    policyrecord.Setup
-	replicas int
-	before   Live
-	result   Result
+	tx     *records.Change
+	setup  policyrecord.Setup
+	before Live
+	result Result
 
 	// These are what is asked for beside settings.
 	note      string
@@ -61,6 +61,9 @@ type publication struct {
 	// standing has the other tenants that have overrides, each as a move to where it is.
 	standing []tenant.Move
 	raised   change.Raised
+	// census is from before the transaction, or nil, and joined is what the attempt adds to its plans.
+	census *capacity.Census
+	joined map[string]int64
 }
 
 // These roll back a publication that ran only to show its result, or that the gate refused.
@@ -70,13 +73,28 @@ var (
 )
 
 func (p *Publisher) run(ctx context.Context, actor records.Actor, options []Option, work func(*publication) error) (Result, error) {
-	var attempt *publication
-	err := p.feed.Update(ctx, actor, p.clock.Now(), func(c *records.Change) error {
+	attempt, err := p.attempt(ctx, actor, nil, options, work)
+	if errors.Is(err, errNoCensus) {
+		if err = p.feed.CatchUp(ctx); err == nil { // Another replica may have just added tenants.
+			attempt, err = p.attempt(ctx, actor, new(p.census()), options, work)
+		}
+	}
+	if errors.Is(err, errHeld) {
+		err = p.hold(ctx, actor, attempt)
+	}
+	if err != nil && !errors.Is(err, errPreview) {
+		return Result{}, err
+	}
+	return attempt.result, nil
+}
+
+func (p *Publisher) attempt(ctx context.Context, actor records.Actor, census *capacity.Census, options []Option, work func(*publication) error) (attempt *publication, err error) {
+	err = p.feed.Update(ctx, actor, p.clock.Now(), func(c *records.Change) error {
 		live, err := p.liveIn(c)
 		if err != nil {
 			return err
 		}
-		attempt = &publication{tx: c, setup: p.setup, replicas: p.replicas(), before: live, from: live.Policy}
+		attempt = &publication{tx: c, setup: p.setup, census: census, joined: map[string]int64{}, before: live, from: live.Policy}
 		attempt.result = Result{Previous: live.Number, Live: live}
 		attempt.emergencies, err = loadEmergencies(c, live.Policy)
 		for _, option := range options {
@@ -89,13 +107,7 @@ func (p *Publisher) run(ctx context.Context, actor records.Actor, options []Opti
 		}
 		return work(attempt)
 	})
-	if errors.Is(err, errHeld) {
-		err = p.hold(ctx, actor, attempt)
-	}
-	if err != nil && !errors.Is(err, errPreview) {
-		return Result{}, err
-	}
-	return attempt.result, nil
+	return attempt, err
 }
 
 // preview does all the work of a publication and stores none, so that it cannot differ from one.
@@ -185,5 +197,5 @@ func (p *publication) storeVersion() error {
 		}
 	}
 	p.result.Basis, p.result.Provisional = p.result.Verdict.Basis, !p.emergencies.settled.Settings.Equal(p.result.Settings)
-	return records.Put(p.tx, records.Numbered(versionPrefix, p.result.Number), p.result.Version)
+	return errors.Join(p.keepReports(), records.Put(p.tx, records.Numbered(versionPrefix, p.result.Number), p.result.Version))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/capacity"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
@@ -46,8 +47,8 @@ type Publisher struct {
 	setup policyrecord.Setup
 	live  atomic.Pointer[Live]
 
-	pending  atomic.Pointer[Pending]
-	replicas func() int
+	pending atomic.Pointer[Pending]
+	census  func() capacity.Census
 
 	mu    sync.Mutex
 	hooks []func(*Live)
@@ -62,7 +63,7 @@ func Open(ctx context.Context, feed *records.Feed, clock clockwork.Clock) (*Publ
 // OpenOn is Open for a server that can keep more promises than one binary alone. A stored policy
 // loads whatever the setup, so that it can be mended: its Unkept says what the setup lacks.
 func OpenOn(ctx context.Context, feed *records.Feed, clock clockwork.Clock, setup policyrecord.Setup) (*Publisher, error) {
-	p := &Publisher{feed: feed, clock: clock, setup: setup, replicas: func() int { return 1 }}
+	p := &Publisher{feed: feed, clock: clock, setup: setup, census: func() capacity.Census { return capacity.Census{} }}
 	if err := feed.Follow(ctx, p.follow); err != nil {
 		return nil, err
 	}

@@ -153,6 +153,7 @@ func (d *Directory) endPlanChange(ctx context.Context, actor records.Actor, id s
 // openEdit begins to change a stored record. A plan change whose moment has come is made first, as
 // the system's, so that no edit starts from a plan that requests no longer meet.
 func openEdit(c *records.Change, stored *record) (e *edit, err error) {
+	storedPlan := stored.Plan
 	if pending := stored.pending; pending.due(c.Time) {
 		system := *c
 		system.Actor = records.Actor{Kind: records.ActorSystem}
@@ -161,5 +162,5 @@ func openEdit(c *records.Change, stored *record) (e *edit, err error) {
 		stored.Plan, stored.pending = pending.Plan, nil
 		err = due.save()
 	}
-	return &edit{record: stored, change: c, opened: stored.terms()}, err
+	return &edit{record: stored, change: c, opened: stored.terms(), storedPlan: storedPlan}, err
 }

@@ -56,8 +56,9 @@ type edit struct {
 	*record
 	change *records.Change
 	isNew  bool
-	// opened is where the tenant stood before the edit.
-	opened Terms
+	// opened is where the tenant stood before the edit, and storedPlan the plan that it was stored on.
+	opened     Terms
+	storedPlan string
 	// done lists what the edit did, as it was audited.
 	done []Step
 }

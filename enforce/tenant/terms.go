@@ -63,6 +63,8 @@ func (d *Directory) saveGuarded(e *edit) error {
 type Edited struct {
 	Steps []Step
 	Moves []Move
+	// Joined is how many more tenants each plan has, with "" for none. It is negative for fewer.
+	Joined map[string]int64
 }
 
 func (done *Edited) add(e *edit) {
@@ -70,6 +72,13 @@ func (done *Edited) add(e *edit) {
 	if move, moved := e.move(); moved {
 		done.Moves = append(done.Moves, move)
 	}
+	if done.Joined == nil {
+		done.Joined = map[string]int64{}
+	}
+	if !e.isNew {
+		done.Joined[e.storedPlan]--
+	}
+	done.Joined[e.Plan]++
 }
 
 // TermsOf reads a tenant's terms.
@@ -153,13 +162,14 @@ func openStored(c *records.Change, id string) (*edit, error) {
 	return openEdit(c, stored)
 }
 
-// EachTerms visits every tenant, with the plan that it is on until any pending change.
-func EachTerms(r records.Reader, visit func(id, plan string, terms Terms)) error {
-	return r.Scan(records.Span{Prefix: tenantPrefix}, func(key string, value []byte) (bool, error) {
-		stored, err := decodeRecord(key, value)
-		if err == nil {
-			visit(stored.ID, stored.Plan, stored.terms())
+// EachTerms visits some tenants, with the plan that each is on until any pending change.
+func EachTerms(r records.Reader, ids []string, visit func(id, plan string, terms Terms)) error {
+	for _, id := range ids {
+		stored, err := getRecord(r, id)
+		if err != nil {
+			return err
 		}
-		return true, err
-	})
+		visit(id, stored.Plan, stored.terms())
+	}
+	return nil
 }

@@ -153,10 +153,10 @@ func runLimit(p *locales.Printer, args map[string]string, currency string) strin
 
 func expected(p *locales.Printer, f evidence.Finding, currency string) string {
 	least, most := measured(p, f.Unit, f.Least, currency), measured(p, f.Unit, f.Most, currency)
-	switch {
-	case f.Least == f.Most:
+	switch f.Least {
+	case f.Most:
 		return most
-	case f.Least == 0:
+	case 0:
 		return p.Text("accept.at_most", locales.Args{"Most": most})
 	}
 	return p.Text("accept.between", locales.Args{"Least": least, "Most": most})

@@ -174,7 +174,7 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 	if n.Tenants, err = tenant.Open(ctx, n.feed, n.Clock, n.Publisher.PolicyIn); err != nil {
 		return err
 	}
-	n.Publisher.CountReplicasWith(n.Replicas.Count)
+	n.Publisher.TakeCensusWith(n.Census)
 	n.Tenants.GuardWith(n.Publisher.Guard)
 	n.closers = append(n.closers, func() error {
 		n.Tenants.Close()
