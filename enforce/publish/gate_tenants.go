@@ -27,7 +27,7 @@ func (*Raise) Error() string { return "the override is above every plan, and mus
 
 // Guard is the tenant directory's tenant.Guard. It lets no raise through, whatever the evidence.
 func (p *Publisher) Guard(c *records.Change, move tenant.Move) error {
-	if len(move.Is.Overrides) == 0 && (move.Is.Plan != "" || move.Was.Plan == "") {
+	if len(move.Is.Overrides) == 0 && (move.Was.Plan == "" || move.Is.Plan != "" && !move.Is.Service) {
 		return nil
 	}
 	live, err := p.liveIn(c)
@@ -38,13 +38,13 @@ func (p *Publisher) Guard(c *records.Change, move tenant.Move) error {
 	if err != nil {
 		return err
 	}
-	if len(unplanned(change.Compare(state.settled, state.settled), move)) > 0 {
-		return records.Conflict("unplanned_raise", records.Args{"Tenant": move.Tenant})
+	if raised, refusal := beyondPlans(change.Compare(state.settled, state.settled), move); len(raised) > 0 {
+		return refusal
 	}
 	if raise := raiseIn(live, move, c.Time); raise != nil {
 		return raise
 	}
-	if len(state.List) == 0 {
+	if len(state.List) == 0 || len(move.Is.Overrides) == 0 {
 		return nil
 	}
 	state.borrow(nil, []tenant.Move{move}, c.Time)
@@ -64,8 +64,19 @@ func raiseIn(live Live, move tenant.Move, now time.Time) *Raise {
 	return raise
 }
 
-func unplanned(comparison *change.Comparison, move tenant.Move) []string {
-	return comparison.Unplanned(change.Terms{Plan: move.Was.Plan}, change.Terms{Plan: move.Is.Plan})
+// beyondPlans returns what a tenant gains over every plan by leaving its own or by becoming a service.
+// Only a file can ask for that; refusal is the answer to anything else.
+func beyondPlans(comparison *change.Comparison, move tenant.Move) (raised change.Raised, refusal error) {
+	was, is := change.Terms{Plan: move.Was.Plan, Service: move.Was.Service}, change.Terms{Plan: move.Is.Plan, Service: move.Is.Service}
+	raised, code := change.Raised{}, "service_raise"
+	for _, class := range comparison.Unmetered(was, is) {
+		raised.Add(class, "tenants."+move.Tenant+".kind")
+	}
+	for _, class := range comparison.Unplanned(was, is) {
+		raised.Add(class, "tenants."+move.Tenant+".plan")
+		code = "unplanned_raise"
+	}
+	return raised, records.Conflict(code, records.Args{"Tenant": move.Tenant})
 }
 
 // overridden lists the classes in which a move leaves an override that raises. The one that it
@@ -106,11 +117,12 @@ func (p *publication) judgeTenants(comparison *change.Comparison) (asked bool, e
 			note(move, class)
 			asked = true
 		}
-		for _, class := range unplanned(fromSettled, move) {
+		raised, refusal := beyondPlans(fromSettled, move)
+		for class, paths := range raised {
 			if p.urgency != nil { // Nothing could put the tenant back on a plan that may be gone.
-				return false, records.Conflict("unplanned_raise", records.Args{"Tenant": move.Tenant})
+				return false, refusal
 			}
-			p.raised.Add(class, "tenants."+move.Tenant+".plan")
+			p.raised.Add(class, paths...)
 			asked = true
 		}
 	}

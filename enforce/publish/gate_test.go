@@ -275,6 +275,29 @@ func TestATenantMovesToAnyPlanButNotOutOfAll(t *testing.T) {
 	in.held(in.applyErr(pipeline, "beta: {plan: free}", "beta: {name: Beta}"), publish.SuiteNotRun, publish.NoCapacity)
 }
 
+func TestBecomingAServiceIsNoWayOutOfEveryQuota(t *testing.T) {
+	in := gated(t)
+	asService := func(id string) error {
+		_, _, err := in.tenants.Patch(t.Context(), admin, id, tenant.Patch{Plan: new("free"), Service: new(true)})
+		return err
+	}
+	in.ok(in.publish(in.edit("plans.free.quota", "5/day")))
+	in.ok(asService("beta")) // It could have moved to pro, which has none.
+	in.ok(in.publish(in.edit("plans.pro.quota", "50/day")))
+	in.ok(errors.Join(asService("beta"), asService("worker")))
+	in.refused(asService("acme"), "service_raise")
+	in.held(in.applyErr(pipeline, "plan: pro,", "plan: pro, kind: service,"), publish.SuiteNotRun, publish.NoCapacity)
+
+	file, err := tenant.ReadImport([]byte("id,kind\nacme,service\n"))
+	in.ok(err)
+	_, err = in.tenants.Import(t.Context(), admin, file)
+	refusal, is := errors.AsType[*tenant.ImportError](err)
+	if !is || refusal.Problems[0].Column != "kind" || in.tenants.Tenant("acme").Service {
+		t.Fatalf("the import gives %v", err)
+	}
+	in.english("error."+refusal.Problems[0].Code, refusal.Problems[0].Args)
+}
+
 func TestADraftGoesOnceItsRaiseIsLive(t *testing.T) {
 	in := gated(t)
 	in.held(in.publish(in.edit(rate, "60/s")), publish.SuiteNotRun, publish.NoCapacity)

@@ -54,6 +54,7 @@ func (d *Directory) runImport(ctx context.Context, feed *records.Feed, actor rec
 			return err
 		}
 		run = newImporter(c, policy, file, saves)
+		run.guard = d.guard
 		return run.importAll(ctx, file.rows)
 	})
 	if err != nil {
@@ -68,6 +69,7 @@ type importer struct {
 	change *records.Change
 	policy *policyrecord.Policy
 	saves  bool
+	guard  Guard
 	// plans has the policy's name for each way in which the file has written a plan.
 	plans map[string]string
 	// keys has the first row that gave each key.
@@ -183,12 +185,20 @@ func (run *importer) importProfile(e *edit, rows []*importRow) error {
 	patch.Contact, _ = agreed(run, rows, columnContact, func(r *importRow) string { return r.contact })
 	patch.Plan, planRow = agreed(run, rows, columnPlan, func(r *importRow) string { return run.planNamed(r.plan) })
 	patch.BillingDay, dayRow = agreed(run, rows, columnBillingDay, func(r *importRow) int { return r.billingDay })
-	if kind, _ := agreed(run, rows, columnKind, func(r *importRow) Kind { return r.kind }); kind != nil {
+	kind, kindRow := agreed(run, rows, columnKind, func(r *importRow) Kind { return r.kind })
+	if kind != nil {
 		patch.Service = new(*kind == KindService)
 	}
 	err := e.patch(run.policy, patch)
 	if coded, ok := errors.AsType[*records.Error](err); ok && coded.Code == "service_billing_day" {
 		return run.problems.note(dayRow, columnBillingDay, err)
+	}
+	// An import sets no override and takes no tenant off its plan, so only the kind can raise anything.
+	if move, _ := e.move(); err == nil && run.guard != nil && move.Is.Service != move.Was.Service {
+		move.Was.Overrides, move.Is.Overrides = nil, nil
+		if err := run.guard(e.change, move); err != nil {
+			return run.problems.note(kindRow, columnKind, err)
+		}
 	}
 	if err == nil && len(e.done) > 0 && e.overrideProblems(run.policy, run.policy, e.done, e.change.Time) != nil {
 		err = records.Invalid("import_plan_override", nil)

@@ -62,7 +62,7 @@ func (e *ImportError) note(row int, column importColumn, err error) error {
 	}
 	p := ImportProblem{Row: row, Column: string(column), Code: coded.Code, Args: coded.Args}
 	switch p.Code { // The usual messages for these quote the tenant's id.
-	case "unknown_plan", "no_plans", "key_taken", "key_revoked", "too_many_keys", "service_billing_day":
+	case "unknown_plan", "no_plans", "key_taken", "key_revoked", "too_many_keys", "service_billing_day", "service_raise":
 		p.Code = "import_" + p.Code
 		delete(p.Args, "Tenant")
 		delete(p.Args, "Name")

@@ -13,6 +13,7 @@ import (
 type Terms struct {
 	// Plan is the one that the tenant waits for, if it does.
 	Plan      string
+	Service   bool
 	Overrides []Override
 }
 
@@ -37,11 +38,11 @@ type Guard func(*records.Change, Move) error
 // Call it before the first.
 func (d *Directory) GuardWith(guard Guard) { d.guard = guard }
 
-func (r *record) terms() Terms { return Terms{r.askedPlan(), slices.Clone(r.overrides)} }
+func (r *record) terms() Terms { return Terms{r.askedPlan(), r.Service, slices.Clone(r.overrides)} }
 
 func (e *edit) move() (_ Move, moved bool) {
 	is := e.terms()
-	return Move{e.ID, e.opened, is}, is.Plan != e.opened.Plan || !slices.EqualFunc(is.Overrides, e.opened.Overrides, Override.Equal)
+	return Move{e.ID, e.opened, is}, is.Plan != e.opened.Plan || is.Service != e.opened.Service || !slices.EqualFunc(is.Overrides, e.opened.Overrides, Override.Equal)
 }
 
 // Equal reports whether two overrides say the same.

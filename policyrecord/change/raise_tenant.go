@@ -9,6 +9,8 @@ import (
 // Terms are what sets one tenant's limits.
 type Terms struct {
 	Plan string
+	// Service is set for a tenant that no quota counts.
+	Service bool
 	// Overrides is by class.
 	Overrides map[string]policyrecord.Limits
 }
@@ -64,4 +66,21 @@ func (c *Comparison) Unplanned(was, is Terms) (classes []string) {
 		c.was, c.is = classSettings(c.before), classSettings(c.after)
 	}
 	return c.aboveEveryPlan("")
+}
+
+// Unmetered lists the classes in which a customer that becomes a service leaves a quota that every plan has.
+func (c *Comparison) Unmetered(was, is Terms) (classes []string) {
+	if was.Plan == "" || was.Service || !is.Service {
+		return nil
+	}
+	for _, f := range c.flows {
+		unmetered := func(plan string) bool {
+			quota, _ := termsOf(c.before, f.from, plan)
+			return quota == nil
+		}
+		if !slices.ContainsFunc(c.before.PlanNames(), unmetered) && !slices.Contains(classes, f.to.Name) {
+			classes = append(classes, f.to.Name)
+		}
+	}
+	return classes
 }

@@ -193,7 +193,7 @@ func TestWhichOverridesRaise(t *testing.T) {
 		if err := json.Unmarshal([]byte(text), &limits); err != nil {
 			t.Fatal(err)
 		}
-		return Terms{"free", map[string]policyrecord.Limits{class: limits}}
+		return Terms{Plan: "free", Overrides: map[string]policyrecord.Limits{class: limits}}
 	}
 	for _, c := range []struct {
 		class, was, is string
