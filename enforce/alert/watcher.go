@@ -84,14 +84,16 @@ func Open(ctx context.Context, options Options) (*Watcher, error) {
 		w.tellDirectly(ctx)
 	})
 	var judged time.Time
+	var known *publish.Pending
 	var failures background.Failures
 	w.tasks.Every(options.Clock, tickEvery, func(ctx context.Context) {
-		minute := w.now().Add(-historyLag).Truncate(time.Minute)
-		err := w.round(ctx, w.settingsChanged.Swap(false) || !minute.Equal(judged))
+		// A short emergency could be over before the next minute.
+		minute, pending := w.now().Add(-historyLag).Truncate(time.Minute), options.Publisher.Pending()
+		err := w.round(ctx, w.settingsChanged.Swap(false) || pending != known || !minute.Equal(judged))
 		if failures.Begin(ctx, err) {
 			options.Log.Warn("some alerts could not be evaluated or queued, and will be tried again", "cause", err)
 		}
-		judged = minute
+		judged, known = minute, pending
 	})
 	return w, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/alert"
 	"github.com/falaj-gateway/falaj/enforce/delivery"
+	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/locales"
@@ -86,9 +87,8 @@ func (r *alertRig) replaceWatcher() {
 	r.store.allowed.Store(1 << 30)
 	var err error
 	r.Alerts, err = alert.Open(r.t.Context(), alert.Options{
-		Publisher: r.Publisher,
-		Feed:      records.NewFeed(r.store), Clock: r.Clock, Log: r.Log, Gate: r.Gate, Tenants: r.Tenants, History: r.History,
-		Usage: r.Usage, Ledger: r.Ledger, Replicas: r.Replicas, Restores: r.Restores, Queue: r.Deliveries,
+		Feed: records.NewFeed(r.store), Clock: r.Clock, Log: r.Log, Gate: r.Gate, Tenants: r.Tenants, History: r.History,
+		Usage: r.Usage, Ledger: r.Ledger, Replicas: r.Replicas, Restores: r.Restores, Queue: r.Deliveries, Publisher: r.Publisher,
 		Word: func(n alert.Notice, to delivery.Channel) delivery.Message {
 			return notice.Writer{Printer: r.Catalogue.Printer(locales.English), Policy: r.Gate.Live().Policy}.Message(n, to)
 		},
@@ -379,5 +379,22 @@ func BenchmarkAlertEvaluation(b *testing.B) {
 	r.check(r.Alerts.Evaluate(b.Context()))
 	for b.Loop() {
 		r.check(r.Alerts.Evaluate(b.Context()))
+	}
+}
+
+func TestAnEmergencyShorterThanAMinuteAlertsBeforeItEnds(t *testing.T) {
+	r := newAlertRig(t)
+	// The minute's own round would find the first.
+	for i, path := range []string{"classes.reads.limits.tenant.rate", "plans.small.limits.tenant.rate"} {
+		live := r.Publisher.Live()
+		edit := publish.Edit{Base: live.Number, Settings: live.Settings.Clone()}
+		r.check(edit.Settings.Set(path, "100/min").Err())
+		_, err := r.Publisher.Publish(t.Context(), nodetest.Actor(), edit, publish.InEmergency(publish.Urgency{Reason: "A sale", For: "40s"}))
+		r.check(err)
+		r.Time.Advance(5 * time.Second)
+		r.await("the alert", 0, func() bool {
+			firing, err := r.Alerts.Firing(t.Context(), alert.EmergencyExpiring, records.PageRequest{})
+			return err == nil && len(firing.Items) == i+1
+		})
 	}
 }
