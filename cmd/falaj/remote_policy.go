@@ -58,7 +58,7 @@ func reportPublication(ctx context.Context, r *remote, call remoteCall) error {
 	}
 	if base, _ := r.base(); !r.JSON {
 		fmt.Printf("Supply what is missing and run this again, or publish the draft at %s/policy/drafts/%d\n", base, answer.Draft)
-		if !strings.HasSuffix(call.path, "/keep") {
+		if !strings.HasSuffix(call.path, "/keep") && !slices.Contains(answer.Approval.Paths, policyrecord.ApprovalPath) {
 			fmt.Println("If it cannot wait, add --emergency REASON: the raise is then undone within 24 hours unless it is renewed.")
 		}
 	}

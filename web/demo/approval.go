@@ -12,14 +12,14 @@ import (
 // askForTooMuch leaves a held draft, whose demand is beyond its own evidence.
 func (p *past) askForTooMuch(ctx context.Context) error {
 	edit, err := p.edit("classes.imports.limits.tenant.rate", "1000/min", "Ten times the imports, for the spring catalogues.")
-	if err = errors.Join(err, setEvidence(edit, "imports", "40/s", "Sample load test of the import workers.")); err != nil {
+	if err = errors.Join(err, setEvidence(edit, "imports", "20/s", "Sample load test of the import workers.")); err != nil {
 		return err
 	}
 	_, err = p.Publisher.Publish(ctx, admin(), edit)
-	if _, held := errors.AsType[*publish.Held](err); held {
+	if held, is := errors.AsType[*publish.Held](err); is && held.Result.Verdict.Lacks(publish.NoCapacity) {
 		return nil
 	}
-	return errors.Join(err, errors.New("the sample raise was not held"))
+	return errors.Join(err, errors.New("the sample raise was not held for its demand"))
 }
 
 func setEvidence(edit publish.Edit, class, supports, note string) error {
