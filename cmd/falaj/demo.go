@@ -17,7 +17,7 @@ type demoCommand struct {
 
 func (c *demoCommand) Run(ctx context.Context) error {
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	running, err := demo.Start(context.WithoutCancel(ctx), demo.Options{Listen: c.Listen, Admin: c.Admin, Log: log})
+	running, err := demo.Start(context.WithoutCancel(ctx), demo.Options{Version: version(), Listen: c.Listen, Admin: c.Admin, Log: log})
 	if err != nil {
 		return err
 	}

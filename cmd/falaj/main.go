@@ -33,6 +33,7 @@ type commands struct {
 	Rollback   rollbackCommand   `cmd:"" help:"Restore the policy version before the live one."`
 	Emergency  emergencyCommand  `cmd:"" help:"List, renew, keep or end emergency raises."`
 	Export     exportCommand     `cmd:"" help:"Print a running server's policy as a policy file."`
+	Evidence   evidenceCommand   `cmd:"" help:"Make releases, export their signed evidence, and verify it."`
 	Tenants    tenantsCommand    `cmd:"" help:"Manage a running server's tenants."`
 	Explain    explainCommand    `cmd:"" help:"Say why a request, or a tenant at some time, was refused."`
 	Usage      usageCommand      `cmd:"" help:"Export a running server's usage, for invoicing."`

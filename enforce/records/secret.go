@@ -12,8 +12,11 @@ const SecretBytes = 32
 // instance gets the same one, and it never changes.
 func Secret(ctx context.Context, store Store, name string) ([]byte, error) {
 	key := "secret/" + name
-	var secret []byte
-	err := store.Update(ctx, []string{key}, func(tx Tx) (err error) {
+	secret, err := Read(ctx, store, func(r Reader) ([]byte, error) { return r.Get(key) })
+	if err != nil || secret != nil {
+		return secret, err
+	}
+	err = store.Update(ctx, []string{key}, func(tx Tx) (err error) {
 		if secret, err = tx.Get(key); err != nil || secret != nil {
 			return err
 		}

@@ -15,7 +15,7 @@ var (
 	anyURL = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*://\S+`)
 	// issuedSecret is an API key, an admin token or a webhook secret that Falaj made.
 	issuedSecret = regexp.MustCompile(`(flj_|fljadm_|whsec_)[\w+/=-]{20,}`)
-	tenantPath   = regexp.MustCompile(`^tenants\..*?(\.overrides\b|$)`)
+	tenantPath   = regexp.MustCompile(`^tenants\.(?:.*(\.overrides\..*|\.plan)|.*)$`)
 )
 
 // Redact returns a copy that may leave the deployment. It goes through every text of the release,

@@ -34,7 +34,7 @@ func TestRedactLeavesOutTenantsAndTheDigestOfSecrets(t *testing.T) {
 	secret := Subject{Settings: settings}.Digest()
 	remark := Remark{Args: map[string]string{"Caller": "override", "Name": "acme.sa"}}
 	run := &Run{Subject: secret, Scenarios: []Scenario{{Remarks: []Remark{remark}, Findings: []Finding{{Remark: remark, Most: 1<<62 + 1}}}}}
-	raise := Raise{Paths: []string{"tenants.acme.sa.overrides.reads.tenant.rate"}}
+	raise := Raise{Paths: []string{"tenants.acme.sa.overrides.reads.tenant.rate", "tenants.acme.sa.plan", "tenants.acme.sa"}}
 	original := Release{Settings: settings, Run: run, Versions: []Published{{Basis: Basis{Run: run, Raises: []Raise{raise}}}}}
 	redacted := must(original.Redact())
 	text := string(must(json.Marshal(redacted)))

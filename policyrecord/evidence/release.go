@@ -1,8 +1,11 @@
 package evidence
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -25,9 +28,11 @@ type Release struct {
 	// Run is nil if the suite could not run, and NotRun then says why.
 	Run    *Run   `json:"run"`
 	NotRun string `json:"not_run,omitempty"`
-	// Classes have the capacity that counted when the release was made.
-	Classes []ClassCapacity `json:"capacity"`
-	// Absent lists the digests of the attachments that are named here but could not be kept.
+	// Capacity sets each class's demand beside the evidence that counted when the release was made,
+	// as a raise that changes nothing. The deployment's comes last.
+	Capacity []Raise         `json:"capacity"`
+	Open     []OpenEmergency `json:"open_emergencies,omitempty"`
+	// Absent lists the paths of the attachments that are named here but are not in the bundle.
 	Absent []string `json:"absent_attachments,omitempty"`
 }
 
@@ -42,8 +47,8 @@ type Summary struct {
 	Made       time.Time `json:"made"`
 	By         Author    `json:"by"`
 	Outcome    Outcome   `json:"suite"`
-	// Emergencies counts the versions that went live as one.
-	Emergencies int `json:"emergencies"`
+	// Emergency is set if one of its versions went live as one, or one was still in force.
+	Emergency bool `json:"emergency"`
 }
 
 // Author is who did something, as the audit log names them.
@@ -90,13 +95,12 @@ type Published struct {
 	Basis Basis `json:"basis"`
 }
 
-// ClassCapacity sets the demand that a class's limits allow beside the capacity shown for it.
-type ClassCapacity struct {
-	Class  string     `json:"class"`
-	Demand Load       `json:"demand"`
-	Shown  []Capacity `json:"shown,omitempty"`
-	// Covered says whether the evidence reaches the demand.
-	Covered bool `json:"covered"`
+// OpenEmergency is an emergency raise that was still in force when a release was made.
+type OpenEmergency struct {
+	// Version is the one that it made; zero if it changed only overrides.
+	Version uint64    `json:"version,omitempty"`
+	Reason  string    `json:"reason"`
+	Expires time.Time `json:"expires"`
 }
 
 // Before returns the settings of version Since.
@@ -112,24 +116,33 @@ func (r Release) Before() policyrecord.Settings {
 	return before
 }
 
-// Attachments lists every file that the release's evidence names, once each: first those that
-// counted when it was made, and then those of its versions, newest first.
-func (r Release) Attachments() (attachments []Attachment) {
-	seen := map[string]bool{}
-	note := func(shown []Capacity) {
-		for _, c := range shown {
-			if c.Attachment != nil && !seen[c.Attachment.SHA256] {
-				seen[c.Attachment.SHA256], attachments = true, append(attachments, *c.Attachment)
+// Attached lists the evidence that has an attachment, once for each file: first what counted when
+// the release was made, and then that of its versions, newest first.
+func (r Release) Attached() (attached []Capacity) {
+	raises, seen := slices.Clone(r.Capacity), map[string]bool{}
+	for _, version := range slices.Backward(r.Versions) {
+		raises = append(raises, version.Basis.Raises...)
+	}
+	for _, raise := range raises {
+		for _, c := range raise.Shown {
+			if c.Attachment != nil && !seen[c.Attachment.Path()] {
+				seen[c.Attachment.Path()], attached = true, append(attached, c)
 			}
 		}
 	}
-	for _, class := range r.Classes {
-		note(class.Shown)
-	}
-	for _, version := range slices.Backward(r.Versions) {
-		for _, raise := range version.Basis.Raises {
-			note(raise.Shown)
-		}
-	}
-	return attachments
+	return attached
 }
+
+// Currency is that of the released policy, and may be empty.
+func (r Release) Currency() string { return r.Settings["deployment.currency"].Text }
+
+var plainExtension = regexp.MustCompile(`\.[A-Za-z0-9]{1,8}$`)
+
+// Path is where a bundle holds the attachment. Of the name that a person gave it, only the
+// extension is used, so that every system can unzip it and keeps it as it is.
+func (a Attachment) Path() string {
+	return fmt.Sprintf("attachments/%.16s%s", a.SHA256, strings.ToLower(plainExtension.FindString(a.Name)))
+}
+
+// FileName is what the release's bundle is saved as.
+func (s Summary) FileName() string { return fmt.Sprintf("falaj-release-%d.zip", s.Number) }

@@ -47,6 +47,7 @@ const (
 	IconHealth   Icon = "activity"
 	IconReplicas Icon = "server"
 	IconAdvice   Icon = "lightbulb"
+	IconRelease  Icon = "circle-check"
 	IconEmpty    Icon = "inbox"
 )
 

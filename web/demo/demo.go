@@ -28,6 +28,8 @@ var policyFile []byte
 type Options struct {
 	Listen, Admin string
 	Log           *slog.Logger
+	// Version is the binary's.
+	Version string
 }
 
 // Demo is a running demo.
@@ -71,6 +73,7 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 	}
 	serving := serve.Options{Listen: options.Listen, Admin: options.Admin}
 	serving.Data, serving.Clock, serving.Log, serving.Scratch = d.folder, clockwork.NewRealClock(), options.Log, true
+	serving.Version = options.Version
 	serving.Policy = serve.Source{File: file, Name: "policy.yaml"}
 	serving.StoreTimeout = time.Minute // A busy laptop is no outage.
 	cast, err := playPast(ctx, serving.Options)
@@ -84,8 +87,7 @@ func (d *Demo) start(ctx context.Context, options Options) (err error) {
 	ctx, d.stopTraffic = context.WithCancel(ctx)
 	d.traffic.Go(func() { playLive(ctx, n, cast) })
 	d.traffic.Go(func() { playSignal(ctx, n) })
-	d.traffic.Go(func() { playProbe(ctx, n) })
-	d.traffic.Go(func() { proveRaise(ctx, n) })
+	d.traffic.Go(func() { playRelease(ctx, n) })
 	playWebhooks, err := startWebhooks(ctx, n, "http://"+apiPort.Addr().String())
 	if err != nil {
 		return err

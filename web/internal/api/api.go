@@ -36,6 +36,7 @@ func (a *api) registerAll() {
 	a.draftCalls()
 	a.approvalCalls()
 	a.emergencyCalls()
+	a.releaseCalls()
 	a.classCalls()
 	a.capacityCalls()
 	a.inventoryCalls()

@@ -27,6 +27,7 @@ func (c *console) routes() []route {
 		c.explainRoutes(),
 		c.policyRoutes(),
 		c.approvalRoutes(),
+		c.releaseRoutes(),
 		c.healthRoutes(),
 		c.capacityRoutes(),
 		c.inventoryRoutes(),
