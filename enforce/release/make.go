@@ -150,12 +150,16 @@ func (s Shelf) trace(ctx context.Context, r *evidence.Release) error {
 	if previous.Version > r.Version {
 		return errMoved(r.Version, previous.Version)
 	}
-	r.Number, r.Previous, r.Since, r.Versions = previous.Number+1, previous.Name, max(previous.Version, 1), nil
+	r.Number, r.Previous, r.Since = previous.Number+1, previous.Name, max(previous.Version, 1)
+	r.Versions, r.Pruned = nil, 0
 	first := min(previous.Version+1, r.Version)
 	var before publish.Version
 	for number := max(first-1, 1); number <= r.Version; number++ {
 		version, err := s.Publisher.Version(ctx, number)
-		if err != nil {
+		if errors.Is(err, records.ErrNotFound) && number != r.Since && number != r.Version {
+			r.Pruned, before = r.Pruned+1, publish.Version{}
+			continue
+		} else if err != nil {
 			return err
 		}
 		if number == r.Since {

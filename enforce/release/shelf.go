@@ -70,6 +70,17 @@ func summaryAt(r records.Reader, key string) (summary evidence.Summary, err erro
 	return summary, err
 }
 
+// Pins tells which versions were released. They must outlast pruning, since a release links to its
+// version and the next is compared with it.
+func Pins(r records.Reader) (pinned func(version uint64) bool, err error) {
+	released := map[uint64]bool{}
+	err = records.Each(r, records.Span{Prefix: summaryPrefix}, func(_ string, s evidence.Summary) error {
+		released[s.Version] = true
+		return nil
+	})
+	return func(version uint64) bool { return released[version] }, err
+}
+
 // Key returns the key that signs the deployment's bundles.
 func (s Shelf) Key(ctx context.Context) (ed25519.PrivateKey, error) {
 	seed, err := records.Secret(ctx, s.Store, "release-key")

@@ -53,6 +53,8 @@ release.glance.open:
   few: كانت {{.Count}} حالات رفع طارئ لا تزال سارية عند إنشاء الإصدار.
   many: كانت {{.Count}} حالة رفع طارئ لا تزال سارية عند إنشاء الإصدار.
   other: كانت {{.Count}} حالة رفع طارئ لا تزال سارية عند إنشاء الإصدار.
+release.glance.history: النسخ الأقدم
+release.glance.pruned: "النسخ التي حُذفت لانقضاء مدة الاحتفاظ قبل إنشاء هذا الإصدار: {{.Number}}. لا تشملها النقاط السابقة."
 release.glance.attachments: المرفقات
 release.glance.absent:
   zero: تتضمن الحزمة كل المرفقات التي تذكرها الأدلة.

@@ -45,6 +45,8 @@ release.glance.emergency:
 release.glance.open:
   one: One emergency raise was still in force when the release was made.
   other: "{{.Count}} emergency raises were still in force when the release was made."
+release.glance.history: Older versions
+release.glance.pruned: "Versions deleted for their age before this release was made: {{.Number}}. The points above do not cover them."
 release.glance.attachments: Attachments
 release.glance.absent:
   one: One attachment that the evidence names is not in the bundle.

@@ -25,6 +25,8 @@ type Release struct {
 	// Versions are those published since the previous release, oldest first. The last is always
 	// the released one.
 	Versions []Published `json:"versions"`
+	// Pruned counts those that had been deleted for their age, of which the release knows nothing.
+	Pruned int64 `json:"pruned_versions,omitempty"`
 	// Run is nil if the suite could not run, and NotRun then says why.
 	Run    *Run   `json:"run"`
 	NotRun string `json:"not_run,omitempty"`
@@ -89,7 +91,7 @@ type Published struct {
 	By       Author    `json:"by"`
 	Note     string    `json:"note,omitempty"`
 	Restores uint64    `json:"restores,omitempty"`
-	// Changes are from the version before; the first has none.
+	// Changes are from the version before; the first has none, nor has one that follows a pruned one.
 	Changes []change.Change `json:"changes,omitempty"`
 	// Basis has the verdicts of its run, without the findings.
 	Basis Basis `json:"basis"`

@@ -59,6 +59,9 @@ func Release(p *locales.Printer, r evidence.Release) ReleaseWords {
 		}
 	}
 	points := []Point{suite, capacityPoint(p, r.Capacity), raisesPoint(p, grounds, slices.Sorted(maps.Keys(approvers))), emergencyPoint(p, grounds[evidence.Emergency], len(r.Open))}
+	if r.Pruned > 0 {
+		points = append(points, Point{Doubtful, p.Text("release.glance.history", nil), p.Text("release.glance.pruned", locales.Args{"Number": p.Number(r.Pruned)})})
+	}
 	if absent := int64(len(r.Absent)); absent > 0 {
 		points = append(points, Point{Doubtful, p.Text("release.glance.attachments", nil), p.Count("release.glance.absent", absent, nil)})
 	}

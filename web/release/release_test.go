@@ -163,6 +163,30 @@ func TestReleasesAccountForEveryVersion(t *testing.T) {
 	}
 }
 
+func TestPrunedVersionsAlterNoReleaseAndAreOwnedUpTo(t *testing.T) {
+	r := open(t, policy)
+	r.Set(rate, "4/min")
+	r.make("a")
+	first := r.export(1)
+	for _, value := range []string{"3/min", "2/min", "1/min"} {
+		r.Set(rate, value)
+	}
+	must(0, r.Records.Update(t.Context(), []string{records.AuditLock}, func(tx records.Tx) error {
+		pinned := must(shelved.Pins(tx))
+		if !pinned(2) || pinned(3) {
+			t.Error("the released version, and no other, should be pinned")
+		}
+		return tx.Delete(records.Numbered("policy-version/", 3))
+	}))
+	made := r.make("b")
+	if got, want := story(made), `since 2 "a": 4/min>1/min, 4 no_raise, 5 no_raise; emergency false, open 0`; got != want || made.Pruned != 1 || made.Versions[0].Changes != nil {
+		t.Errorf("%s, with %d pruned\nwant %s", got, made.Pruned, want)
+	}
+	if !strings.Contains(filesOf(t, r.export(2))["report.en.html"], "before this release was made: 1.") || !bytes.Equal(r.export(1), first) {
+		t.Error("the report hides the gap, or the earlier bundle changed")
+	}
+}
+
 func TestAFailedOrMissingRunIsStatedFirst(t *testing.T) {
 	r := open(t, policy)
 	check := func(outcome evidence.Outcome) {
