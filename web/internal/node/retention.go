@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/release"
 )
 
 const (
@@ -63,10 +64,6 @@ func (n *Node) startPruning(ctx context.Context, options Options) error {
 func (n *Node) prune(ctx context.Context, before time.Time) error {
 	return errors.Join(
 		n.Usage.Prune(ctx, before), n.Ledger.PruneAuditMarks(ctx, before),
-		n.Publisher.Prune(ctx, before, noPins), records.PruneAudit(ctx, n.Records, before),
+		n.Publisher.Prune(ctx, before, release.Pins), records.PruneAudit(ctx, n.Records, before),
 	)
-}
-
-func noPins(records.Reader) (func(uint64) bool, error) {
-	return func(uint64) bool { return false }, nil
 }
