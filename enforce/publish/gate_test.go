@@ -54,17 +54,17 @@ func (in *instance) expectGround(basis evidence.Basis, want evidence.Ground) {
 }
 
 // held checks that a change was held, and what it lacks.
-func (in *instance) held(err error, lacks ...publish.Lack) *publish.Held {
+func (in *instance) held(err error, lacks ...publish.Lack) publish.Held {
 	in.t.Helper()
 	held, is := errors.AsType[*publish.Held](err)
 	if !is || !slices.Equal(held.Result.Verdict.Missing, lacks) {
 		in.t.Fatalf("%v; want it held for %v", err, lacks)
 	}
-	return held
+	return *held
 }
 
 // ran stores a run on a held change. The suite itself is tested with the server.
-func (in *instance) ran(held *publish.Held, verdict evidence.Verdict) {
+func (in *instance) ran(held publish.Held, verdict evidence.Verdict) {
 	in.ok(in.StoreRun(in.t.Context(), admin, evidence.Run{Subject: held.Result.Verdict.Subject.Digest(), Scenarios: []evidence.Scenario{{Verdict: verdict}}}))
 }
 
