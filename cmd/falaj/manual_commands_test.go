@@ -84,3 +84,20 @@ func TestEveryCommandInTheManualParses(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualListsEveryCommandAndEveryFlagOfServe(t *testing.T) {
+	const name = "docs/operating/commands.md"
+	for _, command := range kong.Must(&commands{}).Model.Children {
+		wanted := []string{"falaj " + command.Name}
+		if command.Name == "serve" {
+			for _, flag := range command.Flags {
+				wanted = append(wanted, "--"+flag.Name)
+			}
+		}
+		for _, want := range wanted {
+			if !slices.ContainsFunc(manual()[name].spans, func(span string) bool { return strings.HasPrefix(span+" ", want+" ") }) {
+				t.Errorf("%s does not have %s", name, want)
+			}
+		}
+	}
+}

@@ -177,6 +177,24 @@ func TestEveryYAMLBlockInTheManualIsAValidPolicy(t *testing.T) {
 	}
 }
 
+func TestTheManualListsExactlyTheMetrics(t *testing.T) {
+	const name = "docs/operating/monitoring.md"
+	literal := regexp.MustCompile(`"(falaj_\w+)",\s+(?:Help: )?"`) // a name, and then its help
+	var defined []string
+	for file, source := range repository() {
+		if strings.HasPrefix(file, "web/") && !strings.HasSuffix(file, "_test.go") {
+			for _, found := range literal.FindAllStringSubmatch(source, -1) {
+				defined = append(defined, found[1])
+			}
+		}
+	}
+	listed := slices.DeleteFunc(slices.Clone(manual()[name].spans), func(span string) bool { return !strings.HasPrefix(span, "falaj_") })
+	slices.Sort(defined)
+	if slices.Sort(listed); !slices.Equal(listed, defined) {
+		t.Errorf("%s lists\n%s\nand the code defines\n%s", name, listed, defined)
+	}
+}
+
 func TestTheArabicManualUsesTheConsolesLabels(t *testing.T) {
 	var messages string
 	for name, source := range repository() {
