@@ -24,6 +24,10 @@ tasks:
     desc: Run the tests with the race detector, on everything or on the packages after --
     cmd: go test -race {{.CLI_ARGS | default "./..."}}
 
+  fixture:
+    desc: Make the newest store format's fixture again, with the built binary; never once that format is released
+    cmd: go test ./cmd/e2e -count=1 -run TestEveryFormatsFixture -remake
+
   typescript:
     desc: Lint, type-check and test the TypeScript client
     dir: web/client/typescript

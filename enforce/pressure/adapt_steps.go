@@ -26,7 +26,9 @@ type Step struct {
 	Reasons []Reason                `json:"reasons"`
 }
 
-func stepPrefix(class string) string { return "adaptive/step/" + class + "/" }
+const stepsPrefix = "adaptive/step/"
+
+func stepPrefix(class string) string { return stepsPrefix + class + "/" }
 
 func stepKey(class string, at time.Time) string {
 	return records.Numbered(stepPrefix(class), uint64(max(0, at.UnixMilli())))

@@ -8,10 +8,12 @@ import (
 // SecretBytes is the length of a deployment secret.
 const SecretBytes = 32
 
+const secretPrefix = "secret/" // + name
+
 // Secret returns the deployment's random secret of that name, making it on first use. Every
 // instance gets the same one, and it never changes.
 func Secret(ctx context.Context, store Store, name string) ([]byte, error) {
-	key := "secret/" + name
+	key := secretPrefix + name
 	secret, err := Read(ctx, store, func(r Reader) ([]byte, error) { return r.Get(key) })
 	if err != nil || secret != nil {
 		return secret, err
