@@ -130,9 +130,9 @@ func (m *maker) writePolicy(imports int) {
 }
 
 func (m *maker) falaj(arguments ...string) {
-	m.deployment.t.Helper()
-	if p := start(m.deployment.t, "env", slices.Concat(m.env, []string{"FALAJ_URL=" + m.console, binary}, arguments)...); p.wait() != 0 {
-		m.deployment.t.Fatalf("%v failed: %s", arguments, p.output())
+	m.t.Helper()
+	if p := start(m.t, "env", slices.Concat(m.env, []string{"FALAJ_URL=" + m.console, binary}, arguments)...); p.wait() != 0 {
+		m.t.Fatalf("%v failed: %s", arguments, p.output())
 	}
 }
 
@@ -143,7 +143,7 @@ func (d *deployment) charge(tenant int, id string) {
 // playPast makes what takes days: pruned records, a closed period, a peak, a step, and history by the hour
 // and the day. The binary's clock cannot be set, so this part runs its code in the test.
 func (m *maker) playPast() {
-	t, clock := m.deployment.t, clockwork.NewFakeClockAt(time.Now().Add(-fixtureAge))
+	t, clock := m.t, clockwork.NewFakeClockAt(time.Now().Add(-fixtureAge))
 	var options serve.Options
 	file, problems := policyrecord.Parse("policy.yaml", must(os.ReadFile(m.config)))
 	check(t, problems.Err())
@@ -201,7 +201,7 @@ func (m *maker) makeTenants() {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	must(io.WriteString(must(form.CreateFormFile("file", "tenants.csv")), "id,name,plan\nglobex,Globex,pro\n"))
-	check(m.deployment.t, form.Close())
+	check(m.t, form.Close())
 	m.Import = m.send("POST", m.console+"/import", &body, "Cookie", m.cookie(m.Session), "Content-Type", form.FormDataContentType()).header.Get("Location")
 }
 
@@ -211,7 +211,7 @@ func (m *maker) makeWebhooks() {
 	for _, status := range []string{"200", "410", "503"} {
 		handed := m.ask("POST", "/deliveries", fmt.Sprintf(`{"tenant": "t0", "url": "%s/hooks/%s", "reference": "order-1", "payload": {"order": 1}}`, m.upstream, status))
 		path := "/deliveries/" + field(handed, "id")
-		eventually(m.deployment.t, "a webhook is attempted", func() bool { return field(m.ask("GET", path, ""), "attempts") != "0" })
+		eventually(m.t, "a webhook is attempted", func() bool { return field(m.ask("GET", path, ""), "attempts") != "0" })
 		m.send("PUT", m.gateway+"/.falaj/webhooks/"+field(handed, "destination"), strings.NewReader(`{"pace": "2/s"}`), "X-API-Key", keyOf(0))
 		m.asked = append(m.asked, path, "/deliveries?state=waiting&destination="+field(handed, "destination"))
 	}
@@ -263,7 +263,7 @@ func (m *maker) makeDrafts() {
 	held := "/policy/drafts/" + field(m.ask("POST", "/policy/apply", string(must(os.ReadFile(m.config)))), "draft")
 	m.postForm(held+"/approve", m.Session, url.Values{"subject": {field(m.ask("GET", held+"/approval", ""), "subject")}})
 	if field(m.ask("GET", held+"/approval", ""), "approvals") == "<nil>" {
-		m.deployment.t.Fatal("the draft was not approved")
+		m.t.Fatal("the draft was not approved")
 	}
 	tried := field(m.ask("POST", "/policy/inventory/routes", `{"route": "GET /unrouted/{id}", "class": "reads"}`), "id")
 	m.ask("PUT", "/policy/trial", `{"draft": `+tried+`}`)
@@ -316,7 +316,7 @@ func dropUnstored(path string, value any) {
 
 // pack backs up a copy, since a backup is audited in the store that it reads.
 func (m *maker) pack(folder string) {
-	t, copied := m.deployment.t, m.deployment.t.TempDir()
+	t, copied := m.t, m.t.TempDir()
 	check(t, os.CopyFS(copied, os.DirFS(m.data)))
 	m.falaj("backup", filepath.Join(m.data, fixtureBackup), "--data", copied)
 	var packed bytes.Buffer
