@@ -273,9 +273,13 @@ func (m *Mirror) Retune(owners []uint64, current CurrentRule, moved func(Key, Po
 }
 
 // Each calls visit, without the lock, for a copy of every remembered counter that wanted chooses.
-// It stops at the first error.
-func (m *Mirror) Each(wanted func(Key) bool, visit func([]Entry) error) error {
+// Given owners, it looks only where theirs are. It stops at the first error.
+func (m *Mirror) Each(owners []uint64, wanted func(Key) bool, visit func([]Entry) error) error {
+	chosen := shardsOf(owners)
 	for i := range m.seen.shards {
+		if len(owners) > 0 && !chosen.has(i) {
+			continue
+		}
 		var entries []Entry
 		s := &m.seen.shards[i]
 		m.Lock()

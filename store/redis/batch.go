@@ -22,8 +22,12 @@ const (
 	opTune
 	opCharge
 	opAmend
+	// opClear spares a counter that was written at or after its first number, unless that is zero.
 	opClear
 	opRaise
+	// opReset begins a pending reset of its field's owner, and opEndReset ends the one of a moment.
+	opReset
+	opEndReset
 )
 
 // op is one step of a batch.

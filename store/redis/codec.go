@@ -60,7 +60,7 @@ func unitsAt(value string, at int) int64 {
 }
 
 func encodeRule(rule *limit.Rule) string {
-	text := []byte{byte(rule.Algorithm), byte(flag(rule.Quota))}
+	text := append(make([]byte, 0, 2*ruleBytes), byte(rule.Algorithm), byte(flag(rule.Quota)))
 	text = appendDoubles(binary.LittleEndian.AppendUint32(text, uint32(rule.Units)), rule.PeriodMicros)
 	text = appendDoubles(binary.LittleEndian.AppendUint32(text, uint32(rule.Burst)), rule.MaxWaitMicros)
 	text = append(binary.LittleEndian.AppendUint64(text, rule.Limit), rule.MonthDay)
@@ -72,7 +72,10 @@ func encodeRule(rule *limit.Rule) string {
 
 func encodeValue(entry *limit.Entry) string {
 	balance, rule := &entry.Balance, encodeRule(entry.Rule)
-	value := append(append(appendDoubles(nil, balance.At, balance.Used, balance.Part), byte(len(rule))), rule...)
+	value := append(append(appendDoubles(make([]byte, 0, 128), balance.At, balance.Used, balance.Part), byte(len(rule))), rule...)
+	if len(balance.Marks) == 0 && balance.Excess.Units == 0 {
+		return string(value)
+	}
 	var marks []byte
 	var marked int64
 	for _, mark := range balance.Marks {

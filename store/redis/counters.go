@@ -3,7 +3,6 @@ package redis
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -253,27 +252,6 @@ func (l *lane) do(now time.Time, ops []op) error {
 	}
 }
 
-// Reset implements limit.Counters. It scans the owner's hash, a page at a time.
-func (c *Counters) Reset(ctx context.Context, now time.Time, owner uint64) error {
-	l := c.lockedLaneOf(owner)
-	if err := l.do(now, nil); err != nil {
-		return err
-	}
-	f, pattern := fieldOf(0, limit.Key{Owner: owner}), []byte{'?'}
-	for _, each := range f[1:9] {
-		pattern = append(pattern, '\\', each)
-	}
-	var ops []op
-	err := l.scan(ctx, string(pattern)+strings.Repeat("?", 8), func(entry *limit.Entry) error {
-		ops = append(ops, op{kind: opClear, at: now.UnixMicro(), field: fieldOf(entry.Pool, entry.Key)})
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return l.do(now, ops)
-}
-
 // Dump implements limit.Balances.
 func (c *Counters) Dump(ctx context.Context, now time.Time, visit func(*limit.Entry) error) error {
 	c.mirror.Lock()
@@ -283,11 +261,15 @@ func (c *Counters) Dump(ctx context.Context, now time.Time, visit func(*limit.En
 		if err := l.do(now, nil); err != nil {
 			return err
 		}
+		pending, err := l.pendingResets(ctx)
+		if err != nil {
+			return unavailable(err)
+		}
 		c.mirror.Lock()
 		at := l.nowLocked(now.UnixMicro(), time.Now())
 		c.mirror.Unlock()
-		err := l.scan(ctx, anyCounter, func(entry *limit.Entry) error {
-			if entry.IdleAt(at) {
+		err = l.scan(ctx, anyCounter, func(entry *limit.Entry) error {
+			if entry.IdleAt(at) || pending.covers(entry) {
 				return nil
 			}
 			return visit(entry)

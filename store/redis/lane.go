@@ -44,6 +44,8 @@ type lane struct {
 	standing
 	// cursor is where the tour has come to.
 	cursor uint64
+	// carried is the resets that were pending when its lap began, unless an outage has cut in.
+	carried resets
 
 	// The rest belongs to the lane's goroutine, but for decoder and entry, which the lock guards.
 	batch     *batch
@@ -215,6 +217,7 @@ func (l *lane) serve() {
 func (l *lane) upkeep(done <-chan struct{}) {
 	beat := time.NewTicker(beatEvery)
 	defer beat.Stop()
+	l.carried = nil // What the lap had queued for them may be lost.
 	err := l.visitAll(beatEvery)
 	for err == nil {
 		select {

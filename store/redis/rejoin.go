@@ -89,14 +89,14 @@ func (l *lane) writeBack() error {
 	l.mirror.Unlock()
 	l.options.Log.Warn("Redis may have lost counters; writing back the use that this replica last saw", "key", l.keys[0])
 	var ops []op
-	err := l.mirror.Each(l.has, func(entries []limit.Entry) (err error) {
+	err := l.mirror.Each(nil, l.has, func(entries []limit.Entry) (err error) {
 		for i := range entries {
 			if !entries[i].IdleAt(at) {
 				ops = append(ops, raiseOp(0, &entries[i]))
 			}
 		}
 		if len(ops) >= maxBatch {
-			err, ops = l.push(stageJoined, ops), nil
+			err, ops = l.push(stageJoined, ops), ops[:0]
 		}
 		return err
 	})

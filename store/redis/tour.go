@@ -10,7 +10,7 @@ import (
 )
 
 // The tour is a lane's endless walk through its hash, a page at each beat. It shows the mirror the
-// counters that other replicas use, and deletes those that have expired.
+// counters that other replicas use, deletes those that have expired, and carries out pending resets.
 const (
 	pageFields = 200
 	// lingerMicros is how long an idle counter is kept, so that one in steady use is not made anew
@@ -38,12 +38,20 @@ func (l *lane) visitAll(atMost time.Duration) error {
 }
 
 func (l *lane) visit() (hurry bool, err error) {
+	if l.cursor == 0 {
+		if l.carried, err = l.pendingResets(context.Background()); err != nil {
+			return false, err
+		}
+	}
 	page, err := l.page(context.Background(), l.cursor, anyCounter, pageFields)
 	if err != nil {
 		return false, err
 	}
 	var idle, values []string
 	l.mirror.Lock()
+	if !l.up() {
+		l.carried = nil
+	}
 	before := l.nowLocked(0, l.clockRead) - lingerMicros
 	for i := 0; i+1 < len(page.Elements); i += 2 {
 		name, value := page.Elements[i], page.Elements[i+1]
@@ -56,11 +64,16 @@ func (l *lane) visit() (hurry bool, err error) {
 		case l.decoder.entry(f, value, &l.entry) != nil:
 		case l.entry.IdleAt(before):
 			idle, values = append(idle, name), append(values, value)
+		case l.carried.covers(&l.entry):
+			l.enqueueLocked(&op{kind: opClear, field: f, numbers: [4]int64{l.carried[l.entry.Key.Owner]}})
 		default:
 			l.mirror.See(&l.entry)
 		}
 	}
-	if l.cursor = page.Cursor; l.cursor == 0 && !l.warm {
+	if l.cursor = page.Cursor; l.cursor == 0 {
+		l.endResetsLocked()
+	}
+	if l.cursor == 0 && !l.warm {
 		l.warm = true
 		l.news.Raise()
 	}

@@ -1,6 +1,6 @@
 -- Runs one batch. ARGV[1] is its program, and the rest are the fields that it reads, each once.
 -- Nothing is written before the one HSET at the end, so an error leaves nothing half done.
-local TAKE, HOLD, SET_HELD, REFUND, TUNE, CHARGE, AMEND, CLEAR = 1, 2, 3, 4, 5, 6, 7, 8 -- and 9, raise
+local TAKE, HOLD, SET_HELD, REFUND, TUNE, CHARGE, AMEND, CLEAR, RAISE, RESET = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 -- and 11, end one
 local REHEARSAL, WOULD_REFUSE, PEEK = 1, 2, 4
 local RULE_HOLD = 5e6
 
@@ -41,6 +41,30 @@ local function put(field, value)
     state[size] = state[size] + 1
   end
   values[field], changed[field] = value, true
+end
+
+local function owner_of(field) return ARGV[field + 1]:sub(2, 9) end
+
+-- Empties a counter, unless it is a quota or has been written since a moment.
+local function clear(field, before)
+  if not values[field] or unpack_bytes('<d', values[field]) >= before then return end
+  local kept = load(values[field], now)
+  if kept.quota then return end
+  load(false, now)
+  put(field, store(kept))
+end
+
+-- A pending reset reaches each counter before anything else does. It has its moment by its owner.
+local resets, resets_changed, latest_moment = {}, false, now
+if #values[1] > STATE_BYTES then
+  for first = STATE_BYTES + 1, #values[1], 16 do
+    local owner, moment = unpack_bytes('<c8d', values[1], first)
+    resets[owner] = moment
+  end
+  for field = 3, #ARGV - 1 do
+    local moment = resets[owner_of(field)]
+    if moment and pool_of(field) ~= 255 then clear(field, moment) end
+  end
 end
 
 -- The deployment's own counters, of pool and owner zero, are never refused for room.
@@ -194,8 +218,20 @@ local function correct(kind, field, rule, a, b, c, d)
     used, part = 0, 0
     spend(rule, amended)
     return rule
-  elseif kind > CLEAR then
-    return raise(field, a)
+  elseif kind == CLEAR then
+    return clear(field, a > 0 and a or EXACT)
+  elseif kind == RAISE then
+    -- After a loss nearly every counter is absent, or another replica has just written the same.
+    if values[field] == a then return end
+    if values[field] or unpack_bytes('<d', a) > now then return raise(field, a) end
+    return put(field, a)
+  elseif kind == RESET then
+    -- It follows all of this batch, and no later batch counts at an earlier moment.
+    resets[owner_of(field)], resets_changed, latest_moment = now + 1, true, now + 1
+    return
+  elseif kind > RESET then
+    if resets[owner_of(field)] == a then resets[owner_of(field)], resets_changed = nil, true end
+    return
   end
   local kept = load(values[field], now)
   if not kept then return end
@@ -205,9 +241,6 @@ local function correct(kind, field, rule, a, b, c, d)
   elseif kind == TUNE and kept ~= rule then
     bring(field, rule)
     return rule
-  elseif kind == CLEAR and not kept.quota then
-    load(false, now)
-    return kept
   end
 end
 
@@ -243,13 +276,18 @@ for field in pairs(slots_changed) do
     writes[count + 1], writes[count + 2], count = ARGV[field + 1], value, count + 2
   end
 end
-if count == 0 and #freed == 0 then return cmsgpack.pack(out) end
+if resets_changed then
+  values[1] = values[1]:sub(1, STATE_BYTES)
+  for owner, moment in pairs(resets) do values[1] = values[1] .. owner .. pack('<d', moment) end
+elseif count == 0 and #freed == 0 then
+  return cmsgpack.pack(out)
+end
 
 local outlives = clock + life > state[3]
 if outlives then state[3] = clock + life + HOUR end
-state[1], out[4] = now, turns + 1
+state[1], out[4] = latest_moment, turns + 1
 local answer = cmsgpack.pack(out)
-redis.call('HSET', key, 'state', pack(STATE, unpack(state, 1, 7)), ARGV[3], pack(TURN, session, turns + 1, lease_end),
+redis.call('HSET', key, 'state', pack_state(state, values[1]), ARGV[3], pack(TURN, session, turns + 1, lease_end),
   ARGV[3] .. ':out', answer, unpack(writes, 1, count))
 if #freed > 0 then redis.call('HDEL', key, unpack(freed)) end
 if outlives then expire_at(state[3]) end

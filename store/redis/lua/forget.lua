@@ -12,6 +12,6 @@ for i = 1, count do
 end
 if #idle > 0 then
   redis.call('HDEL', key, unpack(idle))
-  redis.call('HSET', key, 'state', struct.pack(STATE, unpack(state, 1, 7)))
+  redis.call('HSET', key, 'state', pack_state(state, values[1]))
 end
 return ''

@@ -67,7 +67,7 @@ if identity == '' then identity = string.format('%.0f-', clock) .. new_identity 
 
 local outlives = clock + KEPT_AFTER_LAST_REPLICA > state[3]
 if outlives then state[3] = clock + KEPT_AFTER_LAST_REPLICA + HOUR end
-redis.call('HSET', key, 'state', struct.pack(STATE, unpack(state, 1, 7)), 'server', server, 'identity', identity,
+redis.call('HSET', key, 'state', pack_state(state, values[1]), 'server', server, 'identity', identity,
   turn_field, struct.pack(TURN, session, turns, clock + LEASE), 'roster', cmsgpack.pack(roster))
 if outlives then expire_at(state[3]) end
 
