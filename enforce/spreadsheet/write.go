@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // ContentType is that of a written file.
@@ -15,7 +17,13 @@ func WriteHeader(w *bufio.Writer, titles string) { WriteRow(w, "\ufeff"+titles) 
 // WriteRow leaves a failure to the next Flush. It stands in for encoding/csv, which does not quote
 // a semicolon.
 func WriteRow(w *bufio.Writer, cells ...string) {
-	_, _ = w.WriteString(strings.Join(cells, ",") + "\r\n")
+	for i, cell := range cells {
+		if i > 0 {
+			_ = w.WriteByte(',')
+		}
+		_, _ = w.WriteString(cell)
+	}
+	_, _ = w.WriteString("\r\n")
 }
 
 // A spreadsheet of some regions ignores our quotes, and starts a new cell after a semicolon and a
@@ -30,6 +38,14 @@ func Cell(text string) string {
 	if text == "" {
 		return ""
 	}
-	text = laterFormula.ReplaceAllString(formula.ReplaceAllString(WithoutMarks(text), "$1'$2"), "$1'$2")
+	if text = WithoutMarks(text); mayHoldFormula(text) {
+		text = laterFormula.ReplaceAllString(formula.ReplaceAllString(text, "$1'$2"), "$1'$2")
+	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+}
+
+// mayHoldFormula spares nearly every cell the expressions, which would be most of an export's work.
+func mayHoldFormula(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return !unicode.IsLetter(first) && !unicode.IsDigit(first) || strings.ContainsAny(text, ";\r\n")
 }
