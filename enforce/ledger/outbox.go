@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"crypto/rand"
+	"sync/atomic"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -49,8 +50,36 @@ func (d *draft) post(tenantID string, line records.Entry) error {
 	return records.Put(d.tx, records.Numbered(outboxPrefix, d.head.audited)+rand.Text(), line)
 }
 
-// deliverAudit moves the outbox to the audit log, in order and once each.
+// rounds lets callers who come together share one emptying of the outbox.
+type rounds struct {
+	begun atomic.Uint64
+	// turn guards finished, which is the latest round that succeeded.
+	turn     chan struct{}
+	finished uint64
+}
+
+// deliverAudit returns once all that was in the outbox at the call is in the audit log.
 func (l *Ledger) deliverAudit(ctx context.Context) error {
+	before := l.rounds.begun.Load()
+	select {
+	case l.rounds.turn <- struct{}{}:
+		defer func() { <-l.rounds.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if l.rounds.finished > before {
+		return nil
+	}
+	round := l.rounds.begun.Add(1)
+	err := l.emptyOutbox(ctx)
+	if err == nil {
+		l.rounds.finished = round
+	}
+	return err
+}
+
+// emptyOutbox moves its entries to the audit log, in order and once each.
+func (l *Ledger) emptyOutbox(ctx context.Context) error {
 	type letter struct {
 		key  string
 		line records.Entry
@@ -66,7 +95,14 @@ func (l *Ledger) deliverAudit(ctx context.Context) error {
 		if err != nil || len(page.Items) == 0 {
 			return err
 		}
+		marks := make([]string, len(page.Items))
+		for i, letter := range page.Items {
+			marks[i] = letter.key
+		}
 		err = l.options.Audit.Update(ctx, []string{records.AuditLock}, func(tx records.Tx) error {
+			if err := records.PrefetchUnder(tx, deliveredPrefix, marks); err != nil {
+				return err
+			}
 			for _, letter := range page.Items {
 				if err := deliver(tx, deliveredPrefix+letter.key, letter.line); err != nil {
 					return err

@@ -18,6 +18,10 @@ type Resolution struct {
 	Note  string
 	// Replacing, if set, makes a correction a conflict unless the cost is still that one.
 	Replacing *policyrecord.Money
+	// ReservedAt, if set, leaves an operation unfound unless it was reserved then: an id can be used again.
+	ReservedAt time.Time
+	// UnlessReserved makes it a conflict if the operation is still Reserved.
+	UnlessReserved bool
 }
 
 // The audit log's actions.
@@ -150,8 +154,10 @@ func (d *draft) rule(r *ruling) (result ruled, err error) {
 func (r *ruling) refusal(e *entry) error {
 	args := records.Args{"Operation": r.name.id}
 	switch {
-	case e == nil:
+	case e == nil, !r.ReservedAt.IsZero() && !r.ReservedAt.Equal(e.ReservedAt):
 		return notFound(r.name)
+	case r.UnlessReserved && e.State == Reserved:
+		return records.Conflict("operation_open", args)
 	case !e.Paid && r.amount != 0:
 		return records.Invalid("operation_unpaid", args)
 	case r.action == actionCorrected && e.Open():

@@ -21,7 +21,7 @@ const (
 	// MaxApplied is how many differences one call of Apply comes to, so that it ends in seconds.
 	MaxApplied = 5000
 	// appliedAtOnce lets changes share their commits.
-	appliedAtOnce = 64
+	appliedAtOnce = 256
 )
 
 // Applied is what one call of Apply did.
@@ -78,20 +78,16 @@ func Apply(ctx context.Context, n *node.Node, actor records.Actor, number uint64
 
 // applyOne reports whether the operation now agrees with the statement.
 func applyOne(ctx context.Context, l *ledger.Ledger, actor records.Actor, kind Kind, d Difference, why ledger.Resolution) (bool, error) {
-	o, err := l.Operation(ctx, d.Tenant, d.ID)
-	switch {
-	case err != nil:
-	case !o.ReservedAt.Equal(d.ReservedAt): // Its id has been used again.
-		return false, nil
-	case kind == OpenCharged:
+	var err error
+	switch why.ReservedAt = d.ReservedAt; kind {
+	case OpenCharged:
 		_, err = l.Settle(ctx, actor, d.Tenant, d.ID, d.Theirs, why)
-	case kind == OpenAbsent && o.State != ledger.Reserved:
+	case OpenAbsent:
+		why.UnlessReserved = true
 		_, err = l.Release(ctx, actor, d.Tenant, d.ID, why)
-	case kind == OtherAmount:
+	default:
 		why.Replacing = &d.Ours
 		_, err = l.Correct(ctx, actor, d.Tenant, d.ID, d.Theirs, why)
-	default:
-		return false, nil
 	}
 	if errors.Is(err, records.ErrConflict) || errors.Is(err, records.ErrNotFound) {
 		return false, nil
