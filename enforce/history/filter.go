@@ -42,6 +42,9 @@ type Filter struct {
 	Code  enforce.Reason
 	Kind  Kind
 	Range
+	// Wanted is how many matches will be read if there are so many. It changes no result, and lets a
+	// store fetch them together.
+	Wanted int
 
 	// trace selects the late episodes of one tenant, class and route.
 	trace uint64

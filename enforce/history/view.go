@@ -112,7 +112,9 @@ func (v *view) episode(id EpisodeID) (*Episode, error) {
 // episodes returns up to limit episodes with ids below before, highest first.
 func (v *view) episodes(filter *Filter, before EpisodeID, limit int) ([]*Episode, error) {
 	var found []*Episode
-	err := v.reader.Episodes(filter, before, func(e *Episode) bool {
+	asked := *filter
+	asked.Wanted = limit
+	err := v.reader.Episodes(&asked, before, func(e *Episode) bool {
 		if v.unwrittenEpisodes[e.ID] == nil {
 			found = append(found, e)
 		}

@@ -121,7 +121,7 @@ func (t *transaction) Episode(id history.EpisodeID) (*history.Episode, error) {
 // mostFetched bounds how many episodes are asked of the engine at once.
 const mostFetched = 512
 
-// Episodes implements history.Reader. It fetches ever more candidates at a time, so that neither
+// Episodes implements history.Reader. It fetches as many candidates as are wanted, and then ever more, so that neither
 // one match nor thousands take many round trips or much needless reading.
 func (t *transaction) Episodes(filter *history.Filter, before history.EpisodeID, visit func(*history.Episode) bool) error {
 	hashes := hashTerms(filter.Terms())
@@ -130,7 +130,7 @@ func (t *transaction) Episodes(filter *history.Filter, before history.EpisodeID,
 	span.Marks.add(hashes)
 
 	var candidates []history.EpisodeID
-	more, atOnce := true, 1
+	more, atOnce := true, min(max(filter.Wanted, 1), mostFetched)
 	// The candidates are those of whole minutes, so none that is still to come sorts among them.
 	offer := func() {
 		slices.SortFunc(candidates, func(a, b history.EpisodeID) int { return cmp.Compare(b, a) })

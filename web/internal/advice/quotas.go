@@ -139,7 +139,13 @@ type tenantDay struct {
 
 // firstQuotaRefusals gives times of day, which the usage books do not keep.
 func (s *study) firstQuotaRefusals(ctx context.Context) (map[tenantDay]time.Duration, error) {
-	first := map[tenantDay]time.Duration{}
+	first, daily := map[tenantDay]time.Duration{}, false
+	for _, plan := range s.policy.Plans {
+		daily = daily || plan.Quota != nil && plan.Quota.Per == policyrecord.Daily
+	}
+	if !daily { // Only those need a week's minutes.
+		return first, nil
+	}
 	err := s.History.Counts(ctx, history.CountQuery{
 		Set: history.Refusals, Code: enforce.QuotaExhausted, Range: history.Range{From: s.midnight(0)}, Coarsest: time.Minute,
 	}, func(c *history.Count) {

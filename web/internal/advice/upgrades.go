@@ -162,6 +162,12 @@ func byNeed(a, b *customer) int {
 
 // readWeek counts each customer's refusals and paid requests, day by day.
 func (s *study) readWeek(ctx context.Context, all customers) error {
+	paid := map[string]bool{}
+	for name, class := range s.policy.Classes {
+		if class.Spend != nil {
+			paid[name] = true
+		}
+	}
 	for number := range weekDays {
 		q := history.CountQuery{Set: history.Refusals, Kind: history.Refused, Coarsest: day}
 		q.From, q.To = s.midnight(number), s.midnight(number+1)
@@ -179,10 +185,13 @@ func (s *study) readWeek(ctx context.Context, all customers) error {
 			}
 		}
 		err := s.History.Counts(ctx, q, count)
-		for name, class := range s.policy.Classes {
-			if q.Set, q.Kind, q.Class = history.Admissions, history.Admitted, name; err == nil && class.Spend != nil {
-				err = s.History.Counts(ctx, q, count)
-			}
+		// All classes' rows are stored together, so one reading serves however many are paid.
+		if q.Set, q.Kind = history.Admissions, history.Admitted; err == nil && len(paid) > 0 {
+			err = s.History.Counts(ctx, q, func(row *history.Count) {
+				if paid[row.Class] {
+					count(row)
+				}
+			})
 		}
 		if err != nil {
 			return err
