@@ -29,6 +29,9 @@ type options struct {
 	Peers         []string `default:"${peers}" enum:"${peers}" help:"The proxies to run beside Falaj, found on the PATH. --peers= runs none."`
 	Workloads     []string `default:"${workloads}" enum:"${workloads}" help:"What to ask of each proxy."`
 	Ledgers       []string `default:"${ledgers}" enum:"${ledgers}" help:"Where the paid part keeps its operations."`
+	Stores        []string `default:"${stores}" enum:"${stores}" help:"The stores of the wide part."`
+	Interfaces    []string `default:"${interfaces}" enum:"${interfaces}" help:"What the wide part times beside a restore, a start and the API's writes, which prepare the rest."`
+	Sizes         []int    `default:"5000,50000" help:"The wide part's two numbers of tenants, or one. All else is in proportion."`
 	Seconds       int      `default:"2" help:"The length of a round."`
 	Rounds        int      `default:"2" help:"How many rounds each median is taken over."`
 	Tenants       int      `default:"10000" help:"How many tenants call, each with its own key."`
@@ -38,7 +41,7 @@ type options struct {
 	Operations    int      `default:"1000000" help:"How many operations the full ledger starts with."`
 	Binary        string   `type:"existingfile" placeholder:"FILE" help:"A falaj binary of this commit to measure, instead of building one."`
 	Dir           string   `type:"existingdir" placeholder:"DIR" help:"Where to put the stores, which should be on a real disk. The default is the temporary folder."`
-	Keep          string   `type:"existingdir" placeholder:"DIR" help:"Where to keep the scale part's tenants for the next run."`
+	Keep          string   `type:"existingdir" placeholder:"DIR" help:"Where to keep the scale part's tenants and the wide part's backups for the next run."`
 	Profile       string   `type:"path" placeholder:"FILE" help:"Run Falaj alone, and write its CPU profile over all rounds, such as cmd/falaj/release.pgo."`
 	Patient       bool     `help:"Let Falaj wait out a stalled disk, as a busy machine needs. Otherwise a round in which it falls back fails."`
 	JSON          bool     `help:"Report as JSON."`
@@ -55,6 +58,9 @@ func (o *options) Validate() error {
 	}
 	if o.Rounds < 1 || o.Tenants < 1 || o.Crowd < 1 || o.SteadySeconds < 1 || o.Counters < 1 || o.Operations < 1 {
 		return errors.New("--rounds, --tenants, --crowd, --steady-seconds, --counters and --operations must each be at least 1")
+	}
+	if len(o.Sizes) < 1 || len(o.Sizes) > 2 || slices.Min(o.Sizes) < fewestTenants {
+		return fmt.Errorf("--sizes takes one or two numbers, of at least %d", fewestTenants)
 	}
 	return nil
 }
@@ -81,6 +87,7 @@ var parts = []part{
 	{"latency", (*bench).measureLatency},
 	{"scale", (*bench).measureScale},
 	{"paid", (*bench).measurePaid},
+	{"wide", (*bench).measureWide},
 }
 
 func main() {
@@ -89,10 +96,12 @@ func main() {
 		kong.Name("falaj-bench"),
 		kong.Description("Measure Falaj's speed and memory beside other rate-limiting proxies."),
 		kong.Vars{
-			"parts":     names(parts, func(p part) string { return p.name }),
-			"peers":     names(peers, func(c contender) string { return c.name }),
-			"ledgers":   names(ledgerSetups, func(l ledgerSetup) string { return l.name }),
-			"workloads": names(workloads, func(w workload) string { return w.name }),
+			"parts":      names(parts, func(p part) string { return p.name }),
+			"peers":      names(peers, func(c contender) string { return c.name }),
+			"ledgers":    names(ledgerSetups, func(l ledgerSetup) string { return l.name }),
+			"stores":     embeddedStore + "," + sharedStore,
+			"interfaces": names(interfaces, func(i userInterface) string { return i.name }),
+			"workloads":  names(workloads, func(w workload) string { return w.name }),
 		},
 	)
 	if chosen.Service.Listen != "" {

@@ -23,7 +23,7 @@ func (r *report) writeMarkdown(w io.Writer) {
 	for _, each := range workloads {
 		tables = append(tables, r.proxyTable(each))
 	}
-	for _, t := range append(tables, r.latencyTable(), r.scaleTable(), r.startTable(), r.paidTable(), r.targetTable()) {
+	for _, t := range append(tables, r.latencyTable(), r.scaleTable(), r.startTable(), r.paidTable(), r.wideTable(), r.untimedTable(), r.targetTable()) {
 		t.write(w)
 	}
 }

@@ -35,6 +35,10 @@ func withLedger(ctx context.Context, options store.Options, use func(*ledger.Led
 		return err
 	}
 	defer func() { err = errors.Join(err, stores.Close()) }()
+	return withLedgerIn(ctx, stores, options, use)
+}
+
+func withLedgerIn(ctx context.Context, stores *store.Stores, options store.Options, use func(*ledger.Ledger, *invoicing.Books) error) (err error) {
 	publisher, err := publish.Open(ctx, records.NewFeed(stores.Records), options.Clock)
 	if err != nil {
 		return err

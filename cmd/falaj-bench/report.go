@@ -21,6 +21,7 @@ type report struct {
 	Latency   []latencyResult  `json:"latency,omitempty"`
 	Scale     *scaleResult     `json:"scale,omitempty"`
 	Paid      []paidResult     `json:"paid,omitempty"`
+	Wide      *wideResult      `json:"wide,omitempty"`
 	Targets   []target         `json:"targets,omitempty"`
 	Failures  []string         `json:"failures,omitempty"`
 }

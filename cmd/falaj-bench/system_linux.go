@@ -64,6 +64,23 @@ func tieToParent(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Pdeaths
 // ticksPerSecond is the unit of the times in /proc, on every platform that Go supports.
 const ticksPerSecond = 100
 
+// cpuOf is the CPU of usageOf to the nanosecond, but for workers that have ended. A nil process has none.
+func cpuOf(processes ...*process) (each []time.Duration, err error) {
+	all, err := procfs.AllProcs()
+	each = make([]time.Duration, len(processes))
+	for _, proc := range all {
+		stat, err := proc.Stat()
+		i := slices.IndexFunc(processes, func(p *process) bool {
+			return p != nil && (p.cmd.Process.Pid == stat.PID || p.cmd.Process.Pid == stat.PPID)
+		})
+		var spent unix.Timespec
+		if clock := int32(^proc.PID<<3 | 2); err == nil && i >= 0 && unix.ClockGettime(clock, &spent) == nil { // as clock_getcpuclockid makes it
+			each[i] += time.Duration(spent.Nano()) + time.Duration(stat.CUTime+stat.CSTime)*time.Second/ticksPerSecond
+		}
+	}
+	return each, err
+}
+
 func usageOf(processes []*process) (total usage, err error) {
 	all, err := procfs.AllProcs()
 	if err != nil {

@@ -15,9 +15,10 @@ var errNeedsLinux = errors.New("proxies are measured only on Linux, which can pi
 
 const startProfile, stopProfile = syscall.Signal(0), syscall.Signal(0)
 
-func keepToCore(int) (func(), error)    { return nil, errNeedsLinux }
-func sleepUntil(time.Time)              {}
-func allowedCores() ([]int, error)      { return nil, errNeedsLinux }
-func usageOf([]*process) (usage, error) { return usage{}, errNeedsLinux }
-func tieToParent(*exec.Cmd)             {}
-func describeHardware() string          { return fmt.Sprintf("%d cores", runtime.NumCPU()) }
+func keepToCore(int) (func(), error)             { return nil, errNeedsLinux }
+func sleepUntil(time.Time)                       {}
+func allowedCores() ([]int, error)               { return nil, errNeedsLinux }
+func usageOf([]*process) (usage, error)          { return usage{}, errNeedsLinux }
+func cpuOf(...*process) ([]time.Duration, error) { return nil, errNeedsLinux }
+func tieToParent(*exec.Cmd)                      {}
+func describeHardware() string                   { return fmt.Sprintf("%d cores", runtime.NumCPU()) }
