@@ -151,7 +151,7 @@ func (p *past) call(ctx context.Context, gate *enforce.Gate, recorder *history.R
 
 // pay makes an hour's paid operations, side by side so that they share commits.
 func (p *past) pay(ctx context.Context, l *ledger.Ledger, hour int) error {
-	now, policy := p.clock.Now(), p.publisher.Live().Policy
+	now := p.clock.Now()
 	from, to := share(p.operations(), hour)
 	failures := make([]error, to-from)
 	var running sync.WaitGroup
@@ -170,7 +170,7 @@ func (p *past) pay(ctx context.Context, l *ledger.Ledger, hour int) error {
 		running.Go(func() {
 			reservation, err := l.Reserve(ctx, now, &ledger.Request{
 				Tenant: of.ID, Plan: of.Plan, BillingDay: of.BillingDay, Key: operationID(i), Class: paidClassName, PolicyVersion: 1, Paid: true,
-				Estimate: price, Billing: policyrecord.BillCompleted, TenantBudget: policy.Plans[of.Plan].Budget, Deadline: now.Add(24 * time.Hour),
+				Estimate: price, Billing: policyrecord.BillCompleted, Deadline: now.Add(24 * time.Hour),
 			})
 			if failures[i-from] = err; err == nil && reservation.Verdict == ledger.Granted {
 				l.Conclude(now, &reservation, outcome)

@@ -88,3 +88,20 @@ func (f *Failures) Begin(ctx context.Context, err error) bool {
 	f.failing = err != nil
 	return begins
 }
+
+// Turn lets one caller work at a time, and the others give up their wait.
+type Turn chan struct{}
+
+// NewTurn returns one that is free.
+func NewTurn() Turn { return make(Turn, 1) }
+
+// Take runs work once the turn is free, unless ctx ends first.
+func (t Turn) Take(ctx context.Context, work func() error) error {
+	select {
+	case t <- struct{}{}:
+		defer func() { <-t }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -78,7 +78,7 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the ledger: %w", err)
 	}
-	l := &Ledger{options: options, ids: ids, outage: outage{trouble: background.NewSignal()}, rounds: rounds{turn: make(chan struct{}, 1)}}
+	l := &Ledger{options: options, ids: ids, outage: outage{trouble: background.NewSignal()}, rounds: rounds{turn: background.NewTurn()}}
 	l.group = records.NewGroup(options.Store, maxWaiting, l.apply)
 	if err := l.recoverCrashed(ctx); err != nil {
 		_ = l.group.Close(ctx) // The first failure is the one to report.

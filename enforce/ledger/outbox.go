@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 )
@@ -54,28 +55,24 @@ func (d *draft) post(tenantID string, line records.Entry) error {
 type rounds struct {
 	begun atomic.Uint64
 	// turn guards finished, which is the latest round that succeeded.
-	turn     chan struct{}
+	turn     background.Turn
 	finished uint64
 }
 
 // deliverAudit returns once all that was in the outbox at the call is in the audit log.
 func (l *Ledger) deliverAudit(ctx context.Context) error {
 	before := l.rounds.begun.Load()
-	select {
-	case l.rounds.turn <- struct{}{}:
-		defer func() { <-l.rounds.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if l.rounds.finished > before {
-		return nil
-	}
-	round := l.rounds.begun.Add(1)
-	err := l.emptyOutbox(ctx)
-	if err == nil {
-		l.rounds.finished = round
-	}
-	return err
+	return l.rounds.turn.Take(ctx, func() error {
+		if l.rounds.finished > before {
+			return nil
+		}
+		round := l.rounds.begun.Add(1)
+		err := l.emptyOutbox(ctx)
+		if err == nil {
+			l.rounds.finished = round
+		}
+		return err
+	})
 }
 
 // emptyOutbox moves its entries to the audit log, in order and once each.

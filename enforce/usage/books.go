@@ -11,6 +11,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/leap"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -59,7 +60,7 @@ type Books struct {
 	sealing sync.RWMutex
 	sealed  batch
 	// flushing and folding are each held by one caller, whose wait can be given up.
-	flushing, folding turn
+	flushing, folding background.Turn
 	// sortsInVain is set if the last sort had many entries, and merged few. folding guards it.
 	sortsInVain bool
 
@@ -69,7 +70,7 @@ type Books struct {
 
 // Open starts keeping the books in a store.
 func Open(ctx context.Context, options Options) (*Books, error) {
-	b := &Books{options: options, run: options.Run + "-" + rand.Text()[:13], flushing: make(turn, 1), folding: make(turn, 1)}
+	b := &Books{options: options, run: options.Run + "-" + rand.Text()[:13], flushing: background.NewTurn(), folding: background.NewTurn()}
 	if _, err := b.readClosing(ctx); err != nil {
 		return nil, err
 	}
@@ -138,16 +139,4 @@ func (b *Books) Close(ctx context.Context) error {
 		return nil
 	}
 	return b.options.Store.Update(ctx, []string{b.runKey()}, func(tx records.Tx) error { return tx.Delete(b.runKey()) })
-}
-
-type turn chan struct{}
-
-func (t turn) take(ctx context.Context, work func() error) error {
-	select {
-	case t <- struct{}{}:
-		defer func() { <-t }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -190,7 +190,7 @@ func (b *Books) isStored(r records.Reader) (stored bool, err error) {
 
 // flush stores all that was counted before the call.
 func (b *Books) flush(ctx context.Context) error {
-	return b.flushing.take(ctx, func() error {
+	return b.flushing.Take(ctx, func() error {
 		if lost := b.tally.lost.Swap(0); lost > 0 {
 			b.options.Log.Error("there is no room in memory for more counted usage, so some is missing from invoices; "+
 				"mend the ledger's store", "units", lost)

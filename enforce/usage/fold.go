@@ -68,7 +68,7 @@ func (b *Books) closeDue(ctx context.Context, asOf time.Time) error {
 
 // fold empties the journal of all that it held at the call, and closes the periods then due.
 func (b *Books) fold(ctx context.Context, now func() time.Time) error {
-	return b.folding.take(ctx, func() error {
+	return b.folding.Take(ctx, func() error {
 		asOf := now()
 		for {
 			keys, whole, err := b.sort(ctx)
@@ -138,7 +138,7 @@ func take(tx records.Tx, key string) ([]byte, error) {
 // great many tenants call once each, it lets the journal fill and then folds it.
 func (b *Books) shorten(ctx context.Context) error {
 	appended, whole := false, true
-	err := b.folding.take(ctx, func() error {
+	err := b.folding.Take(ctx, func() error {
 		size, values := 0, 0
 		err := b.options.Store.View(ctx, func(r records.Reader) error {
 			return r.Scan(records.Span{Prefix: appendedPrefix}, func(_ string, value []byte) (bool, error) {
