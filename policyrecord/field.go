@@ -137,7 +137,7 @@ func Fields() []Field { return slices.Clone(table) }
 
 // FieldAt returns the field of a path such as "classes.reads.mode".
 func FieldAt(path string) (Field, bool) {
-	place := schema.find(strings.Split(path, "."))
+	place := placeAt(path)
 	if place == nil || place.field == nil {
 		return Field{}, false
 	}
@@ -150,7 +150,7 @@ func FieldAt(path string) (Field, bool) {
 // "classes.reads.plans.pro": those that need no further name.
 func FieldsUnder(section string) []Field {
 	var fields []Field
-	if place := schema.find(strings.Split(section, ".")); place != nil {
+	if place := placeAt(section); place != nil {
 		for _, name := range place.names {
 			if name == anyName {
 				continue
@@ -171,6 +171,10 @@ type place struct {
 	field    *Field
 	names    []string
 	children map[string]*place
+	// anyChild is the child of every name, where the user names them.
+	anyChild *place
+	// required has the Required ones among the place's FieldsUnder, by their paths from it.
+	required []Field
 }
 
 var schema = newSchema(table)
@@ -184,30 +188,51 @@ func newSchema(fields []Field) *place {
 				at.children[name] = &place{children: map[string]*place{}}
 				at.names = append(at.names, name)
 			}
-			at = at.children[name]
+			at.anyChild, at = at.children[anyName], at.children[name]
 		}
 		at.field = &fields[i]
 	}
+	root.listRequired()
 	return root
 }
 
+func (p *place) listRequired() {
+	for _, name := range p.names {
+		child := p.children[name]
+		if child.listRequired(); name == anyName {
+			continue
+		}
+		if child.field != nil && child.field.Required {
+			field := *child.field
+			field.Path = name
+			p.required = append(p.required, field)
+		}
+		for _, field := range child.required {
+			field.Path = name + "." + field.Path
+			p.required = append(p.required, field)
+		}
+	}
+}
+
+// placeAt returns nil if the table has no such path.
+func placeAt(path string) *place {
+	at := schema
+	for name := range strings.SplitSeq(path, ".") {
+		if at = at.child(name); at == nil {
+			break
+		}
+	}
+	return at
+}
+
 // named reports whether the user names the place's children.
-func (p *place) named() bool { return p.children[anyName] != nil }
+func (p *place) named() bool { return p.anyChild != nil }
 
 func (p *place) child(name string) *place {
 	if p.named() {
-		return p.children[anyName]
+		return p.anyChild
 	}
 	return p.children[name]
-}
-
-func (p *place) find(names []string) *place {
-	for _, name := range names {
-		if p = p.child(name); p == nil {
-			return nil
-		}
-	}
-	return p
 }
 
 // enter steps from the section p to one of its children, or says why a policy cannot.

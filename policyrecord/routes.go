@@ -88,7 +88,10 @@ func parseRoute(text string) (Route, *Problem) {
 }
 
 func cutOptions(text string) (match string, options map[string]string, p *Problem) {
-	starts := optionStart.FindAllStringSubmatchIndex(text, -1)
+	var starts [][]int
+	if strings.ContainsAny(text, "=:") {
+		starts = optionStart.FindAllStringSubmatchIndex(text, -1)
+	}
 	if starts == nil {
 		return text, nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Bounds on a policy's size. A policy beyond them is refused.
@@ -54,6 +55,11 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	if bytes.HasPrefix(data, []byte("[")) {
 		return json.Unmarshal(data, &v.List)
 	}
+	// A stored version has thousands of values, nearly all of them plain.
+	if len(data) >= 2 && data[0] == '"' && !bytes.ContainsRune(data, '\\') && utf8.Valid(data) {
+		v.Text = string(data[1 : len(data)-1])
+		return nil
+	}
 	return json.Unmarshal(data, &v.Text)
 }
 
@@ -69,7 +75,7 @@ func (s Settings) Clone() Settings {
 
 // Equal reports whether two policies say the same.
 func (s Settings) Equal(other Settings) bool {
-	return maps.EqualFunc(s.Clone(), other.Clone(), Value.Equal)
+	return maps.EqualFunc(s, other, Value.Equal) || maps.EqualFunc(s.Clone(), other.Clone(), Value.Equal)
 }
 
 // Set stores a value as a person typed it; blank text removes the setting. Setting "classes.NAME"
@@ -126,11 +132,12 @@ func (s Settings) Remove(section string) {
 
 // EntryOf returns the class or plan that a path lies in, such as "classes.reads".
 func EntryOf(path string) (string, bool) {
-	names := strings.SplitN(path, ".", 3)
-	if len(names) < 2 || names[0] != "classes" && names[0] != "plans" {
+	kind, rest, named := strings.Cut(path, ".")
+	if !named || kind != "classes" && kind != "plans" {
 		return "", false
 	}
-	return names[0] + "." + names[1], true
+	name, _, _ := strings.Cut(rest, ".")
+	return path[:len(kind)+1+len(name)], true
 }
 
 // Needs lists the classes and plans without which a setting cannot exist: "classes.reads" and
@@ -228,7 +235,7 @@ func (s Settings) InForce(path string) Value {
 // IsOn reports whether the policy uses a feature's section, such as "identity.jwt": its switch is
 // on or, if it has none, one of its settings is stated.
 func (s Settings) IsOn(section string) bool {
-	at := schema.find(strings.Split(section, "."))
+	at := placeAt(section)
 	switch {
 	case at == nil:
 		return false

@@ -51,8 +51,8 @@ func (p *Policy) validate(found *findings) {
 
 // validateSection refuses a missing setting that the section, or a feature that it uses, requires.
 func (p *Policy) validateSection(found *findings, section string) {
-	for _, field := range FieldsUnder(section) {
-		if !field.Required || !p.Settings[field.Path].IsZero() || !found.intact(field.Path) {
+	for _, field := range placeAt(section).required {
+		if field.Path = section + "." + field.Path; !p.Settings[field.Path].IsZero() || !found.intact(field.Path) {
 			continue
 		}
 		if !field.Feature || p.Settings.IsOn(field.Section()) || found.lines[field.Section()] != 0 {
@@ -190,7 +190,7 @@ func checkLimits(override Limits) Problems {
 	var problems Problems
 	for _, scope := range slices.Sorted(maps.Keys(override)) {
 		if !slices.Contains(CallerScopes(), scope) {
-			known := schema.find([]string{"tenants", anyName, "overrides", anyName}).names
+			known := placeAt("tenants.*.overrides.*").names
 			problems = append(problems, unknownField(string(scope), known).at(string(scope))...)
 			continue
 		}

@@ -52,7 +52,7 @@ func (d Draft) Edit() Edit {
 // SaveDraft stores a new draft, or the next revision of one that was read before. Its settings
 // must be a valid policy, but are not judged against the live one or the tenants until later.
 func (p *Publisher) SaveDraft(ctx context.Context, actor records.Actor, draft Draft) (saved Draft, err error) {
-	policy, problems := policyrecord.Build(draft.Settings)
+	policy, problems := p.built.policy(draft.Settings)
 	if problems != nil {
 		return Draft{}, problems
 	}
@@ -74,7 +74,7 @@ func (p *Publisher) SaveDraft(ctx context.Context, actor records.Actor, draft Dr
 			return err
 		}
 		saved.Revision, saved.Author, saved.Saved = draft.Revision+1, actor, c.Time
-		saved.Base, saved.Settings, saved.Note = draft.Base, policy.Settings, draft.Note
+		saved.Base, saved.Settings, saved.Note = draft.Base, policy.Settings.Clone(), draft.Note
 		if content := saved.contentOf(change.Diff(base, saved.Settings)); content != saved.Content {
 			saved.Content, saved.Proposer, saved.Approvals = content, actor.Person(), nil
 		}

@@ -41,6 +41,7 @@ func (r Result) Published() bool { return r.Number != r.Previous }
 type publication struct {
 	tx     *records.Change
 	setup  policyrecord.Setup
+	built  *builder
 	before Live
 	result Result
 
@@ -94,7 +95,7 @@ func (p *Publisher) attempt(ctx context.Context, actor records.Actor, census *ca
 		if err != nil {
 			return err
 		}
-		attempt = &publication{tx: c, setup: p.setup, census: census, joined: map[string]int64{}, before: live, from: live.Policy}
+		attempt = &publication{tx: c, setup: p.setup, built: &p.built, census: census, joined: map[string]int64{}, before: live, from: live.Policy}
 		attempt.result = Result{Previous: live.Number, Live: live}
 		attempt.emergencies, err = loadEmergencies(c, live.Policy)
 		for _, option := range options {
@@ -125,7 +126,7 @@ func (p *publication) stage(next Version, action string) (err error) {
 	if next.Note, err = tenant.CleanReason(next.Note); err != nil {
 		return err
 	}
-	policy, problems := build(next.Settings, p.setup)
+	policy, problems := p.built.toRun(next.Settings, p.setup)
 	if problems != nil {
 		return problems
 	}

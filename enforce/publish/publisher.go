@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,6 +47,7 @@ type Publisher struct {
 	clock clockwork.Clock
 	setup policyrecord.Setup
 	live  atomic.Pointer[Live]
+	built builder
 
 	pending atomic.Pointer[Pending]
 	census  func() capacity.Census
@@ -105,7 +107,7 @@ func (p *Publisher) loadLive(r records.Reader, number uint64) (Live, error) {
 	if err != nil {
 		return Live{}, err
 	}
-	policy, problems := policyrecord.Build(version.Settings)
+	policy, problems := p.built.policy(version.Settings)
 	if problems != nil {
 		return Live{}, fmt.Errorf("this release cannot run the stored policy version %d (%s): "+
 			"start the release that published it", number, problems.Error())
@@ -113,9 +115,26 @@ func (p *Publisher) loadLive(r records.Reader, number uint64) (Live, error) {
 	return Live{Version: version, Policy: policy.On(p.setup)}, nil
 }
 
-// build validates settings that are about to run, against the setup too.
-func build(settings policyrecord.Settings, setup policyrecord.Setup) (*policyrecord.Policy, policyrecord.Problems) {
+// builder remembers the policy that it built last, since one change is saved, reviewed, published
+// and then read back, all with the same settings.
+type builder struct {
+	last atomic.Pointer[policyrecord.Policy]
+}
+
+func (b *builder) policy(settings policyrecord.Settings) (*policyrecord.Policy, policyrecord.Problems) {
+	if last := b.last.Load(); last != nil && maps.EqualFunc(last.Settings, settings, policyrecord.Value.Equal) {
+		return last, nil
+	}
 	policy, problems := policyrecord.Build(settings)
+	if problems == nil {
+		b.last.Store(policy)
+	}
+	return policy, problems
+}
+
+// toRun validates settings that are about to run, against the setup too.
+func (b *builder) toRun(settings policyrecord.Settings, setup policyrecord.Setup) (*policyrecord.Policy, policyrecord.Problems) {
+	policy, problems := b.policy(settings)
 	if problems != nil {
 		return nil, problems
 	}

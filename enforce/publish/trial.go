@@ -83,7 +83,7 @@ func (p *Publisher) trialOf(r records.Reader, draft Draft) (*Trial, error) {
 		return nil, err
 	}
 	merged, _ := change.Merge(base, draft.Settings, live.Settings) // In a conflict the draft prevails.
-	policy, problems := build(merged, p.setup)
+	policy, problems := p.built.toRun(merged, p.setup)
 	if problems != nil {
 		return nil, problems
 	}

@@ -58,6 +58,9 @@ func (i *inquiry) policy(version *publish.Version) *policyrecord.Policy {
 	if version == nil {
 		return nil
 	}
+	if live := i.Publisher.Live(); live.Number == version.Number {
+		return live.Policy
+	}
 	policy, built := i.policies[version.Number]
 	if !built {
 		policy, _ = policyrecord.Build(version.Settings)
