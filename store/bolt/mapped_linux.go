@@ -1,19 +1,31 @@
 package bolt
 
 import (
-	"fmt"
 	"os"
+	"strconv"
+	"strings"
+	"sync"
 
 	"go.etcd.io/bbolt"
 	"golang.org/x/sys/unix"
 )
 
+// memoryFigures stays open, since opening it would cost more than the sixty reads between two looks.
+var memoryFigures = sync.OnceValues(func() (*os.File, error) { return os.Open("/proc/self/statm") })
+
 // mappedBytes is how much of its files the process has resident; zero if the system does not say.
 func mappedBytes() int64 {
-	var size, resident, shared int64
-	if pages, err := os.ReadFile("/proc/self/statm"); err == nil {
-		_, _ = fmt.Sscan(string(pages), &size, &resident, &shared)
+	file, err := memoryFigures()
+	if err != nil {
+		return 0
 	}
+	var text [128]byte
+	length, _ := file.ReadAt(text[:], 0) // It always meets the end.
+	pages := strings.Fields(string(text[:length]))
+	if len(pages) < 3 {
+		return 0
+	}
+	shared, _ := strconv.ParseInt(pages[2], 10, 64)
 	return shared * int64(os.Getpagesize())
 }
 
