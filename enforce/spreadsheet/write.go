@@ -11,6 +11,9 @@ import (
 // ContentType is that of a written file.
 const ContentType = "text/csv; charset=utf-8"
 
+// BufferBytes suits the writer of a long file, each of whose flushes is a call to the system.
+const BufferBytes = 64 << 10
+
 // WriteHeader begins a file. Without its byte order mark, Excel reads Arabic in a legacy code page.
 func WriteHeader(w *bufio.Writer, titles string) { WriteRow(w, "\ufeff"+titles) }
 

@@ -69,7 +69,7 @@ func (e Export) Serve(ctx context.Context, w http.ResponseWriter) {
 
 // Write writes the file, holding only a few hundred periods at a time.
 func (e Export) Write(ctx context.Context, to io.Writer) error {
-	w, write := bufio.NewWriter(to), e.writeCSV
+	w, write := bufio.NewWriterSize(to, spreadsheet.BufferBytes), e.writeCSV
 	if e.Format == JSON {
 		write = e.writeJSON
 	}
@@ -81,8 +81,9 @@ func (e Export) Write(ctx context.Context, to io.Writer) error {
 
 func (e Export) eachRow(ctx context.Context, visit func(UsageRow)) (totals Totals, err error) {
 	emit := func(rows ...UsageRow) error {
+		of := e.Tenants.Tenant(rows[0].Tenant) // They are all one tenant's.
 		for _, row := range rows {
-			if of := e.Tenants.Tenant(row.Tenant); of != nil {
+			if of != nil {
 				row.TenantName = of.Name
 			}
 			visit(row)

@@ -109,7 +109,7 @@ func Finish(ctx context.Context, log *slog.Logger, err error) {
 
 // Export writes operations as CSV, with times in the zone. Its error is for Finish.
 func Export(ctx context.Context, n *node.Node, s Selection, zone *time.Location, to io.Writer) error {
-	w := bufio.NewWriter(to)
+	w := bufio.NewWriterSize(to, spreadsheet.BufferBytes)
 	spreadsheet.WriteHeader(w, "reserved_at,ended_at,tenant,operation_id,class,model,state,cause,reserved,cost,overrun,corrected,currency,status,reference,request_id,note")
 	for _, gap := range n.Restores.Gaps(s.filter.From, s.filter.To) {
 		spreadsheet.WriteRow(w, timeCell(gap.From, zone), timeCell(gap.To, zone), "", "", "", "", "gap", "restored", "", "", "", "", "", "", "", "", "")

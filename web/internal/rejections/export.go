@@ -57,7 +57,7 @@ func (e *Export) Disposition() string {
 // Stream writes the file. It is too late then to answer with an error, so a failure to read is told
 // in the file's last row and in the log.
 func (e *Export) Stream(ctx context.Context, to io.Writer) {
-	w := bufio.NewWriter(to)
+	w := bufio.NewWriterSize(to, spreadsheet.BufferBytes)
 	defer w.Flush()
 	spreadsheet.WriteHeader(w, header)
 	for _, gap := range e.first.Gaps {

@@ -45,8 +45,11 @@ func List(ctx context.Context, recorder *history.Recorder, s history.Selection, 
 func within(span history.Range, item history.Rejection) Row {
 	row := Row{Episode: item.Episode, Count: item.Matched, First: item.First, Last: item.Last}
 	for minute, count := range item.PerMinute {
+		if count == 0 {
+			continue
+		}
 		start := item.ID.Hour().Add(time.Duration(minute) * time.Minute)
-		if count == 0 || start.Before(span.From) || !span.To.IsZero() && !start.Before(span.To) {
+		if start.Before(span.From) || !span.To.IsZero() && !start.Before(span.To) {
 			continue
 		}
 		if row.First.Before(span.From) {
