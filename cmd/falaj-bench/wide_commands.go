@@ -59,5 +59,9 @@ func (d *deployment) timeCommands(ctx context.Context) error {
 
 // timeSuite times the commands that run the acceptance suite, and those that need a release.
 func (d *deployment) timeSuite(ctx context.Context) error {
+	if d.store == embeddedStore { // It uses no running server, so once is enough.
+		d.write("policy.yaml", "%s", d.policy(d.upstream, 0))
+		d.timeEach(ctx, [2]string{"accept {dir}/policy.yaml", "The suite passed"})
+	}
 	return d.unwritten
 }

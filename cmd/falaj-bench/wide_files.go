@@ -17,7 +17,7 @@ const (
 )
 
 func (s size) classes() int      { return max(2, int(s)/250) }
-func (s size) editions() int     { return max(2, int(s)/250) }
+func (s size) editions() int     { return max(2, int(s)/500) }
 func (s size) overrides() int    { return int(s) / 50 }
 func (s size) destinations() int { return int(s) / 50 }
 func (s size) operations() int   { return 2 * int(s) }
@@ -29,6 +29,8 @@ func operationID(i int) string { return fmt.Sprint("order-", i) }
 func resourcePath(class, resource int) string {
 	return fmt.Sprintf("/v1/area%d/things%d", class, resource)
 }
+
+func proRate(edition int) int { return 12 + edition }
 
 // policy differs from one edition to the next in a rate of the first class.
 func (s size) policy(upstream string, edition int) string {
@@ -46,9 +48,9 @@ classes:
 		for resource := range resourcesInClass {
 			routes = append(routes, fmt.Sprintf(`"GET %[1]s/{thing}", "POST %[1]s"`, resourcePath(i, resource)))
 		}
-		pro, more := 12, ""
+		pro, more := proRate(0), ""
 		if i == 0 {
-			pro, more = pro+edition%7, ", objective: {p95: 300ms}, adaptive: {max: 1, signals: {pool: {high: 45, low: 30}}}, queue: {wait: 1s, length: 20}"
+			pro, more = proRate(edition), ", objective: {p95: 300ms}, adaptive: {max: 1, signals: {pool: {high: 45, low: 30}}}, queue: {wait: 1s, length: 20}"
 		}
 		fmt.Fprintf(&text, "  %s: {routes: [%s], limits: {tenant: {rate: 8/min, algorithm: %s, concurrency: 4}, key: {rate: 5000/day}, deployment: {concurrency: 200}}, plans: {pro: {tenant: {rate: %d/min}}}%s}\n",
 			className(i), strings.Join(routes, ", "), algorithms[i%3], pro, more)

@@ -56,7 +56,11 @@ func seedWeek(ctx context.Context, data string, s size) (err error) {
 	if p.publisher, err = publish.Open(ctx, p.feed, p.clock); err != nil {
 		return err
 	}
-	if err := p.publish(ctx, 0); err != nil {
+	policy, problems := policyrecord.Parse("bench.yaml", []byte(s.policy("127.0.0.1:1", 0)))
+	if problems != nil {
+		return problems
+	}
+	if _, err := p.publisher.ApplyFile(ctx, seeder, policy); err != nil {
 		return err
 	}
 	if p.tenants, err = tenant.Open(ctx, p.feed, p.clock, p.publisher.PolicyIn); err != nil {
@@ -77,11 +81,12 @@ func seedWeek(ctx context.Context, data string, s size) (err error) {
 }
 
 func (p *past) publish(ctx context.Context, edition int) error {
-	file, problems := policyrecord.Parse("bench.yaml", []byte(p.policy("127.0.0.1:1", edition)))
-	if problems != nil {
+	live := p.publisher.Live()
+	edit := publish.Edit{Base: live.Number, Settings: live.Settings.Clone()}
+	if problems := edit.Settings.Set("classes."+className(0)+".plans.pro.tenant.rate", fmt.Sprint(proRate(edition), "/min")); problems != nil {
 		return problems
 	}
-	_, err := p.publisher.ApplyFile(ctx, seeder, file)
+	_, err := p.publisher.Publish(ctx, seeder, edit)
 	return err
 }
 
