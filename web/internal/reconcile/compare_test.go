@@ -245,3 +245,16 @@ func BenchmarkStatement(b *testing.B) {
 		}
 	})
 }
+
+func TestADifferenceIsAppliedOnlyToTheOperationThatWasCompared(t *testing.T) {
+	r := open(t)
+	r.Charge(r.acme, "sms", "lost", nodetest.Lost, "")
+	r.Charge(r.acme, "sms", "waiting", "pending", "")
+	reserved := must(r.Ledger.Operation(t.Context(), "acme", "lost")).ReservedAt
+	apply := func(kind Kind, id string, at time.Time) bool {
+		return must(applyOne(t.Context(), r.Ledger, nodetest.Actor(), kind, Difference{Tenant: "acme", ID: id, ReservedAt: at, Theirs: 300_000}, ledger.Resolution{}))
+	}
+	r.equal([]bool{apply(OpenCharged, "lost", reserved.Add(-time.Hour)), apply(OpenAbsent, "waiting", reserved)}, "[false false]")
+	r.equal(r.standing("lost", "waiting"), "[uncertain 0.00 reserved 0.00]")
+	r.equal([]bool{apply(OpenAbsent, "lost", reserved), apply(OpenCharged, "waiting", reserved)}, "[true true]")
+}
