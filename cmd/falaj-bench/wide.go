@@ -31,8 +31,8 @@ type userInterface struct {
 }
 
 var interfaces = []userInterface{
-	{"api", (*deployment).timeReads}, {"console", (*deployment).timePages},
-	{"commands", (*deployment).timeCommands}, {"suite", (*deployment).timeSuite},
+	{"suite", (*deployment).timeSuite}, // first, since it makes the release that calls and pages show
+	{"api", (*deployment).timeReads}, {"console", (*deployment).timePages}, {"commands", (*deployment).timeCommands},
 }
 
 // wideResult has a row for each item and store, the slowest first.

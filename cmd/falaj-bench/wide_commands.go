@@ -63,5 +63,12 @@ func (d *deployment) timeSuite(ctx context.Context) error {
 		d.write("policy.yaml", "%s", d.policy(d.upstream, 0))
 		d.timeEach(ctx, [2]string{"accept {dir}/policy.yaml", "The suite passed"})
 	}
+	d.values["release"] = "1"
+	d.timeEach(ctx,
+		[2]string{"evidence release {month}", "Released policy version"},
+		[2]string{"evidence export --output {dir}/release.zip", "Wrote"},
+		[2]string{"evidence key", "PUBLIC KEY"},
+		[2]string{"evidence verify {dir}/release.zip --key={printed}", "Intact"},
+	)
 	return d.unwritten
 }
