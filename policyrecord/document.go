@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
@@ -32,7 +33,17 @@ func readDocument(data []byte) (ast.Node, Problems) {
 	return parseYAML(text, 1)
 }
 
+// Texts longer than longTextBytes are parsed one at a time, since their tokens can take hundreds of
+// times their length.
+const longTextBytes = 64 << 10
+
+var parsingLongText sync.Mutex
+
 func parseYAML(text string, outlineScale int) (ast.Node, Problems) {
+	if len(text) > longTextBytes {
+		parsingLongText.Lock()
+		defer parsingLongText.Unlock()
+	}
 	tokens := lexer.Tokenize(text)
 	if problems := checkOutline(tokens, outlineScale); problems != nil {
 		return nil, problems

@@ -14,6 +14,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/web/internal/access"
+	"github.com/falaj-gateway/falaj/web/internal/crowd"
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
 
@@ -24,8 +25,9 @@ const (
 
 type api struct {
 	*node.Node
-	mux  *http.ServeMux
-	huma huma.API
+	mux     *http.ServeMux
+	huma    huma.API
+	uploads crowd.Uploads
 }
 
 // registerAll lists every group of calls.
@@ -66,7 +68,7 @@ func (a *api) registerAll() {
 
 // New returns the handler for everything under /api/.
 func New(n *node.Node) http.Handler {
-	a := &api{Node: n, mux: http.NewServeMux()}
+	a := &api{Node: n, mux: http.NewServeMux(), uploads: crowd.NewUploads()}
 	a.huma = humago.NewWithPrefix(a.mux, prefix, config())
 	a.registerAll()
 	return a

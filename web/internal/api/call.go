@@ -86,12 +86,18 @@ func perform[In any](a *api, op huma.Operation, handle func(*call, *In) error) {
 func register[In, Out any](a *api, op huma.Operation, handle func(*call, *In) (*Out, error)) {
 	op.Middlewares = append(op.Middlewares, func(ctx huma.Context, next func(huma.Context)) {
 		c := callOf(ctx.Context())
-		if slices.ContainsFunc(op.Security, func(way map[string][]string) bool { return c.token.Role.Covers(access.Role(way[securityScheme][0])) }) {
-			next(ctx)
+		r, w := humago.Unwrap(ctx)
+		if !slices.ContainsFunc(op.Security, func(way map[string][]string) bool { return c.token.Role.Covers(access.Role(way[securityScheme][0])) }) {
+			writeJSON(w, http.StatusForbidden, problemType, c.refuse(http.StatusForbidden, "forbidden", nil))
 			return
 		}
-		_, w := humago.Unwrap(ctx)
-		writeJSON(w, http.StatusForbidden, problemType, c.refuse(http.StatusForbidden, "forbidden", nil))
+		leave, err := a.uploads.Await(r, op.MaxBodyBytes)
+		if err != nil {
+			writeJSON(w, http.StatusRequestTimeout, problemType, c.refuse(http.StatusRequestTimeout, "body_incomplete", nil))
+			return
+		}
+		defer leave()
+		next(ctx)
 	})
 	huma.Register(a.huma, op, func(ctx context.Context, in *In) (*Out, error) {
 		c := callOf(ctx)

@@ -17,6 +17,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/falaj-gateway/falaj/views/ui"
+	"github.com/falaj-gateway/falaj/web/internal/crowd"
 	"github.com/falaj-gateway/falaj/web/internal/node"
 )
 
@@ -24,11 +25,12 @@ type console struct {
 	*node.Node
 	echo        *echo.Echo
 	crossOrigin *http.CrossOriginProtection
+	uploads     crowd.Uploads
 }
 
 // New returns the console, to be served at the root of the admin port.
 func New(n *node.Node) http.Handler {
-	c := &console{Node: n, echo: echo.New(), crossOrigin: http.NewCrossOriginProtection()}
+	c := &console{Node: n, echo: echo.New(), crossOrigin: http.NewCrossOriginProtection(), uploads: crowd.NewUploads()}
 	c.echo.HTTPErrorHandler = c.showError
 	c.echo.Use(securityHeaders, middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: withStack}))
 	c.echo.GET(ui.AssetPrefix+"*", echo.WrapHandler(http.HandlerFunc(ui.ServeAsset)))

@@ -49,6 +49,11 @@ func (c *console) guarded(r route) echo.HandlerFunc {
 			}
 		}
 		if r.method == http.MethodPost {
+			leave, err := c.uploads.Await(v.request, r.maxBodyBytes)
+			if err != nil {
+				return err
+			}
+			defer leave()
 			if err := readForm(e, r.maxBodyBytes); err != nil {
 				return err
 			}

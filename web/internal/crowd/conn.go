@@ -45,8 +45,7 @@ func Track(changed net.Conn, state http.ConnState) {
 func (c *conn) Read(p []byte) (int, error) {
 	if c.heard.Load() != 0 {
 		if heard := c.heard.Swap(0); !c.busy.Load() {
-			c.charged.Add(heard)
-			if c.port.charge(heard); c.busy.Load() { // It has begun a request meanwhile, or been closed.
+			if c.port.charge(c, heard); c.busy.Load() { // It has begun a request meanwhile, or been closed.
 				c.discharge()
 			}
 		}

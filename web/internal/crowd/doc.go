@@ -1,5 +1,5 @@
 // Package crowd bounds what callers can hold of a server at once: connections, unfinished headers,
-// HTTP/2 streams and requests. At a bound it is whoever holds most that goes short.
+// HTTP/2 streams, requests and uploads. At a bound it is whoever holds most that goes short.
 //
 // Invariants:
 //   - A Port never has more connections than its bound, and never stops accepting.

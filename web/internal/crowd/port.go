@@ -23,7 +23,7 @@ const (
 type Bounds struct {
 	Connections int
 	// HeadBytes is for the unfinished headers of all connections together. Parsed, they may take
-	// fifteen times as much.
+	// twenty times as much.
 	HeadBytes int64
 	// Secure leaves out the refusal's words, which a TLS client could not read.
 	Secure bool
@@ -37,7 +37,7 @@ type Port struct {
 	bounds              Bounds
 	arrivals, headBytes atomic.Int64
 
-	// choosing is held to choose connections and close them.
+	// choosing is held to choose connections and close them, during which none is accepted.
 	choosing sync.Mutex
 	// hopeless counts down the arrivals that are refused without another search for room.
 	hopeless int
@@ -65,7 +65,7 @@ func (p *Port) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.Open() >= p.bounds.Connections && !p.makeRoom() {
+		if !p.makeRoom() {
 			p.refuse(accepted)
 			continue
 		}
@@ -131,6 +131,9 @@ func byCrowding(found []candidate) []candidate {
 func (p *Port) makeRoom() bool {
 	p.choosing.Lock()
 	defer p.choosing.Unlock()
+	if p.Open() < p.bounds.Connections {
+		return true
+	}
 	if p.hopeless > 0 {
 		p.hopeless--
 		return false
@@ -148,12 +151,22 @@ func (p *Port) makeRoom() bool {
 	return len(chosen) > 0
 }
 
-// charge closes the longest unfinished heads once they are too much together.
-func (p *Port) charge(bytes int64) {
-	if p.headBytes.Add(bytes) <= p.bounds.HeadBytes {
+// longHeadBytes is more than a TLS handshake and most heads take.
+const longHeadBytes = 4096
+
+// charge closes the longest unfinished heads once they are too much together. It never waits for
+// another's choice, since a connection that was closed meanwhile would keep what it has parsed.
+func (p *Port) charge(to *conn, bytes int64) {
+	if to.charged.Add(bytes); p.headBytes.Add(bytes) <= p.bounds.HeadBytes {
 		return
 	}
-	p.choosing.Lock()
+	if !p.choosing.TryLock() {
+		if to.charged.Load() >= longHeadBytes {
+			p.bounds.Closed(1)
+			_ = to.Close()
+		}
+		return
+	}
 	defer p.choosing.Unlock()
 	excess := p.headBytes.Load() - p.bounds.HeadBytes
 	if excess <= 0 {
@@ -171,7 +184,10 @@ func (p *Port) close(chosen []candidate) {
 	if len(chosen) > 0 {
 		p.bounds.Closed(len(chosen))
 	}
+	// Each Close waits for the connection's reader to be scheduled, which on a busy machine is too slow to do in turn.
+	var closing sync.WaitGroup
 	for _, c := range chosen {
-		_ = c.Close()
+		closing.Go(func() { _ = c.Close() })
 	}
+	closing.Wait()
 }
