@@ -115,8 +115,17 @@ func (r *decoder) signed() int64 {
 	return int64(number>>1) ^ -int64(number&1)
 }
 
+// fitting checks a count of items or bytes before memory is taken for them: an engine reports a panic as
+// damage, but nothing recovers from running out of memory.
+func (r *decoder) fitting(count uint64) uint64 {
+	if count > uint64(len(r.data)-r.at) {
+		panic("a value counts more items than it has bytes")
+	}
+	return count
+}
+
 func (r *decoder) text() string {
-	length := int(r.unsigned())
+	length := int(r.fitting(r.unsigned()))
 	r.at += length
 	return string(r.data[r.at-length : r.at])
 }
@@ -131,7 +140,7 @@ func (t *transaction) decodeEpisode(id history.EpisodeID, value []byte) *history
 	e.Version, e.Fallback = r.unsigned(), r.signed()&episodeFallback != 0
 	e.First, e.Last, e.Wait = moment(), moment(), time.Duration(r.signed())
 	if checks := r.signed(); checks > 0 {
-		e.Checks = make([]enforce.Check, checks)
+		e.Checks = make([]enforce.Check, r.fitting(uint64(checks)))
 	}
 	for i := range e.Checks {
 		limit, flags := t.limit(name()), r.signed()
@@ -151,7 +160,7 @@ func (t *transaction) decodeEpisode(id history.EpisodeID, value []byte) *history
 	for _, top := range [...]*history.Top{&e.Keys, &e.Users, &e.Addresses} {
 		top.Dropped = minutes()
 		if tallies := r.unsigned(); tallies > 0 {
-			top.Tallies = make([]history.Tally, tallies)
+			top.Tallies = make([]history.Tally, r.fitting(tallies))
 		}
 		for i := range top.Tallies {
 			top.Tallies[i] = history.Tally{Name: r.text(), Count: r.signed(), Minutes: minutes()}
