@@ -28,6 +28,26 @@ tasks:
     desc: Make the newest store format's fixture again, with the built binary; never once that format is released
     cmd: go test ./cmd/e2e -count=1 -run TestEveryFormatsFixture -remake
 
+  fuzz:
+    desc: Run each fuzz test for TIME=15s, on everything or on the packages after --
+    cmd: |
+      failed=
+      for package in $(go list {{.CLI_ARGS | default "./..."}}); do
+        for name in $(cat "$(go list -f '{{"{{.Dir}}"}}' "$package")"/*.go | sed -n 's/^func \(Fuzz[A-Za-z0-9]*\)(.*/\1/p'); do
+          echo "$package $name"
+          go test "$package" -run '^$' -fuzz "^$name\$" -fuzztime {{.TIME | default "15s"}} -fuzzminimizetime 100x -parallel 1 || failed="$failed $name"
+        done
+      done
+      [ -z "$failed" ] || { echo "Failed:$failed"; exit 1; }
+
+  overload:
+    desc: Flood the binary on loopback in each way that docs/operating/limits.md lists, under a memory cap; needs Linux
+    cmd: go test ./cmd/e2e -tags trial -count 1 -v -run TestOverload
+
+  soak:
+    desc: Load the binary for TIME=10m, with restarts, disk faults and policy changes, and fail on a leak; needs Linux
+    cmd: go test ./cmd/e2e -tags trial -count 1 -v -timeout 0 -run TestSoak -soak {{.TIME | default "10m"}}
+
   typescript:
     desc: Lint, type-check and test the TypeScript client
     dir: web/client/typescript
