@@ -85,7 +85,7 @@ func (e Effective) Times(m Multiplier, heaviest int64) Effective {
 
 func signalFields() []Field {
 	second := int64(time.Second)
-	return built("deployment.signals.*",
+	return fieldsIn("deployment.signals.*",
 		Field{Path: "url", Type: TypeEndpoint, Key: "signal_url", Loosens: AnyChange},
 		Field{Path: "path", Type: TypeBodyPath, Key: "signal_path", Loosens: AnyChange},
 		Field{Path: "every", Type: TypeDuration, Default: "15s", Min: second, Max: int64(time.Hour), Key: "signal_every", Loosens: Never},
@@ -95,7 +95,7 @@ func signalFields() []Field {
 func adaptiveFields() []Field {
 	const section, mostMark = "classes.*.adaptive", 1e15
 	return slices.Concat(
-		built("classes.*",
+		fieldsIn("classes.*",
 			Field{Path: "objective.p95", Type: TypeDuration, Min: int64(time.Millisecond), Max: int64(day), Key: "objective_p95", Loosens: Higher},
 			Field{Path: "adaptive", Type: TypeBool, Allowed: []string{"false", "true"}, Default: "false", Key: "adaptive", Loosens: AnyChange}),
 		feature(section,

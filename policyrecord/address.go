@@ -69,7 +69,7 @@ func parseOrigin(text string) (string, *Problem) {
 }
 
 func parseNetwork(text string) (string, *Problem) {
-	prefix, ok := readPrefix(plainDigits(text))
+	prefix, ok := ReadNetwork(text)
 	switch {
 	case !ok:
 		return "", problem("bad_network", Args{"Value": quoted(text)})
@@ -91,3 +91,6 @@ func readPrefix(text string) (netip.Prefix, bool) {
 	}
 	return prefix.Masked(), err == nil
 }
+
+// ReadNetwork reads a network or one address, as the policy file spells them.
+func ReadNetwork(text string) (netip.Prefix, bool) { return readPrefix(plainDigits(text)) }

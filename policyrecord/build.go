@@ -181,3 +181,12 @@ func assembleClass(s Settings, name string) *Class {
 	}
 	return c
 }
+
+// plansAndNone lists the plans by name, after an empty one for tenants that have none.
+func (p *Policy) plansAndNone() []*Plan {
+	plans := []*Plan{{}}
+	for _, name := range p.PlanNames() {
+		plans = append(plans, p.Plans[name])
+	}
+	return plans
+}

@@ -19,7 +19,7 @@ func (e Evidence) IsStated() bool { return e.Supports != nil || e.Concurrency !=
 func EvidenceFields() []Field { return evidenceFields("") }
 
 func evidenceFields(section string) []Field {
-	return built(section,
+	return fieldsIn(section,
 		Field{Path: "supports", Type: TypeRate, Unit: UnitWeight, Key: "evidence_supports", Loosens: Never},
 		Field{Path: "concurrency", Type: TypeCount, Unit: UnitRequests, Min: 1, Max: MaxUnits, Key: "evidence_concurrency", Loosens: Never},
 		Field{Path: "note", Type: TypeText, Max: MaxNoteLength, Key: "evidence_note", Loosens: Never})

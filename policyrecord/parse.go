@@ -174,7 +174,7 @@ func (r *reader) readList(field Field, m member) Value {
 }
 
 // routeSchema describes a route in its long form.
-var routeSchema = newSchema(slices.Concat(built("", Field{Path: "match", Type: TypeRoutes, Required: true}), routeOptions))
+var routeSchema = newSchema(slices.Concat(fieldsIn("", Field{Path: "match", Type: TypeRoutes, Required: true}), routeOptions))
 
 func (r *reader) readRoute(field Field, item member) string {
 	values, ok := r.readItem(routeSchema, field.Path, item)

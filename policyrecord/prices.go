@@ -30,7 +30,7 @@ func (s *Spend) Price(model string) *ModelPrice {
 }
 
 // priceColumns describes what a row of a price table states beside its model.
-var priceColumns = built("",
+var priceColumns = fieldsIn("",
 	Field{Path: "input", Type: TypeMoney, Required: true, Key: "price_input"},
 	Field{Path: "output", Type: TypeMoney, Required: true, Key: "price_output"},
 	Field{Path: "cache_read", Type: TypeMoney, Key: "price_cache_read"},

@@ -13,7 +13,7 @@ import (
 const MaxNoteRunes = 500
 
 // routeOptions describes what a route may state beside its pattern, in the order of Route.String.
-var routeOptions = built("",
+var routeOptions = fieldsIn("",
 	Field{Path: "weight", Type: TypeCount, Min: 1, Max: MaxUnits},
 	Field{Path: "host", Type: TypeHost},
 	Field{Path: "credential", Type: TypeChoice, Allowed: Credentials()},

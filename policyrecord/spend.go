@@ -1,6 +1,7 @@
 package policyrecord
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -126,3 +127,17 @@ type ModelPrice struct {
 	// MaxOutput is the tokens reserved for a request that states no maximum of its own.
 	MaxOutput int64
 }
+
+// Spends reports whether any class is paid.
+func (p *Policy) Spends() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Classes)), func(c *Class) bool { return c.Spend != nil })
+}
+
+// HidesCosts reports whether any class keeps its costs from callers. They are then told no total
+// either, since they could subtract the costs that they know.
+func (p *Policy) HidesCosts() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Classes)), func(c *Class) bool { return c.Spend != nil && !c.Spend.Disclose })
+}
+
+// CountsInQuota reports whether the class's billed requests are units of a plan's quota.
+func (c *Class) CountsInQuota() bool { return c.Billing != BillNone && !c.IsExempt(ExemptPlan) }

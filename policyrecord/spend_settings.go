@@ -27,7 +27,7 @@ func spendFields() []Field {
 			Field{Path: "release_on", Type: TypeStatuses, Default: "4xx", Key: "release_on", Loosens: MoreStatuses},
 			durationField("deadline", "spend_deadline", 10*time.Minute, day, Never),
 			Field{Path: "status_url", Type: TypeStatusURL, Key: "status_url", Loosens: AnyChange}),
-		built("classes.*",
+		fieldsIn("classes.*",
 			Field{Path: "billing", Type: TypeChoice, Default: string(BillCompleted), Key: "billing", Loosens: LaterChoice,
 				Allowed: []string{string(BillAttempted), string(BillAccepted), string(BillCompleted), string(BillNone)}},
 			Field{Path: "idempotency", Type: TypeChoice, Default: string(IdempotencyOff), Key: "idempotency", Loosens: LaterChoice,

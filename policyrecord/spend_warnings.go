@@ -1,20 +1,6 @@
 package policyrecord
 
-import (
-	"maps"
-	"slices"
-)
-
-// Spends reports whether any class is paid.
-func (p *Policy) Spends() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(p.Classes)), func(c *Class) bool { return c.Spend != nil })
-}
-
-// HidesCosts reports whether any class keeps its costs from callers. They are then told no total
-// either, since they could subtract the costs that they know.
-func (p *Policy) HidesCosts() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(p.Classes)), func(c *Class) bool { return c.Spend != nil && !c.Spend.Disclose })
-}
+import "slices"
 
 // CurrencyChanged is the code of the warning that amounts are about to mean something else.
 const CurrencyChanged = "currency_changed"
@@ -32,15 +18,6 @@ func (p *Policy) ChangeWarnings(live *Policy) Problems {
 		return nil
 	}
 	return problem(CurrencyChanged, Args{"Currency": was}).at("deployment.currency")
-}
-
-// plansAndNone lists the plans by name, after an empty one for tenants that have none.
-func (p *Policy) plansAndNone() []*Plan {
-	plans := []*Plan{{}}
-	for _, name := range p.PlanNames() {
-		plans = append(plans, p.Plans[name])
-	}
-	return plans
 }
 
 // closedTo reports whether a limit of zero keeps all of a plan's tenants out of the class.

@@ -132,9 +132,6 @@ func (c caller) quotaRefuses() bool {
 	return c.quota() != nil && !c.quota().Soft && c.policy.Deployment.Mode == Enforce
 }
 
-// CountsInQuota reports whether the class's billed requests are units of a plan's quota.
-func (c *Class) CountsInQuota() bool { return c.Billing != BillNone && !c.IsExempt(ExemptPlan) }
-
 func (c caller) billing() []Statement {
 	if c.class.Billing == BillNone {
 		return nil

@@ -28,7 +28,7 @@ func deploymentScopes() []Scope { return []Scope{ScopeIP, ScopeDeployment} }
 func modes() []string { return []string{string(Enforce), string(Observe)} }
 
 func deploymentFields() []Field {
-	return slices.Concat(built("deployment",
+	return slices.Concat(fieldsIn("deployment",
 		Field{Path: "name", Type: TypeText, Max: 100, Default: "default", Key: "deployment_name", Loosens: Never},
 		Field{Path: "timezone", Type: TypeZone, Default: "UTC", Key: "timezone", Loosens: Never},
 		Field{Path: "currency", Type: TypeCurrency, Key: "currency", Loosens: AnyChange},
@@ -57,7 +57,7 @@ func identityFields() []Field {
 			Field{Path: "url", Type: TypeEndpoint, Required: true, Key: "lookup_url", Loosens: AnyChange},
 			Field{Path: "cookies", Type: TypeCookies, Key: "lookup_cookies", Loosens: MoreItems},
 			durationField("cache", "lookup_cache", time.Minute, day, Higher)),
-		built("identity",
+		fieldsIn("identity",
 			Field{Path: "unverified", Type: TypeChoice, Allowed: []string{"refuse", "pass"}, Default: "refuse", Key: "unverified", Loosens: LaterChoice},
 			Field{Path: "default_plan", Type: TypeText, Max: MaxNameBytes, Key: "default_plan", Loosens: AnyChange},
 			Field{Path: "test_keys.rate", Type: TypeRate, Unit: UnitRequests, Default: "10/min", Key: "test_rate", Loosens: Higher}))
@@ -65,9 +65,9 @@ func identityFields() []Field {
 
 func planFields() []Field {
 	return slices.Concat(
-		built("plans", Field{Path: anyName, Type: TypeEntry, Key: "plan", Loosens: Never}),
+		fieldsIn("plans", Field{Path: anyName, Type: TypeEntry, Key: "plan", Loosens: Never}),
 		limitsUnder("plans.*.limits", CallerScopes()),
-		built("plans.*",
+		fieldsIn("plans.*",
 			Field{Path: "quota", Type: TypeQuota, Key: "quota", Loosens: Higher},
 			Field{Path: "quota_mode", Type: TypeChoice, Allowed: []string{"hard", "soft"}, Default: "hard", Key: "quota_mode", Loosens: LaterChoice},
 			Field{Path: "budget", Type: TypeBudget, Key: "plan_budget", Loosens: Higher}))
@@ -75,8 +75,8 @@ func planFields() []Field {
 
 func classFields() []Field {
 	return slices.Concat(
-		built("classes", Field{Path: anyName, Type: TypeEntry, Key: "class", Loosens: Never}),
-		built("classes.*",
+		fieldsIn("classes", Field{Path: anyName, Type: TypeEntry, Key: "class", Loosens: Never}),
+		fieldsIn("classes.*",
 			Field{Path: "owner", Type: TypeText, Max: 200, Key: "owner", Loosens: Never},
 			Field{Path: "routes", Type: TypeRoutes, Key: "routes", Loosens: AnyChange},
 			Field{Path: "mode", Type: TypeChoice, Allowed: modes(), Key: "class_mode", Loosens: LaterChoice},
@@ -91,7 +91,7 @@ func classFields() []Field {
 			Field{Path: "by", Type: TypeChoice, Allowed: []string{string(BoundRecords), string(BoundComplexity)},
 				Required: true, Key: "weigh_by", Loosens: AnyChange},
 			Field{Path: "per", Type: TypeCount, Min: 1, Max: MaxUnits, Default: "1", Key: "weigh_per", Loosens: Higher}),
-		built("classes.*",
+		fieldsIn("classes.*",
 			Field{Path: "outage.action", Type: TypeChoice, Allowed: []string{string(Reject), string(Fallback)},
 				Default: string(Fallback), Key: "outage_action", Loosens: LaterChoice},
 			Field{Path: "outage.ceiling", Type: TypeRate, Unit: UnitWeight, Key: "outage_ceiling", Loosens: Higher},
@@ -116,26 +116,26 @@ func boundFields() []Field {
 		return Field{Path: path, Type: TypeSize, Min: least, Max: MaxSize, Key: "bound_" + path, Loosens: Higher}
 	}
 	return slices.Concat(
-		built(bounds, size("body", 0)),
+		fieldsIn(bounds, size("body", 0)),
 		feature(bounds+".records",
 			Field{Path: "path", Type: TypeBodyPath, Key: "records_path", Loosens: AnyChange},
 			most("max", "records_max", "")),
-		built(bounds, Field{Path: "files", Type: TypeCount, Max: MaxUnits, Key: "bound_files", Loosens: Higher}, size("file_size", 1)),
+		fieldsIn(bounds, Field{Path: "files", Type: TypeCount, Max: MaxUnits, Key: "bound_files", Loosens: Higher}, size("file_size", 1)),
 		feature(bounds+".page_size",
 			Field{Path: "param", Type: TypeParameter, Required: true, Key: "page_size_param", Loosens: AnyChange},
 			most("max", "page_size_max", "")),
-		built(bounds, Field{Path: "graphql", Type: TypeBool, Allowed: []string{"true", "false"}, Default: "false", Key: "graphql", Loosens: LaterChoice}),
+		fieldsIn(bounds, Field{Path: "graphql", Type: TypeBool, Allowed: []string{"true", "false"}, Default: "false", Key: "graphql", Loosens: LaterChoice}),
 		feature(bounds+".graphql",
 			most("depth", "graphql_depth", strconv.Itoa(DefaultGraphQLDepth)),
 			most("complexity", "graphql_complexity", strconv.Itoa(DefaultGraphQLComplexity))),
-		built(bounds,
+		fieldsIn(bounds,
 			size("response", 1),
 			durationField("timeout", "timeout", time.Minute, day, Higher),
 			Field{Path: "duration", Type: TypeDuration, Min: int64(time.Millisecond), Max: int64(day), Key: "bound_duration", Loosens: Higher}))
 }
 
 func tenantFields() []Field {
-	return slices.Concat(built("tenants.*",
+	return slices.Concat(fieldsIn("tenants.*",
 		Field{Path: "name", Type: TypeText, Max: 200, Key: "tenant_name", Loosens: Never},
 		Field{Path: "plan", Type: TypeText, Max: MaxNameBytes, Key: "tenant_plan", Loosens: AnyChange},
 		Field{Path: "language", Type: TypeChoice, Allowed: []string{"en", "ar"}, Key: "tenant_language", Loosens: Never},
@@ -147,7 +147,7 @@ func tenantFields() []Field {
 }
 
 // LimitFields returns the fields of one limit, each with its name alone as its path.
-func LimitFields() []Field { return built("", limitRows("")...) }
+func LimitFields() []Field { return fieldsIn("", limitRows("")...) }
 
 func limitRows(scope Scope) []Field {
 	algorithms := []string{string(TokenBucket), string(FixedWindow), string(SlidingWindow), string(LeakyBucket)}
@@ -174,7 +174,7 @@ func limitsUnder(section string, scopes []Scope) []Field {
 				Field{Path: "from", Type: TypeSource, Required: true, Key: "field_from", Scope: scope, Loosens: AnyChange},
 				Field{Path: "region", Type: TypeRegion, Key: "field_region", Scope: scope, Loosens: AnyChange})...)
 		}
-		fields = append(fields, built(join(section, string(scope)), limitRows(scope)...)...)
+		fields = append(fields, fieldsIn(join(section, string(scope)), limitRows(scope)...)...)
 	}
 	return fields
 }
@@ -184,7 +184,8 @@ func durationField(path, key string, byDefault, most time.Duration, loosens Dire
 		Min: int64(time.Millisecond), Max: int64(most), Key: key, Loosens: loosens}
 }
 
-func built(section string, fields ...Field) []Field {
+// fieldsIn gives fields, which have only their own names, their whole paths and message keys.
+func fieldsIn(section string, fields ...Field) []Field {
 	for i := range fields {
 		fields[i].Path = join(section, fields[i].Path)
 		fields[i].Key = "field." + fields[i].Key
@@ -192,11 +193,12 @@ func built(section string, fields ...Field) []Field {
 	return fields
 }
 
+// feature is fieldsIn for a section that is off until the policy states it.
 func feature(section string, fields ...Field) []Field {
 	for i := range fields {
 		fields[i].Feature = true
 	}
-	return built(section, fields...)
+	return fieldsIn(section, fields...)
 }
 
 func join(section, name string) string {

@@ -65,7 +65,7 @@ func (t *TenantEntry) put(names []string, canonical string) {
 }
 
 var (
-	keySchema = newSchema(built("",
+	keySchema = newSchema(fieldsIn("",
 		Field{Path: "name", Type: TypeText, Max: 100, Required: true},
 		Field{Path: "sha256", Type: TypeText, Max: maxValueBytes, Required: true},
 		Field{Path: "user", Type: TypeText, Max: maxValueBytes},

@@ -27,7 +27,7 @@ func (q *Queue) PerTenant() int64 { return q.Length / 2 }
 
 func turnFields() []Field {
 	return slices.Concat(
-		built("classes.*",
+		fieldsIn("classes.*",
 			Field{Path: "background", Type: TypeBool, Allowed: []string{"false", "true"}, Default: "false", Key: "background", Loosens: LaterChoice},
 			Field{Path: "priority", Type: TypeChoice, Allowed: []string{string(PriorityLow), string(PriorityNormal), string(PriorityHigh)},
 				Default: string(PriorityNormal), Key: "priority", Loosens: Never}),

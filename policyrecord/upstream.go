@@ -19,7 +19,7 @@ type Breaker struct {
 func breakerFields(section string) []Field {
 	second, hour := int64(time.Second), int64(time.Hour)
 	return slices.Concat(
-		built(section, Field{Path: "breaker", Type: TypeBool, Allowed: []string{"true", "false"}, Default: "false", Key: "breaker", Loosens: LaterChoice}),
+		fieldsIn(section, Field{Path: "breaker", Type: TypeBool, Allowed: []string{"true", "false"}, Default: "false", Key: "breaker", Loosens: LaterChoice}),
 		feature(section+".breaker",
 			Field{Path: "errors", Type: TypeShare, Min: 5, Max: 100, Default: "50%", Key: "breaker_errors", Loosens: Higher},
 			Field{Path: "requests", Type: TypeCount, Min: 1, Max: 1_000_000, Default: "20", Key: "breaker_requests", Loosens: Higher},
@@ -28,7 +28,7 @@ func breakerFields(section string) []Field {
 }
 
 func upstreamFields() []Field {
-	return slices.Concat(built("classes.*", Field{Path: "upstream", Type: TypeURL, Key: "class_upstream", Loosens: Never}), breakerFields("classes.*"))
+	return slices.Concat(fieldsIn("classes.*", Field{Path: "upstream", Type: TypeURL, Key: "class_upstream", Loosens: Never}), breakerFields("classes.*"))
 }
 
 func assembleBreaker(s Settings, section string) *Breaker {

@@ -34,7 +34,7 @@ func guardFolder(data string, log *slog.Logger) {
 	if !exists(data) && os.MkdirAll(data, 0o700) == nil {
 		_ = os.WriteFile(filepath.Join(data, ".gitignore"), []byte("*\n"), 0o600)
 	}
-	for _, name := range []string{recordsName, ledgerName, deliveriesName, historyName, countersName} {
+	for _, name := range storeNames {
 		path := filepath.Join(data, name+".db")
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o007 == 0 || runtime.GOOS == "windows" {
 			continue
@@ -52,7 +52,7 @@ func finishRestore(data string) error {
 		return nil
 	}
 	var errs []error
-	for _, name := range []string{historyName, ledgerName, deliveriesName, countersName, recordsName} {
+	for _, name := range storeNames {
 		errs = append(errs, unlessAbsent(os.Rename(filepath.Join(restored, name+".db"), filepath.Join(data, name+".db"))))
 	}
 	err := errors.Join(append(errs, unlessAbsent(os.Remove(filepath.Join(data, replicaMark))), bolt.SyncFolder(data))...)

@@ -2,9 +2,9 @@ package store
 
 import (
 	"context"
-	"sync"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
@@ -17,35 +17,22 @@ func (s *Stores) Follow(feed *records.Feed) (stop func()) {
 	if !s.Shared() {
 		return func() {}
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	changed := make(chan struct{}, 1)
-	var running sync.WaitGroup
-	running.Go(func() {
-		s.postgres.Listen(ctx, func() {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
-		})
-	})
-	running.Go(func() {
+	tasks, changed := background.NewTasks(context.Background()), background.NewSignal()
+	tasks.Go(func(ctx context.Context) { s.postgres.Listen(ctx, changed.Raise) })
+	tasks.Go(func(ctx context.Context) {
 		poll := time.NewTicker(pollEvery)
 		defer poll.Stop()
-		for behind := false; ctx.Err() == nil; {
+		var failures background.Failures
+		for ctx.Err() == nil {
 			select {
 			case <-ctx.Done():
 			case <-changed:
 			case <-poll.C:
 			}
-			err := feed.CatchUp(ctx)
-			if err != nil && !behind && ctx.Err() == nil {
+			if err := feed.CatchUp(ctx); failures.Begin(ctx, err) {
 				s.options.Log.Warn("other replicas' changes cannot be read; the last known policy and tenants stay in force", "cause", err)
 			}
-			behind = err != nil
 		}
 	})
-	return func() {
-		cancel()
-		running.Wait()
-	}
+	return tasks.Stop
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/store/postgres"
 	"github.com/falaj-gateway/falaj/store/redis"
 )
@@ -47,4 +48,19 @@ func Discard(ctx context.Context, redisURL, postgresURL, namespace string) (err 
 		return fmt.Errorf("the scratch namespace %s could not be removed: %w", namespace, err)
 	}
 	return nil
+}
+
+// faulty runs Options.Fault before each commit to a store that has no hook of its own.
+type faulty struct {
+	records.Store
+	fault func() error
+}
+
+func (f faulty) Update(ctx context.Context, locks []string, change func(records.Tx) error) error {
+	return f.Store.Update(ctx, locks, func(tx records.Tx) error {
+		if err := change(tx); err != nil {
+			return err
+		}
+		return f.fault()
+	})
 }

@@ -2,13 +2,11 @@ package store
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
@@ -148,53 +146,4 @@ func (s *Stores) explainSetup(own replica.Setup, other replica.Member) error {
 	}
 	return fmt.Errorf("the running replica %s has another --global-redis, or only one of the two has any, so global limits would be split: "+
 		"give the same --global-redis as it has; to change it, stop every replica first", other.Name)
-}
-
-var errOtherRecords = errors.New("a running replica counts in this --redis, but keeps its records in another PostgreSQL: " +
-	"give the same --postgres as it has, or a --namespace to keep two deployments apart")
-
-// bindRedis keeps a Redis to one set of records. Their mark is in no backup, so a copy has another.
-func (s *Stores) bindRedis(ctx context.Context) error {
-	secret, err := records.Secret(ctx, s.postgres.Records(replicasName), "mark")
-	if err != nil {
-		return err
-	}
-	mark := hex.EncodeToString(secret[:8])
-	s.mark.Store(&mark)
-	bound, err := s.Redis.Bind(ctx, mark)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%w: check that the Redis at %s runs, and --redis", err, s.Redis.Status().Address)
-	case bound != mark:
-		return errOtherRecords
-	}
-	return nil
-}
-
-// bindLater covers a Redis that answered at the start, and so is not vetted, but failed before it was marked.
-func (s *Stores) bindLater() {
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() {
-		for refused := false; ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(time.Second):
-			}
-			err := s.bindRedis(ctx)
-			if err == nil {
-				return
-			}
-			if errors.Is(err, errOtherRecords) && !refused {
-				refused = true
-				s.options.Log.Error("two deployments spend the same counters: stop one of them", "cause", err)
-			}
-		}
-	})
-	s.closers = append(s.closers, func() error {
-		cancel()
-		running.Wait()
-		return nil
-	})
 }

@@ -34,6 +34,9 @@ const (
 	countersName   = "counters"
 )
 
+// storeNames lists them all.
+var storeNames = []string{historyName, ledgerName, deliveriesName, countersName, recordsName}
+
 // Options says where a node's state is. Data, Clock and Log are required.
 type Options struct {
 	// Data is the folder of the node's own files. It is created if need be.

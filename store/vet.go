@@ -1,9 +1,14 @@
 package store
 
 import (
+	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
+	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/store/redis"
 )
@@ -46,4 +51,46 @@ func (s *Stores) vet(role string) redis.Vet {
 		}
 		return nil
 	}
+}
+
+var errOtherRecords = errors.New("a running replica counts in this --redis, but keeps its records in another PostgreSQL: " +
+	"give the same --postgres as it has, or a --namespace to keep two deployments apart")
+
+// bindRedis keeps a Redis to one set of records. Their mark is in no backup, so a copy has another.
+func (s *Stores) bindRedis(ctx context.Context) error {
+	secret, err := records.Secret(ctx, s.postgres.Records(replicasName), "mark")
+	if err != nil {
+		return err
+	}
+	mark := hex.EncodeToString(secret[:8])
+	s.mark.Store(&mark)
+	bound, err := s.Redis.Bind(ctx, mark)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: check that the Redis at %s runs, and --redis", err, s.Redis.Status().Address)
+	case bound != mark:
+		return errOtherRecords
+	}
+	return nil
+}
+
+// bindLater covers a Redis that answered at the start, and so is not vetted, but failed before it was marked.
+func (s *Stores) bindLater() {
+	tasks := background.NewTasks(context.Background())
+	tasks.Go(func(ctx context.Context) {
+		for refused := false; background.Sleep(ctx, time.Second) == nil; {
+			err := s.bindRedis(ctx)
+			if err == nil {
+				return
+			}
+			if errors.Is(err, errOtherRecords) && !refused {
+				refused = true
+				s.options.Log.Error("two deployments spend the same counters: stop one of them", "cause", err)
+			}
+		}
+	})
+	s.closers = append(s.closers, func() error {
+		tasks.Stop()
+		return nil
+	})
 }

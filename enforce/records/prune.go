@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/falaj-gateway/falaj/enforce/background"
 )
 
 // PruneStep is how many records one transaction of pruning deletes, which keeps it to milliseconds.
@@ -43,10 +45,8 @@ func Prune(ctx context.Context, store Store, lock string, step func(Tx) (more bo
 		if err != nil || !more {
 			return err
 		}
-		select {
-		case <-time.After(2 * time.Since(began)):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := background.Sleep(ctx, 2*time.Since(began)); err != nil {
+			return err
 		}
 	}
 }

@@ -46,3 +46,33 @@ type Span struct {
 	After   string
 	Reverse bool
 }
+
+// Bounds returns the lowest key that the span may hold, and the first above it, which is empty if
+// there is none.
+func (s Span) Bounds() (from, below string) {
+	end := []byte(s.Prefix)
+	for len(end) > 0 && end[len(end)-1] == 0xff {
+		end = end[:len(end)-1]
+	}
+	if len(end) > 0 {
+		end[len(end)-1]++
+	}
+	from, below = s.Prefix, string(end)
+	switch {
+	case s.After == "":
+	case !s.Reverse:
+		from = max(from, s.After+"\x00")
+	case below == "" || s.After < below:
+		below = s.After
+	}
+	return from, below
+}
+
+// Read returns what read finds in one snapshot of the store.
+func Read[T any](ctx context.Context, store Store, read func(Reader) (T, error)) (found T, err error) {
+	err = store.View(ctx, func(r Reader) (err error) {
+		found, err = read(r)
+		return err
+	})
+	return found, err
+}

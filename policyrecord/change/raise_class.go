@@ -176,8 +176,7 @@ func termsOf(policy *policyrecord.Policy, class *policyrecord.Class, planName st
 	if plan == nil {
 		return nil, nil
 	}
-	counted := class.Billing != policyrecord.BillNone && !class.IsExempt(policyrecord.ExemptPlan)
-	if counted && plan.Quota != nil && !plan.Quota.Soft && policy.Deployment.Mode == policyrecord.Enforce {
+	if class.CountsInQuota() && plan.Quota != nil && !plan.Quota.Soft && policy.Deployment.Mode == policyrecord.Enforce {
 		quota = plan.Quota
 	}
 	if class.Spend != nil {

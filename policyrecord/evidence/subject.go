@@ -1,8 +1,6 @@
 package evidence
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -26,6 +24,5 @@ type Override struct {
 // Digest is the SHA-256 of a subject, in hexadecimal.
 func (s Subject) Digest() string {
 	encoded, _ := json.Marshal(s) // It cannot fail, and it sorts the keys of maps.
-	sum := sha256.Sum256(encoded)
-	return hex.EncodeToString(sum[:])
+	return digest(encoded)
 }

@@ -100,12 +100,12 @@ func (t *recordsTx) Scan(span records.Span, visit func(string, []byte) (bool, er
 	cursor := t.bucket.Cursor()
 	var key, sealed []byte
 	step := cursor.Next
-	if span.Reverse {
+	if from, below := span.Bounds(); span.Reverse {
 		back := &backward{cursor: cursor}
-		key, sealed = back.below(endOf(span))
+		key, sealed = back.below([]byte(below))
 		step = back.previous
 	} else {
-		key, sealed = seekForward(cursor, span)
+		key, sealed = cursor.Seek([]byte(from))
 	}
 	t.pages.read(seekBytes)
 	for prefix := []byte(span.Prefix); key != nil && bytes.HasPrefix(key, prefix); key, sealed = step() {
@@ -119,29 +119,6 @@ func (t *recordsTx) Scan(span records.Span, visit func(string, []byte) (bool, er
 		}
 	}
 	return nil
-}
-
-func seekForward(cursor *bbolt.Cursor, span records.Span) (key, value []byte) {
-	key, value = cursor.Seek([]byte(max(span.Prefix, span.After)))
-	if key != nil && string(key) == span.After {
-		return cursor.Next()
-	}
-	return key, value
-}
-
-// endOf is the first key above a reverse span, or empty if there is none.
-func endOf(span records.Span) []byte {
-	end := []byte(span.Prefix)
-	for len(end) > 0 && end[len(end)-1] == 0xff {
-		end = end[:len(end)-1]
-	}
-	if len(end) > 0 {
-		end[len(end)-1]++
-	}
-	if span.After != "" && (len(end) == 0 || span.After < string(end)) {
-		end = []byte(span.After)
-	}
-	return end
 }
 
 // sealRecord returns value followed by a checksum of key and value. bbolt has none of its own,

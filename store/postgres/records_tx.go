@@ -167,23 +167,11 @@ func scanQuery(table string, reverse bool) string {
 		FROM ` + table + ` WHERE key >= $1 AND key < $2 ` + order + ` LIMIT $3) AS chunk WHERE before < $4 ` + order
 }
 
-// bounds returns the span's lowest possible key, and the first key above it.
+// bounds is Span.Bounds as a statement takes them.
 func bounds(span records.Span) (from, below []byte) {
-	from, below = []byte(span.Prefix), []byte(span.Prefix)
-	for len(below) > 0 && below[len(below)-1] == 0xff {
-		below = below[:len(below)-1]
+	lowest, above := span.Bounds()
+	if above == "" {
+		return []byte(lowest), bytes.Repeat([]byte{0xff}, maxKeyBytes+1)
 	}
-	if len(below) > 0 {
-		below[len(below)-1]++
-	} else {
-		below = bytes.Repeat([]byte{0xff}, maxKeyBytes+1)
-	}
-	switch {
-	case span.After == "":
-	case span.Reverse:
-		below = []byte(min(string(below), span.After))
-	default:
-		from = []byte(max(span.Prefix, span.After+"\x00"))
-	}
-	return from, below
+	return []byte(lowest), []byte(above)
 }
