@@ -52,7 +52,6 @@ type Books struct {
 	written atomic.Uint64
 	// closedThrough is closing.through as last read.
 	closedThrough atomic.Int64
-	zones         zones
 	onFolded      atomic.Pointer[func([]Period)]
 
 	tally tally
@@ -64,8 +63,7 @@ type Books struct {
 	// sortsInVain is set if the last sort had many entries, and merged few. folding guards it.
 	sortsInVain bool
 
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	tasks *background.Tasks
 }
 
 // Open starts keeping the books in a store.
@@ -74,10 +72,10 @@ func Open(ctx context.Context, options Options) (*Books, error) {
 	if _, err := b.readClosing(ctx); err != nil {
 		return nil, err
 	}
-	ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
-	b.repeat(ctx, flushEvery, "counted usage cannot be stored, and is kept in memory until it can", b.flush)
+	b.tasks = background.NewTasks(ctx)
+	b.repeat(flushEvery, "counted usage cannot be stored, and is kept in memory until it can", b.flush)
 	sorts := 0
-	b.repeat(ctx, sortEvery, "the usage journal cannot be folded; nothing is lost, but no period closes until it can", func(ctx context.Context) error {
+	b.repeat(sortEvery, "the usage journal cannot be folded; nothing is lost, but no period closes until it can", func(ctx context.Context) error {
 		closing, err := b.readClosing(ctx)
 		if err != nil || options.Leads != nil && !options.Leads() {
 			return err
@@ -91,22 +89,11 @@ func Open(ctx context.Context, options Options) (*Books, error) {
 }
 
 // repeat runs work in the background, and logs the first of each run of failures.
-func (b *Books) repeat(ctx context.Context, every time.Duration, failure string, work func(context.Context) error) {
-	timer := b.options.Clock.NewTimer(every)
-	b.running.Go(func() {
-		defer timer.Stop()
-		for failing := false; ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-timer.Chan():
-				timer.Reset(every)
-			}
-			err := work(ctx)
-			if err != nil && !failing && ctx.Err() == nil {
-				b.options.Log.Error(failure, "cause", err)
-			}
-			failing = err != nil
+func (b *Books) repeat(every time.Duration, failure string, work func(context.Context) error) {
+	var failures background.Failures
+	b.tasks.Every(b.options.Clock, every, func(ctx context.Context) {
+		if err := work(ctx); failures.Begin(ctx, err) {
+			b.options.Log.Error(failure, "cause", err)
 		}
 	})
 }
@@ -130,8 +117,7 @@ func (b *Books) believedNow() time.Time { return b.options.Clock.Now().Add(-b.op
 
 // Close stores what has been counted. It does not close the store.
 func (b *Books) Close(ctx context.Context) error {
-	b.stop()
-	b.running.Wait()
+	b.tasks.Stop()
 	if err := b.flush(ctx); err != nil {
 		return fmt.Errorf("the last counted usage could not be stored, and will be missing from invoices: %w", err)
 	}

@@ -1,12 +1,13 @@
 package usage
 
 import (
-	"encoding/binary"
+	"cmp"
 	"errors"
-	"sync"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/limit"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 )
 
 // The keys. A space follows a tenant's id because it sorts below every character of one.
@@ -37,12 +38,7 @@ type encoder []byte
 
 func newEncoder() encoder { return append(make(encoder, 0, 96), format) }
 
-func (e encoder) numbers(numbers ...int64) encoder {
-	for _, number := range numbers {
-		e = binary.AppendVarint(e, number)
-	}
-	return e
-}
+func (e encoder) numbers(numbers ...int64) encoder { return varint.Append(e, numbers...) }
 
 func (e encoder) texts(texts ...string) encoder {
 	for _, text := range texts {
@@ -60,28 +56,24 @@ func flag(set bool) int64 {
 	return 0
 }
 
-var (
-	errCutShort = errors.New("it ends too soon")
-	errFormat   = errors.New("its format is that of a later release")
-)
+var errFormat = errors.New("its format is that of a later release")
 
-// decoder yields zeros once it has failed, so that only its end needs a check.
-type decoder struct {
-	rest []byte
-	err  error
-}
+// decoder reads what an encoder wrote.
+type decoder struct{ varint.Reader }
+
+func newDecoder(fields []byte) decoder { return decoder{varint.Reader{Rest: fields}} }
 
 // decode reads the value under key. It does not call read if there is none.
 func decode(key string, value []byte, read func(*decoder)) error {
 	if len(value) == 0 {
 		return nil
 	}
-	d := decoder{rest: value[1:]}
+	d := newDecoder(value[1:])
 	if value[0] != format {
-		d.fail(errFormat)
+		d.Fail(errFormat)
 	}
-	if read(&d); d.err != nil {
-		return records.Unreadable(key, d.err)
+	if read(&d); d.Err != nil {
+		return records.Unreadable(key, d.Err)
 	}
 	return nil
 }
@@ -94,48 +86,12 @@ func get(r records.Reader, key string, read func(*decoder)) error {
 	return decode(key, value, read)
 }
 
-func (d *decoder) fail(err error) {
-	if err != nil && d.err == nil {
-		d.rest, d.err = nil, err
-	}
-}
-
-func (d *decoder) more() bool { return len(d.rest) > 0 }
-
-func (d *decoder) number() int64 {
-	number, length := binary.Varint(d.rest)
-	if length <= 0 {
-		d.fail(errCutShort)
-		return 0
-	}
-	d.rest = d.rest[length:]
-	return number
-}
-
-func (d *decoder) bytes() (taken []byte) {
-	length := d.number()
-	if length < 0 || length > int64(len(d.rest)) {
-		d.fail(errCutShort)
-		return nil
-	}
-	taken, d.rest = d.rest[:length], d.rest[length:]
-	return taken
-}
+func (d *decoder) bytes() []byte { return d.Take(d.Signed()) }
 
 func (d *decoder) text() string { return string(d.bytes()) }
 
-// zones keeps the zones that stored values name, since loading one reads a file.
-type zones struct{ loaded sync.Map }
-
-func (z *zones) read(d *decoder) *time.Location {
-	name := d.text()
-	if zone, known := z.loaded.Load(name); known {
-		return zone.(*time.Location)
-	}
-	zone, err := time.LoadLocation(name)
-	if d.fail(err); err != nil {
-		return time.UTC
-	}
-	z.loaded.Store(name, zone)
-	return zone
+func (d *decoder) zone() *time.Location {
+	zone, err := limit.LoadZone(d.text())
+	d.Fail(err)
+	return cmp.Or(zone, time.UTC)
 }

@@ -184,7 +184,7 @@ func (b *Books) runKey() string { return runPrefix + b.run }
 
 // isStored says whether the journal has been given the sealed batch.
 func (b *Books) isStored(r records.Reader) (stored bool, err error) {
-	err = get(r, b.runKey(), func(d *decoder) { stored = d.number() >= b.sealed.number })
+	err = get(r, b.runKey(), func(d *decoder) { stored = d.Signed() >= b.sealed.number })
 	return stored, err
 }
 

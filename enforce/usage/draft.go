@@ -10,7 +10,6 @@ import (
 // draft is what the books become with some entries applied. A fold stores it; a read only looks.
 // After a failed look-up it goes on as if nothing were stored, and err is set.
 type draft struct {
-	books   *Books
 	reader  records.Reader
 	err     error
 	closing closing
@@ -24,9 +23,9 @@ type draft struct {
 }
 
 // newDraft applies entries to what the reader sees.
-func (b *Books) newDraft(r records.Reader, entries []entry) *draft {
+func newDraft(r records.Reader, entries []entry) *draft {
 	d := &draft{
-		books: b, reader: r, spans: make(map[string]spans, len(entries)), rows: make(map[string]*row, len(entries)), adjustments: map[string]*Adjustment{},
+		reader: r, spans: make(map[string]spans, len(entries)), rows: make(map[string]*row, len(entries)), adjustments: map[string]*Adjustment{},
 		changedSpans: map[string]bool{}, changedRows: make(map[string]bool, len(entries)),
 	}
 	sortEntries(entries)
@@ -72,7 +71,7 @@ func (d *draft) spansOf(tenant string) spans {
 	known, loaded := d.spans[tenant]
 	if !loaded {
 		d.get(spansPrefix+tenant, func(value *decoder) {
-			for value.more() {
+			for value.More() {
 				known = append(known, readSpan(value))
 			}
 		})
@@ -84,7 +83,7 @@ func (d *draft) spansOf(tenant string) spans {
 func (d *draft) row(key string) *row {
 	known, loaded := d.rows[key]
 	if !loaded {
-		d.get(key, func(value *decoder) { known = d.books.readRow(value) })
+		d.get(key, func(value *decoder) { known = readRow(value) })
 		d.rows[key] = known
 	}
 	return known
@@ -150,7 +149,7 @@ func (d *draft) adjust(e *entry, within span) {
 	if earlier := d.adjustments[key]; earlier != nil {
 		a = earlier
 	} else {
-		d.get(key, func(value *decoder) { a = d.books.readAdjustment(value) })
+		d.get(key, func(value *decoder) { a = readAdjustment(value) })
 		d.adjustments[key] = a
 	}
 	a.Units, a.Spent = a.Units+e.units, plus(a.Spent, e.spent)

@@ -22,12 +22,12 @@ func (b *Books) Export(ctx context.Context, month Month, period func(Period) err
 	if err != nil {
 		return err
 	}
-	err = stream(ctx, b.options.Store, records.Span{Prefix: monthPrefix(rowPrefix, month)}, "", b.readRow,
+	err = stream(ctx, b.options.Store, records.Span{Prefix: monthPrefix(rowPrefix, month)}, "", readRow,
 		func(r *row) error { return period(r.period(closing.through)) })
 	if err != nil {
 		return err
 	}
-	return stream(ctx, b.options.Store, records.Span{Prefix: monthPrefix(adjustmentPrefix, month)}, "", b.readAdjustment,
+	return stream(ctx, b.options.Store, records.Span{Prefix: monthPrefix(adjustmentPrefix, month)}, "", readAdjustment,
 		func(a *Adjustment) error { return adjustment(*a) })
 }
 
@@ -38,7 +38,7 @@ func (b *Books) ExportBooked(ctx context.Context, from, to time.Time, adjustment
 		return err
 	}
 	key := func(moment time.Time) string { return bookedPrefix + sortable(max(0, moment.UnixMicro())) }
-	return stream(ctx, b.options.Store, records.Span{Prefix: bookedPrefix, After: key(from)}, key(to), b.readAdjustment,
+	return stream(ctx, b.options.Store, records.Span{Prefix: bookedPrefix, After: key(from)}, key(to), readAdjustment,
 		func(a *Adjustment) error { return adjustment(*a) })
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
@@ -21,8 +22,8 @@ type closing struct {
 }
 
 func (c *closing) read(d *decoder) {
-	for c.through = d.number(); d.more(); {
-		c.ends = append(c.ends, d.number())
+	for c.through = d.Signed(); d.More(); {
+		c.ends = append(c.ends, d.Signed())
 	}
 }
 
@@ -93,12 +94,7 @@ func paced(ctx context.Context, more bool, work func() error) error {
 	if err := work(); err != nil || !more {
 		return err
 	}
-	select {
-	case <-time.After(2 * time.Since(began)):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return background.Sleep(ctx, 2*time.Since(began))
 }
 
 func (b *Books) foldValue(ctx context.Context, key string) error {
@@ -109,10 +105,10 @@ func (b *Books) foldValue(ctx context.Context, key string) error {
 			return err
 		}
 		entries := make([]entry, 0, len(value)/leastEntryBytes)
-		if err := b.decodeEntries(key, value, everyTenant, func(e *entry) { entries = append(entries, *e) }); err != nil {
+		if err := decodeEntries(key, value, everyTenant, func(e *entry) { entries = append(entries, *e) }); err != nil {
 			return err
 		}
-		folded = b.newDraft(tx, entries)
+		folded = newDraft(tx, entries)
 		return folded.store(tx)
 	})
 	if hook := b.onFolded.Load(); err == nil && hook != nil && len(folded.changedRows) > 0 {

@@ -9,10 +9,7 @@ func (b *Books) Sort(ctx context.Context) error     { return b.shorten(ctx) }
 func (b *Books) FoldOnly(ctx context.Context) error { return b.fold(ctx, b.believedNow) }
 
 // Crash stops the books and stores nothing.
-func (b *Books) Crash() {
-	b.stop()
-	b.running.Wait()
-}
+func (b *Books) Crash() { b.tasks.Stop() }
 
 const (
 	MaxCellsPerShard = maxCells / tallyShards

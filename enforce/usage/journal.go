@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/varint"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
@@ -73,9 +74,9 @@ func (t *terms) appendTo(e encoder) encoder {
 	return e.texts(t.plan, t.currency, string(t.quota.Per), t.zone.String()).numbers(t.quota.Units, flag(t.quota.Soft), int64(t.billingDay))
 }
 
-func (t *terms) read(d *decoder, zones *zones) {
-	t.plan, t.currency, t.quota.Per, t.zone = d.text(), d.text(), policyrecord.Cycle(d.text()), zones.read(d)
-	t.quota.Units, t.quota.Soft, t.billingDay = d.number(), d.number() != 0, uint8(d.number())
+func (t *terms) read(d *decoder) {
+	t.plan, t.currency, t.quota.Per, t.zone = d.text(), d.text(), policyrecord.Cycle(d.text()), d.zone()
+	t.quota.Units, t.quota.Soft, t.billingDay = d.Signed(), d.Signed() != 0, uint8(d.Signed())
 }
 
 // same compares zones by name, since each load gives a new pointer.
@@ -157,10 +158,10 @@ func encodeEntries(entries []entry) []byte {
 func everyTenant([]byte) bool { return true }
 
 // decodeEntries visits the entries of the wanted tenants. The entry is valid only during the call.
-func (b *Books) decodeEntries(key string, value []byte, wanted func(tenant []byte) bool, visit func(*entry)) error {
+func decodeEntries(key string, value []byte, wanted func(tenant []byte) bool, visit func(*entry)) error {
 	return decode(key, value, func(d *decoder) {
 		var e *entry
-		for reader := b.newEntryReader(d); d.more(); {
+		for reader := newEntryReader(d); d.More(); {
 			tenant, part := d.bytes(), d.bytes()
 			if !wanted(tenant) {
 				continue
@@ -168,7 +169,7 @@ func (b *Books) decodeEntries(key string, value []byte, wanted func(tenant []byt
 			if e == nil {
 				e = new(entry)
 			}
-			if reader.read(d, tenant, part, e); d.err == nil {
+			if reader.read(d, tenant, part, e); d.Err == nil {
 				visit(e)
 			}
 		}
@@ -177,22 +178,21 @@ func (b *Books) decodeEntries(key string, value []byte, wanted func(tenant []byt
 
 // entryReader has the head of one value. It reads the terms only if an entry is wanted.
 type entryReader struct {
-	books *Books
 	base  int64
 	table decoder
 	known []terms
 }
 
-func (b *Books) newEntryReader(d *decoder) entryReader {
-	return entryReader{books: b, base: d.number(), table: decoder{rest: d.bytes()}}
+func newEntryReader(d *decoder) entryReader {
+	return entryReader{base: d.Signed(), table: newDecoder(d.bytes())}
 }
 
 // read overwrites e, keeping the names that are the same. It fails within if the entry is damaged.
 func (r *entryReader) read(within *decoder, tenant, fields []byte, e *entry) {
 	if r.known == nil {
-		r.known = r.books.readTerms(r.table, within)
+		r.known = readTerms(r.table, within)
 	}
-	part := decoder{rest: fields}
+	part := newDecoder(fields)
 	if string(tenant) != e.tenant {
 		e.tenant = string(tenant)
 	}
@@ -200,21 +200,21 @@ func (r *entryReader) read(within *decoder, tenant, fields []byte, e *entry) {
 		e.class = string(class)
 	}
 	e.operation = part.text()
-	number := part.number()
-	e.inQuota, e.posted, e.at = part.number() != 0, part.number() != 0, r.base+part.number()
-	e.booked, e.units, e.spent = e.at+part.number(), part.number(), policyrecord.Money(part.number())
-	if part.err != nil || number < 0 || number >= int64(len(r.known)) {
-		within.fail(errCutShort)
+	number := part.Signed()
+	e.inQuota, e.posted, e.at = part.Signed() != 0, part.Signed() != 0, r.base+part.Signed()
+	e.booked, e.units, e.spent = e.at+part.Signed(), part.Signed(), policyrecord.Money(part.Signed())
+	if part.Err != nil || number < 0 || number >= int64(len(r.known)) {
+		within.Fail(varint.ErrCutShort)
 		return
 	}
 	e.terms = r.known[number]
 }
 
-func (b *Books) readTerms(table decoder, within *decoder) (known []terms) {
-	for table.more() {
+func readTerms(table decoder, within *decoder) (known []terms) {
+	for table.More() {
 		known = append(known, terms{})
-		known[len(known)-1].read(&table, &b.zones)
+		known[len(known)-1].read(&table)
 	}
-	within.fail(table.err)
+	within.Fail(table.Err)
 	return known
 }

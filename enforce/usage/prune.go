@@ -25,11 +25,11 @@ func (b *Books) Prune(ctx context.Context, before time.Time) error {
 			if key >= monthPrefix(rowPrefix, kept) {
 				return false, nil
 			}
-			return true, decode(key, value, func(d *decoder) { tenants = append(tenants, b.readRow(d).tenant) })
+			return true, decode(key, value, func(d *decoder) { tenants = append(tenants, readRow(d).tenant) })
 		})
 		moreAdjustments, errAdjustments := records.DeleteWhile(tx, bookedPrefix, entriesPerFold, func(key string, value []byte) (expired bool, err error) {
 			err = decode(key, value, func(d *decoder) {
-				a := b.readAdjustment(d)
+				a := readAdjustment(d)
 				if expired = MonthOf(a.BookedAt).String() < kept.String(); expired {
 					filed, _ := adjustmentKeys(a)
 					tenants, byPeriod = append(tenants, a.Tenant), append(byPeriod, filed)
@@ -53,7 +53,7 @@ func pruneSpans(tx records.Tx, tenants []string, kept Month) error {
 	for _, key := range slices.Compact(keys) {
 		value := newEncoder()
 		err = errors.Join(err, get(tx, key, func(d *decoder) {
-			for d.more() {
+			for d.More() {
 				if each := readSpan(d); each.month.String() >= kept.String() {
 					value = each.appendTo(value)
 				}

@@ -46,7 +46,7 @@ func (b *Books) view(ctx context.Context, read func(records.Reader) error) error
 func (b *Books) current(r records.Reader, of *selection, extra ...entry) (*draft, error) {
 	entries := b.tally.peek(b.options.Clock.Now(), of)
 	collect := func(key string, value []byte) (bool, error) {
-		return true, b.decodeEntries(key, value, of.has, func(e *entry) { entries = append(entries, *e) })
+		return true, decodeEntries(key, value, of.has, func(e *entry) { entries = append(entries, *e) })
 	}
 	err := r.Scan(records.Span{Prefix: journalPrefix}, collect)
 	if err == nil && b.sealed.values != nil {
@@ -59,7 +59,7 @@ func (b *Books) current(r records.Reader, of *selection, extra ...entry) (*draft
 	if err != nil {
 		return nil, err
 	}
-	d := b.newDraft(r, append(entries, extra...))
+	d := newDraft(r, append(entries, extra...))
 	return d, d.err
 }
 
@@ -156,7 +156,7 @@ func (b *Books) Month(ctx context.Context, month Month, request records.PageRequ
 		if err := checkKept(r, month); err != nil {
 			return err
 		}
-		rows, last, err := readAhead(r, prefix, request, b.readRow)
+		rows, last, err := readAhead(r, prefix, request, readRow)
 		if err != nil {
 			return err
 		}
@@ -181,7 +181,7 @@ func (b *Books) Month(ctx context.Context, month Month, request records.PageRequ
 func (b *Books) Adjustments(ctx context.Context, tenant string, month Month, request records.PageRequest) (page records.Page[Adjustment], err error) {
 	prefix := monthPrefix(adjustmentPrefix, month) + tenant + " "
 	err = b.view(ctx, func(r records.Reader) error {
-		found, _, err := readAhead(r, prefix, request, b.readAdjustment)
+		found, _, err := readAhead(r, prefix, request, readAdjustment)
 		if err != nil {
 			return err
 		}

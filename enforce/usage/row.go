@@ -20,8 +20,8 @@ func (s span) appendTo(e encoder) encoder {
 }
 
 func readSpan(d *decoder) (s span) {
-	s.start = d.number()
-	s.end, s.month = s.start+d.number(), Month{int(d.number()), time.Month(d.number())}
+	s.start = d.Signed()
+	s.end, s.month = s.start+d.Signed(), Month{int(d.Signed()), time.Month(d.Signed())}
 	return s
 }
 
@@ -138,7 +138,7 @@ func (l *Line) appendTo(e encoder) encoder {
 }
 
 func readLine(d *decoder) Line {
-	return Line{Class: d.text(), Currency: d.text(), Units: d.number(), Spent: policyrecord.Money(d.number())}
+	return Line{Class: d.text(), Currency: d.text(), Units: d.Signed(), Spent: policyrecord.Money(d.Signed())}
 }
 
 func (r *row) encode() []byte {
@@ -154,16 +154,16 @@ func (r *row) encode() []byte {
 	return e
 }
 
-func (b *Books) readRow(d *decoder) *row {
+func readRow(d *decoder) *row {
 	r := &row{tenant: d.text(), span: readSpan(d)}
-	r.read(d, &b.zones)
-	r.termsAt = r.start + d.number()
-	for left := d.number(); left > 0 && d.err == nil; left-- {
+	r.read(d)
+	r.termsAt = r.start + d.Signed()
+	for left := d.Signed(); left > 0 && d.Err == nil; left-- {
 		r.lines = append(r.lines, readLine(d))
 	}
-	for each := (day{}); d.more(); {
-		each.date, each.units = each.date+d.number(), d.number()
-		each.quotaUnits, each.limited, each.included = each.units-d.number(), d.number() != 0, each.included+d.number()
+	for each := (day{}); d.More(); {
+		each.date, each.units = each.date+d.Signed(), d.Signed()
+		each.quotaUnits, each.limited, each.included = each.units-d.Signed(), d.Signed() != 0, each.included+d.Signed()
 		r.days = append(r.days, each)
 	}
 	return r
@@ -181,9 +181,9 @@ func encodeAdjustment(a *Adjustment) []byte {
 	return a.appendTo(span{a.Start.UnixMicro(), a.End.UnixMicro(), a.Month}.appendTo(e).numbers(a.BookedAt.UnixMicro()))
 }
 
-func (b *Books) readAdjustment(d *decoder) *Adjustment {
-	tenant, operation, zone := d.text(), d.text(), b.zones.read(d)
-	return newAdjustment(tenant, operation, zone, readSpan(d), d.number(), readLine(d))
+func readAdjustment(d *decoder) *Adjustment {
+	tenant, operation, zone := d.text(), d.text(), d.zone()
+	return newAdjustment(tenant, operation, zone, readSpan(d), d.Signed(), readLine(d))
 }
 
 func newAdjustment(tenant, operation string, zone *time.Location, s span, booked int64, line Line) *Adjustment {

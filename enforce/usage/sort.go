@@ -76,9 +76,9 @@ func (b *Books) merge(keys []string, values [][]byte) (merged [][]byte, err erro
 	spots := make([]spot, 0, size/leastEntryBytes)
 	for i, value := range values {
 		err := decode(keys[i], value, func(d *decoder) {
-			for readers[i] = b.newEntryReader(d); d.more(); d.bytes() {
+			for readers[i] = newEntryReader(d); d.More(); d.bytes() {
 				tenant := d.bytes()
-				end := len(value) - len(d.rest)
+				end := len(value) - len(d.Rest)
 				spots = append(spots, spot{value: uint32(i), tenant: uint32(end - len(tenant)), tenantEnd: uint32(end)})
 			}
 		})
@@ -100,9 +100,9 @@ func (b *Books) merge(keys []string, values [][]byte) (merged [][]byte, err erro
 		perFold = manyEntriesPerFold
 	}
 	for i, s := range spots {
-		d := decoder{rest: values[s.value][s.tenantEnd:]}
-		if readers[s.value].read(&d, tenantOf(s), d.bytes(), &e); d.err != nil {
-			return nil, records.Unreadable(keys[s.value], d.err)
+		d := newDecoder(values[s.value][s.tenantEnd:])
+		if readers[s.value].read(&d, tenantOf(s), d.bytes(), &e); d.Err != nil {
+			return nil, records.Unreadable(keys[s.value], d.Err)
 		}
 		last := i == len(spots)-1
 		if m.add(&e); !last && string(tenantOf(spots[i+1])) == e.tenant {
