@@ -102,7 +102,7 @@ func headerCredentials(header http.Header, into []credential) (sent []credential
 // one in `Token token="a", nonce="b"` does.
 func cutCredential(line string) (value, rest string) {
 	value, rest, more := strings.Cut(line, ",")
-	if scheme, key := splitCredential(value); more && strings.Contains(key, "=") && scheme != "" && !strings.EqualFold(scheme, "Bearer") {
+	if scheme, key := splitCredential(value); more && strings.Contains(key, "=") && scheme != "" && !strings.EqualFold(scheme, "Bearer") && !issued(value) {
 		for more {
 			next, after, further := strings.Cut(rest, ",")
 			if name, _, assigns := strings.Cut(next, "="); !assigns || strings.ContainsAny(strings.TrimSpace(name), " \t") || issued(next) {

@@ -34,6 +34,8 @@ func FuzzForwardedFor(f *testing.F) {
 // FuzzCredentials holds that no key which Falaj issued goes on, and that no other is lost on the way.
 func FuzzCredentials(f *testing.F) {
 	f.Add("Bearer flj_a, Basic b", "c,flj_d", "session=e; other=f, Session=g")
+	f.Add("Token a=1, flj_b, token=c", "", "")
+	f.Add("Token flj_a=, b==", "", "")
 	f.Add(`Digest a="b,flj_c", d="\""`, "\tflj_e ", "ses%73ion=flj_f")
 	f.Fuzz(func(t *testing.T, authorization, apiKey, cookie string) {
 		header, extensions := http.Header{authorizationHeader: {authorization}, apiKeyHeader: {apiKey}, cookieHeader: {cookie}}, []string{apiKeyHeader}

@@ -110,8 +110,8 @@ func removeFromList(header http.Header, name string, unwanted func(element strin
 		if wanted == all {
 			kept = append(kept, line)
 		} else if wanted > 0 {
-			elements := slices.DeleteFunc(strings.Split(line, ","), unwanted)
-			kept = append(kept, strings.TrimSpace(strings.Join(elements, ",")))
+			// It may add lines, which must not overwrite those still to be read.
+			kept = append(slices.Clip(kept), linesWithout(line, unwanted)...)
 		}
 	}
 	if len(kept) > 0 {
@@ -119,4 +119,22 @@ func removeFromList(header http.Header, name string, unwanted func(element strin
 	} else if lines != nil {
 		delete(header, name)
 	}
+}
+
+// linesWithout keeps a parameter that followed a removed element on a line of its own. Joined to
+// what came before, it would make a credential that nobody has checked.
+func linesWithout(line string, unwanted func(element string) bool) (lines []string) {
+	var run []string
+	afterGap := false
+	for element := range strings.SplitSeq(line, ",") {
+		if unwanted(element) {
+			afterGap = true
+			continue
+		}
+		if afterGap && run != nil && strings.Contains(element, "=") {
+			lines, run = append(lines, strings.TrimSpace(strings.Join(run, ","))), nil
+		}
+		run, afterGap = append(run, element), false
+	}
+	return append(lines, strings.TrimSpace(strings.Join(run, ",")))
 }
