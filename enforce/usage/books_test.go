@@ -132,6 +132,17 @@ func TestANewPlanReachesAnOpenPeriodWithoutARequest(t *testing.T) {
 	r.expect("idle")
 }
 
+func TestAMonthShowsANewPlanBeforeItIsFolded(t *testing.T) {
+	r := newRig(t)
+	r.count(customer("acme", "monthly", 0), "reads", 5)
+	r.count(customer("noor", "monthly", 0), "reads", 5)
+	r.fold()
+	r.Follow(r.at("01-25 12:00"), []*tenant.Tenant{customer("acme", "unlimited", 0), customer("idle", "monthly", 0), customer("noor", "monthly", 0)})
+	if got := r.month(january, 1); len(got) != 2 || got[0].Plan != "unlimited" || got[1].Plan != "monthly" {
+		t.Errorf("the month has %+v", got)
+	}
+}
+
 func TestCurrenciesStayApartAndSumsDoNotWrap(t *testing.T) {
 	r, acme := newRig(t), customer("acme", "", 0)
 	for range 10 {

@@ -17,6 +17,8 @@ import (
 type selection struct {
 	ids         map[string]bool
 	first, last string
+	// matters, if set, leaves out the tenants with no entry that it accepts.
+	matters func(*entry) bool
 }
 
 // afterEveryID sorts after every tenant's id.
@@ -58,6 +60,15 @@ func (b *Books) current(r records.Reader, of *selection, extra ...entry) (*draft
 	}
 	if err != nil {
 		return nil, err
+	}
+	if of.matters != nil {
+		kept := map[string]bool{}
+		for i := range entries {
+			if of.matters(&entries[i]) {
+				kept[entries[i].tenant] = true
+			}
+		}
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return !kept[e.tenant] })
 	}
 	d := newDraft(r, append(entries, extra...))
 	return d, d.err
@@ -160,7 +171,7 @@ func (b *Books) Month(ctx context.Context, month Month, request records.PageRequ
 		if err != nil {
 			return err
 		}
-		of := &selection{last: afterEveryID}
+		of := &selection{last: afterEveryID, matters: mayChange(rows)}
 		if of.first, _, _ = strings.Cut(request.Cursor, " "); len(rows) > request.Size() {
 			of.last = rows[last].tenant
 		}
@@ -175,6 +186,18 @@ func (b *Books) Month(ctx context.Context, month Month, request records.PageRequ
 		return nil
 	})
 	return page, err
+}
+
+// mayChange tells the entries that could add a row, or change one of some. A start leaves an empty
+// entry for every tenant, and nearly all of those only repeat the terms that their rows have.
+func mayChange(rows map[string]*row) func(*entry) bool {
+	byTenant := make(map[string][]*row, len(rows))
+	for _, r := range rows {
+		byTenant[r.tenant] = append(byTenant[r.tenant], r)
+	}
+	return func(e *entry) bool {
+		return !e.empty() || slices.ContainsFunc(byTenant[e.tenant], func(r *row) bool { return r.start <= e.at && e.at < r.end && !r.same(e.terms) })
+	}
 }
 
 // Adjustments lists those of a tenant's periods that begin in a month, the earliest booked first.
