@@ -24,6 +24,8 @@ const (
 	syncBytes = 2 << 20
 	// maxRest bounds a pause, so that a snapshot never idles for long.
 	maxRest = 100 * time.Millisecond
+	// minRest lets short pauses add up first, since any sleep takes about this long.
+	minRest = time.Millisecond
 )
 
 func (s *Stores) recordStores() map[string]records.Store {
@@ -39,7 +41,11 @@ type pace struct {
 
 func (p *pace) rest() {
 	if !p.rested.IsZero() {
-		time.Sleep(min(time.Since(p.rested)/p.share, maxRest))
+		owed := time.Since(p.rested) / p.share
+		if owed < minRest {
+			return
+		}
+		time.Sleep(min(owed, maxRest))
 	}
 	p.rested = time.Now()
 }
