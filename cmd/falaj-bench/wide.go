@@ -167,7 +167,24 @@ func (d *deployment) begin(ctx context.Context, backup string) (err error) {
 	}) {
 		return errors.New("falaj did not start")
 	}
+	d.time("falaj serve, from then until it is quiet", 1, func() error { return d.awaitQuiet(ctx) })
 	return nil
+}
+
+// awaitQuiet keeps a start's background work, such as reading every quota, out of the first items' figures.
+func (d *deployment) awaitQuiet(ctx context.Context) error {
+	const glance, little = 200 * time.Millisecond, 8 * time.Millisecond
+	var before time.Duration
+	for range time.Minute / glance {
+		spent, err := cpuOf(d.server)
+		if err != nil || spent[0]-before < little {
+			return err
+		}
+		if before, err = spent[0], pause(ctx, glance); err != nil {
+			return err
+		}
+	}
+	return errors.New("it was still busy after a minute")
 }
 
 // time notes the mean of some runs of an item, or why it has none, and says whether it has.

@@ -40,7 +40,6 @@ func (d *deployment) timeCommands(ctx context.Context) error {
 	d.write("tenants.csv", "%s", tenantsFile(int(d.size)*7/5))
 	d.write("statement.csv", "%s", d.statement())
 	d.timeEach(ctx,
-		[2]string{"version", ""},
 		[2]string{"check --records {dir}/policy.yaml", "{class}"},
 		[2]string{"limits {dir}/policy.yaml", "{class}"},
 		[2]string{"init --openapi {dir}/openapi.yaml", "/v2/things1"},
@@ -48,7 +47,7 @@ func (d *deployment) timeCommands(ctx context.Context) error {
 		[2]string{"apply {dir}/policy.yaml", "{class}"},
 		[2]string{"export", "{class}"},
 		[2]string{"explain {request_id}", "class-1"},
-		[2]string{"tenants import {dir}/tenants.csv", ""},
+		[2]string{"tenants import {dir}/tenants.csv", "The file was imported."},
 		[2]string{"usage export --month {month}", "{id}"},
 		[2]string{"reconcile {dir}/statement.csv --from {from} --to {to} --settle --correct", "Differences left: 0."},
 		[2]string{"backup {dir}/backup", "Wrote and verified"},
