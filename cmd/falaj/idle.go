@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -33,6 +34,7 @@ func shrinkWhenQuiet(ctx context.Context) {
 	allocated, watch := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}, lull{}
 	for tick := time.Tick(quietFor); ; {
 		if metrics.Read(allocated); watch.begun(allocated[0].Value.Uint64()) {
+			runtime.GC() // What pools hold outlives one collection.
 			debug.FreeOSMemory()
 			unmapProgram()
 		}

@@ -3,6 +3,7 @@ package admin
 
 import (
 	"net/http"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
@@ -20,7 +21,8 @@ func Handler(n *node.Node) http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	mux.HandleFunc("GET /readyz", n.Gateway.Ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(n.Metrics, promhttp.HandlerOpts{}))
-	mux.Handle("/api/", api.New(n))
+	calls := sync.OnceValue(func() http.Handler { return api.New(n) }) // Its schemas take megabytes, and many never call it.
+	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) { calls().ServeHTTP(w, r) })
 	mux.Handle("/", console.New(n))
 	return mux
 }
