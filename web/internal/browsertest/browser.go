@@ -179,8 +179,9 @@ func (b *Browser) Text(selector string) string {
 func (b *Browser) WaitText(selector, text string) {
 	b.t.Helper()
 	shown := `document.querySelector(` + quoted(selector) + `)?.innerText.includes(` + quoted(text) + `)`
-	run(b, fmt.Sprintf("wait for %q in %s", text, selector),
-		chromedp.Poll[bool](shown, chromedp.WithPollingInterval(20*time.Millisecond), chromedp.WithPollingTimeout(stepTimeout)))
+	// chromedp.Poll would run in the page that it last heard of, which may be the one just left.
+	wait := `new Promise(function look(found) { ` + shown + ` ? found(true) : setTimeout(look, 20, found) })`
+	run(b, fmt.Sprintf("wait for %q in %s", text, selector), chromedp.Evaluate[bool](wait, chromedp.EvalAwaitPromise))
 }
 
 // Path returns the path and query of the page being shown.
