@@ -54,7 +54,9 @@ func probeChart(c evidence.Capacity) (columns []column, objective int) {
 	}
 	// One step far beyond the objective is cut off, or it would flatten the rest. Its label is whole.
 	highest = min(highest, max(3000*c.ObjectiveMillis, 1))
-	height := func(micros int64) int { return probeFloor - max(1, int((probeFloor-probeTop)*min(micros, highest)/highest)) }
+	height := func(micros int64) int {
+		return probeFloor - max(1, int((probeFloor-probeTop)*min(micros, highest)/highest))
+	}
 	slot := probeWidth / len(c.Steps)
 	width := min(slot*2/3, 48)
 	for i, step := range c.Steps {

@@ -66,7 +66,7 @@ func (c *caller) outrun(m *meter) {
 	volley := func(code string, at time.Time, send func(*caller, *meter) tally) tally {
 		c.clock.set(at)
 		t := everywhere(callers, m, send)
-		c.report(c.role.remark(code, m), t)
+		c.report(c.remark(code, m), t)
 		return t
 	}
 	defer c.reportStrays(m, callers...)
@@ -87,11 +87,11 @@ func (c *caller) outrun(m *meter) {
 	if m.Algorithm == policyrecord.LeakyBucket && burst.admitted > 0 && len(callers) == 1 && c.class.Spend == nil {
 		c.reportPace(m)
 	}
-	early, _ := firstWhen(c.now(), func(at time.Time) bool {
+	early := firstWhen(c.now(), func(at time.Time) bool {
 		_, most := m.room(at)
 		return most > 0
 	})
-	due, _ := firstWhen(c.now(), func(at time.Time) bool { return m.surely(at) > 0 })
+	due := firstWhen(c.now(), func(at time.Time) bool { return m.surely(at) > 0 })
 	if early.After(c.now()) {
 		volley("early", early.Add(-time.Microsecond), (*caller).exhaust)
 		volley("due", due, (*caller).exhaust)
@@ -104,18 +104,18 @@ func (c *caller) outrun(m *meter) {
 // reportPace holds the longest wait so far to the queue that its request found.
 func (c *caller) reportPace(m *meter) {
 	last := c.enforced.delay(c.now(), -1).Milliseconds()
-	c.expectIn(evidence.Millis, c.role.remark("pace", m), last, last, c.clock.takeLongestWait().Milliseconds())
+	c.expectIn(evidence.Millis, c.remark("pace", m), last, last, c.clock.takeLongestWait().Milliseconds())
 }
 
 // fillSlots holds requests in the upstream until one is refused, and then lets them go.
 func (c *caller) fillSlots(m *meter) {
 	callers := c.atEachReplica()
-	c.report(c.role.remark("slots", m), everywhere(callers, m, (*caller).exhaust))
+	c.report(c.remark("slots", m), everywhere(callers, m, (*caller).exhaust))
 	for _, each := range slices.Backward(callers) {
 		each.release()
 	}
 	if c.rest(c.enforced); m.size > 0 {
-		c.report(c.role.remark("slots_freed", m), c.several(1))
+		c.report(c.remark("slots_freed", m), c.several(1))
 	}
 	c.reportStrays(m, callers...)
 }
@@ -125,6 +125,6 @@ func (c *caller) passObserved(m *meter) {
 	preloaded := c.preload(m, m.surely(c.now()))
 	t := c.several(min(surplus, c.enforced.surely(c.now(), false)))
 	t.preloaded = preloaded
-	c.report(c.role.remark("observed", m), t)
+	c.report(c.remark("observed", m), t)
 	c.reportStrays(m, c)
 }

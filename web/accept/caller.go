@@ -165,7 +165,7 @@ func (c *caller) await(answered <-chan answer, arrived <-chan struct{}) (got ans
 
 // giveUp leaves the trial out, since the suite's request is not one that the class takes.
 func (c *caller) giveUp(reason string) {
-	why := c.role.remark("unfit", nil)
+	why := c.remark("unfit", nil)
 	why.Args["Reason"] = reason
 	c.unfit.Store(&why)
 }

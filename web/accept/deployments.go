@@ -86,11 +86,11 @@ func callBoth(name, promise string) func(*play, []*caller) {
 	return func(p *play, callers []*caller) {
 		here, there := callers[0], callers[1]
 		m := here.all.named(name)
-		p.report(here.role.remark("first_deployment", m), here.exhaust(m))
+		p.report(here.remark("first_deployment", m), here.exhaust(m))
 		if theirs := there.enforced.named(name); theirs != nil && theirs.cost > 0 && (theirs.measure != bySlots || theirs.size <= mostSlots) {
-			p.report(there.role.remark(promise, theirs), there.exhaust(theirs))
+			p.report(there.remark(promise, theirs), there.exhaust(theirs))
 		} else {
-			p.report(there.role.remark(promise, nil), there.several(min(surplus, there.enforced.surely(p.clock.Now(), false))))
+			p.report(there.remark(promise, nil), there.several(min(surplus, there.enforced.surely(p.clock.Now(), false))))
 		}
 		p.reportStrays(m, here, there)
 	}

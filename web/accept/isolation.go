@@ -104,17 +104,17 @@ func readBeside(p *play, callers []*caller) {
 	limit := heavy.enforced.tightest(p.clock.Now())
 	saturating := heavy.saturate()
 	flood := heavy.several(2 * surplus)
-	p.report(heavy.role.remark("saturated", limit), saturating.plus(flood))
+	p.report(heavy.remark("saturated", limit), saturating.plus(flood))
 	p.reportStrays(limit, heavy)
 
 	about := func(code string) evidence.Remark {
-		remark := reader.role.remark(code, nil)
+		remark := reader.remark(code, nil)
 		remark.Args["Beside"] = heavy.class.Name
 		return remark
 	}
 	room := reader.allowed(reads, false).least
 	if room == 0 {
-		p.stage.remark(about("starved"))
+		p.remark(about("starved"))
 		if !slices.ContainsFunc(p.findings, func(f evidence.Finding) bool { return !f.Holds() }) {
 			p.findings = nil // With no read, the trial has not shown what the scenario is for.
 		}
@@ -137,7 +137,7 @@ func readBeside(p *play, callers []*caller) {
 	case objective == 0:
 		p.expectIn(evidence.Millis, about("read_wait"), 0, promised.Milliseconds(), p95)
 	case promised > objective:
-		p.stage.remark(about("slowed"))
+		p.remark(about("slowed"))
 	default:
 		p.expectIn(evidence.Millis, about("objective"), 0, objective.Milliseconds(), p95)
 		p.say("objective")

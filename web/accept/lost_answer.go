@@ -72,7 +72,7 @@ func newOperation(c *caller) *operation {
 // pace waits on the clock for the caller's rates, which a retry spends too.
 func (o *operation) pace() {
 	rates := o.enforced.where(func(m *meter) bool { return m.measure == byRate })
-	due, _ := firstWhen(o.now(), func(at time.Time) bool { return rates.surely(at, false) > 0 })
+	due := firstWhen(o.now(), func(at time.Time) bool { return rates.surely(at, false) > 0 })
 	if due.Sub(o.now()) > longestPause {
 		o.hurried = true
 		return
@@ -130,9 +130,9 @@ func loseCallersAnswer(p *play, callers []*caller) {
 	}
 	o.conclude("answer")
 	if o.hurried {
-		p.stage.remark(o.role.remark("hurried", nil))
+		p.remark(o.remark("hurried", nil))
 	} else {
-		p.expect(o.role.remark("answered", nil), 3, 3, answered)
+		p.expect(o.remark("answered", nil), 3, 3, answered)
 	}
 }
 
@@ -164,7 +164,7 @@ func loseWorkersAnswer(p *play, callers []*caller) {
 
 // conclude counts the executions, and what the ledger has for the tenant.
 func (o *operation) conclude(lost string) {
-	about := func(code string) evidence.Remark { return o.role.remark(code+"_"+lost, nil) }
+	about := func(code string) evidence.Remark { return o.remark(code+"_"+lost, nil) }
 	books := o.nextReplica().Ledger
 	operations, err := books.Operations(o.ctx, ledger.Filter{Tenant: &o.tenant}, records.PageRequest{})
 	o.must(err)

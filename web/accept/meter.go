@@ -199,21 +199,21 @@ func startOf(date time.Time, zone *time.Location) time.Time {
 }
 
 // firstWhen finds the first moment, from one on, at which the refilling of meters makes something
-// true; false if it never does.
-func firstWhen(from time.Time, holds func(time.Time) bool) (time.Time, bool) {
+// true; that same moment if it never does.
+func firstWhen(from time.Time, holds func(time.Time) bool) time.Time {
 	const day = 24 * time.Hour
 	at, span := from, policyrecord.MaxRefill+2*day
 	if !holds(from.Add(span)) {
-		return from, false
+		return from
 	}
 	for _, step := range []time.Duration{time.Second, time.Microsecond} { // In two rounds, for the sake of a 32-bit int.
 		steps := sort.Search(int(span/step), func(i int) bool { return holds(at.Add(time.Duration(i+1) * step)) })
 		if holds(at) {
-			return at, true
+			return at
 		}
 		at, span = at.Add(time.Duration(steps)*step), step
 	}
-	return at.Add(time.Microsecond), true
+	return at.Add(time.Microsecond)
 }
 
 // restedBy is when a meter that is exhausted at a moment is surely as new.

@@ -53,14 +53,14 @@ func interrupt(p *play, callers []*caller) {
 	if class.Mode == policyrecord.Observe {
 		p.interrupted.Store(true)
 		p.awaitOutage()
-		p.report(first.role.remark("outage_observed", nil), first.several(min(surplus, first.enforced.surely(began, false))))
+		p.report(first.remark("outage_observed", nil), first.several(min(surplus, first.enforced.surely(began, false))))
 		p.restore(first)
 		return
 	}
 	first.beginOutage()
 	if class.Outage.Action == policyrecord.Reject {
 		first.rejected = true
-		p.report(first.role.remark("rejected", nil), first.several(2))
+		p.report(first.remark("rejected", nil), first.several(2))
 		first.rejected = false
 		p.restore(first)
 		first.reportRemainder("recovered")
@@ -68,7 +68,7 @@ func interrupt(p *play, callers []*caller) {
 		fallBack(p, first, callers[1], callers[2])
 	}
 	p.rest(first.enforced)
-	p.report(first.role.remark("serving", nil), first.several(1))
+	p.report(first.remark("serving", nil), first.several(1))
 }
 
 // beginOutage uses some of the caller's allowance, and fails the store with a request on its way.
@@ -77,7 +77,7 @@ func (c *caller) beginOutage() {
 		preloaded := c.approach(own)
 		t := c.several(min(few, c.enforced.surely(c.now(), false)) / 2)
 		if t.preloaded = preloaded; t.most > 0 {
-			c.report(c.role.remark("before_outage", own), t)
+			c.report(c.remark("before_outage", own), t)
 		}
 	}
 	c.interrupted.Store(true)
@@ -107,13 +107,13 @@ func fallBack(p *play, first, second, third *caller) {
 	spendable := second.enforced.where(isSpendable)
 	late := cmp.Or(spendable.where(isCeiling).tightest(p.clock.Now()), spendable.tightest(p.clock.Now()))
 	if late.shared { // The third must find room in it.
-		p.report(second.role.remark("fallback_late", late), second.several(1))
+		p.report(second.remark("fallback_late", late), second.several(1))
 	} else {
-		p.report(second.role.remark("fallback_late", late), second.exhaust(late))
+		p.report(second.remark("fallback_late", late), second.exhaust(late))
 	}
 	p.clock.set(expiry)
 	third.rejected = true
-	p.report(third.role.remark("expired", nil), third.several(1))
+	p.report(third.remark("expired", nil), third.several(1))
 
 	first.enforced, second.enforced = first.all.where(isEnforced), second.all.where(isEnforced)
 	p.restore(first)
@@ -136,13 +136,13 @@ func (c *caller) allowForRedis() {
 // reportRemainder exhausts whichever of the caller's limits has least left.
 func (c *caller) reportRemainder(code string) {
 	if m := c.enforced.where(isSpendable).tightest(c.now()); m != nil {
-		c.report(c.role.remark(code, m), c.exhaust(m))
+		c.report(c.remark(code, m), c.exhaust(m))
 	}
 }
 
 // awaitOutage has each store try a write, so that it knows of its failure before the next request.
 func (p *play) awaitOutage() {
-	for _, r := range p.stage.replicas[0] {
+	for _, r := range p.replicas[0] {
 		_ = r.Gate.ResetAllowance(p.ctx, p.clock.Now(), &tenant.Tenant{Hash: tenant.Hash("nobody")}) // It is meant to fail.
 		r.Stores.Settle(p.clock.Now())
 	}
@@ -156,6 +156,6 @@ func (p *play) restore(c *caller) {
 		return !down
 	})
 	if !back {
-		p.expect(c.role.remark("store_back", nil), 1, 1, 0)
+		p.expect(c.remark("store_back", nil), 1, 1, 0)
 	}
 }

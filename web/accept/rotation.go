@@ -24,13 +24,13 @@ func (st *stage) rotation() plot {
 }
 
 func (c *caller) disguise(m *meter) {
-	c.report(c.role.remark("used_up", m), c.exhaust(m))
+	c.report(c.remark("used_up", m), c.exhaust(m))
 	again := func(code string, guises []http.Header) {
 		var t tally
 		for _, c.proof = range guises {
 			t = t.plus(c.several(1))
 		}
-		about := c.role.remark(code, m)
+		about := c.remark(code, m)
 		about.Args["Number"] = number(int64(len(guises)))
 		c.report(about, t)
 	}
@@ -43,7 +43,7 @@ func (c *caller) disguise(m *meter) {
 	switch {
 	case c.anonymous():
 	case m.Scope == policyrecord.ScopeKey:
-		c.stage.remark(c.role.remark("per_key", m))
+		c.stage.remark(c.remark("per_key", m))
 	default:
 		again("credentials", c.otherCredentials(m))
 	}

@@ -167,7 +167,7 @@ func (c *caller) preload(m *meter, requests int64) int64 {
 		m.charge(now, got)
 	}
 	if got != requests {
-		c.expect(c.role.remark("preload", m), requests, requests, got)
+		c.expect(c.remark("preload", m), requests, requests, got)
 	}
 	return got
 }
