@@ -8,13 +8,16 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
 
-// tidy forgets the deliveries that have been kept long enough. It returns when the next one will
-// have been, or zero if none is kept.
+// tidy forgets the deliveries that have been kept long enough. It returns when to look again,
+// or zero if none is kept.
 func (q *Queue) tidy(ctx context.Context, now time.Time) (next time.Time, err error) {
-	bounds := q.options.Bounds
+	bounds, doubt := q.options.Bounds, q.options.Leap.Doubt()
+	if doubt > 0 { // It ends long before the time that it adds has passed.
+		next = now.Add(tidyEvery)
+	}
 	for state, keep := range map[State]time.Duration{Delivered: bounds.KeepDelivered, Failed: bounds.KeepFailed} {
 		var first time.Time
-		keep += q.options.Leap.Doubt()
+		keep += doubt
 		_, err := q.walk(ctx, endedOf(state), func(b *books, e entry, ahead int64) bool {
 			if !now.Before(e.at.Add(keep)) || state == Delivered && b.totals.Delivered-ahead > bounds.KeptDelivered {
 				return true
