@@ -100,6 +100,8 @@ func TestEveryProblemHasWords(t *testing.T) {
 		policyrecord.Settings{}.Set("classes.a.spend.models", "a input=1\nb input=1 input=1\nc input=1 output=1\nc input=1 output=1"))
 	secret := parse(t, `identity: {lookup: {url: "https://example.com?key=${FALAJ_SECRET_A}"}}`)
 	problems = append(problems, secret.On(policyrecord.Setup{Getenv: func(string) string { return "" }}).Unkept()...)
+	byKey := parse(t, `classes: {a: {routes: [/a], limits: {key: {rate: 1/s, counted: global}}}}`)
+	problems = append(problems, byKey.On(policyrecord.Setup{GlobalCounters: true}).Unkept()...)
 	check, used := inBoth(t), map[string]bool{}
 	for _, problem := range problems {
 		used["problem."+problem.Code] = true
