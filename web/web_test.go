@@ -331,7 +331,7 @@ func TestOpenAndClose(t *testing.T) {
 	for _, run := range []struct {
 		policy []byte
 		status int
-	}{{nil, 404}, {[]byte("deployment: {mode: enforce}\nclasses: {reads: {routes: [/items], limits: {tenant: {rate: 1/h}}}}"), 404}, {nil, 429}} {
+	}{{nil, 404}, {[]byte("classes: {reads: {routes: [/items], limits: {tenant: {rate: 1/h}}}}"), 404}, {nil, 429}} {
 		options.Policy = run.policy
 		falaj, err := web.Open(t.Context(), options)
 		if err != nil {

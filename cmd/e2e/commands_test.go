@@ -104,6 +104,26 @@ func TestUpstreamAloneObservesAndOffersSetup(t *testing.T) {
 	d.await(`trusted_proxies: \[127\.0\.0\.1`)
 }
 
+func TestAFileEndsTheObservingThatUpstreamAloneBegan(t *testing.T) {
+	api := upstream(t, ok)
+	d := newDeployment(t, "", "")
+	d.writeWith(`upstream: "`+api+`"`, "  default: {limits: {tenant: {rate: 2/day}}}")
+	d.serveWith("--upstream", api).stop(syscall.SIGTERM)
+	d.serve().admits(2, 3, 0, "GET", "/")
+}
+
+func TestAFileThatClashesWithTheStoredPolicySaysSo(t *testing.T) {
+	api := upstream(t, ok)
+	d := newDeployment(t, api, "  api: {routes: [GET /items]}")
+	d.env = []string{"FALAJ_ADMIN_TOKEN=" + fixtureToken}
+	d.serve().ask("POST", "/policy/apply", "deployment: {upstream: \""+api+"\", approval: none}\nclasses: {other: {routes: [GET /orders]}}")
+	d.stop(syscall.SIGTERM)
+	d.write(api, "  reads: {routes: [GET /orders]}")
+	if p := d.launch("--config", d.config); p.wait() != 1 || !strings.Contains(p.output(), "over the stored policy") {
+		t.Errorf("exit status %d, with %q", p.wait(), p.output())
+	}
+}
+
 func TestUpstreamFlagChangesNothingElse(t *testing.T) {
 	d := newDeployment(t, "http://127.0.0.1:9", "  default: {limits: {tenant: {rate: 2/day}}}").serve()
 	d.stop(syscall.SIGTERM)

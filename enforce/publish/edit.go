@@ -19,6 +19,8 @@ type Edit struct {
 	Strict bool
 	// Overrides are set together with the policy.
 	Overrides []Override
+	// Assumed becomes that of the version, if it is the first.
+	Assumed []string
 }
 
 // Publish applies to the live policy what the edit changes in its base. If someone else has since
@@ -107,7 +109,7 @@ func (p *publication) merge(edit Edit) (Version, error) {
 	if err != nil {
 		return Version{}, err
 	}
-	merged := Version{Note: edit.Note}
+	merged := Version{Note: edit.Note, Assumed: edit.Assumed}
 	p.overrides = edit.Overrides
 	merged.Settings, p.result.Conflicts = change.Merge(base, edited, p.before.Settings)
 	return merged, nil

@@ -77,7 +77,8 @@ func (p *publication) applyFile(file *policyrecord.File) error {
 		return err
 	}
 	var merged Version
-	merged.Settings, p.result.Conflicts = change.Merge(was, is, p.before.Settings)
+	chosen := overlaid(p.before.Settings, was, p.before.Assumed) // What was only assumed is nobody's edit to keep.
+	merged.Settings, p.result.Conflicts = change.Merge(was, is, chosen)
 	if err := p.stage(merged, "policy_applied"); err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/publish"
+	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
@@ -173,4 +175,38 @@ func TestFileEntriesApplyAsNoChange(t *testing.T) {
 		_, err := in.ApplyFile(t.Context(), pipeline, file)
 		in.ok(err)
 	})
+}
+
+func TestAFileReplacesWhatWasOnlyAssumed(t *testing.T) {
+	const mode = "deployment.mode"
+	observing := []string{"deployment: {", "deployment: {mode: observe, "}
+	paid := []string{"classes:\n", "classes:\n  sms: {routes: [POST /sms], spend: {reserve: 0.25}}\n"}
+	for name, test := range map[string]struct {
+		edits [][]string
+		file  []string
+		want  policyrecord.Mode
+	}{
+		"no mode":             {want: policyrecord.Enforce},
+		"a paid class":        {file: paid, want: policyrecord.Enforce},
+		"the mode stated":     {file: []string{"deployment: {", "deployment: {mode: enforce, "}, want: policyrecord.Enforce},
+		"after another edit":  {edits: [][]string{{"deployment.timezone", "Asia/Riyadh"}}, want: policyrecord.Enforce},
+		"the file observes":   {file: observing, want: policyrecord.Observe},
+		"a person chose that": {edits: [][]string{{mode, "enforce"}, {mode, "observe"}}, want: policyrecord.Observe},
+	} {
+		for _, actor := range []records.Actor{server, pipeline} {
+			t.Run(name+"/"+actor.Name, func(t *testing.T) {
+				in := newInstance(t)
+				in.ok(in.publish(publish.Edit{Assumed: []string{mode}, Settings: policyrecord.Settings{
+					mode: {Text: "observe"}, "deployment.upstream": {Text: "http://127.0.0.1:9000"}, "deployment.approval": {Text: "none"},
+				}}))
+				for _, pairs := range test.edits {
+					in.ok(in.publish(in.edit(pairs...)))
+				}
+				if result := in.apply(actor, test.file...); result.Policy.Deployment.Mode != test.want || len(result.Conflicts) > 0 {
+					t.Fatalf("the mode is %s, with conflicts %v", result.Policy.Deployment.Mode, result.Conflicts)
+				}
+				in.expectNoWrite(func() { in.apply(actor, test.file...) })
+			})
+		}
+	}
 }

@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/falaj-gateway/falaj/enforce/capacity"
@@ -147,10 +148,13 @@ func (p *publication) stagePolicy(next Version, policy *policyrecord.Policy, act
 	if next.Time.Before(p.before.Time) {
 		next.Time = p.before.Time
 	}
-	p.result.Live = Live{Version: next, Policy: policy}
 	if p.before.Policy != nil {
 		p.result.Warnings = policy.ChangeWarnings(p.before.Policy)
+		next.Assumed = slices.DeleteFunc(slices.Clone(p.before.Assumed), func(path string) bool {
+			return !next.Settings[path].Equal(p.before.Settings[path])
+		})
 	}
+	p.result.Live = Live{Version: next, Policy: policy}
 	p.tx.Announce(liveKey)
 	detail := map[string]string{"version": strconv.FormatUint(next.Number, 10), "note": next.Note}
 	if next.Restores != 0 {

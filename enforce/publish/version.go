@@ -25,6 +25,9 @@ type Version struct {
 	Provisional bool `json:"provisional,omitempty"`
 	// Undoes is the emergency whose end made it, or zero.
 	Undoes uint64 `json:"undoes,omitempty"`
+	// Assumed lists the settings that the server chose for want of a policy, and that nobody has
+	// changed since. A file replaces them, also by not stating them.
+	Assumed []string `json:"assumed,omitempty"`
 }
 
 // Version returns the version with that number.

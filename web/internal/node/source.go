@@ -26,6 +26,7 @@ var ErrNoPolicy = errors.New("there is no policy yet: give your API's address wi
 
 const (
 	upstreamPath = "deployment.upstream"
+	modePath     = "deployment.mode"
 	// lastUpstreamKey holds the Source.Upstream that was last given without a file.
 	lastUpstreamKey = "upstream-flag"
 )
@@ -56,8 +57,10 @@ func (n *Node) applyAtStart(ctx context.Context, options Options) error {
 	return err
 }
 
+// observeOnly is the policy of a server that was given none. Its mode ends with the first file, or
+// that file's limits would enforce nothing unless it stated the default.
 func observeOnly() publish.Edit {
-	return publish.Edit{Settings: policyrecord.Settings{"deployment.mode": {Text: string(policyrecord.Observe)}}}
+	return publish.Edit{Settings: policyrecord.Settings{modePath: {Text: string(policyrecord.Observe)}}, Assumed: []string{modePath}}
 }
 
 func (n *Node) applyFile(ctx context.Context, source Source) error {
@@ -72,6 +75,10 @@ func (n *Node) applyFile(ctx context.Context, source Source) error {
 	if held, is := errors.AsType[*publish.Held](err); is {
 		n.LogHeld(held)
 		return nil
+	}
+	if _, invalid := errors.AsType[policyrecord.Problems](err); invalid && n.Publisher.Live() != nil {
+		n.Log.Warn("the file is applied over the stored policy, which keeps what was set in the console: " +
+			"to see that policy, serve without --config and run falaj export")
 	}
 	for _, kept := range result.Kept {
 		n.Log.Info("a setting changed elsewhere differs from the file, and stays", "setting", kept.Path)
