@@ -24,5 +24,6 @@ overview.outage.expired: حتى يعود المخزن، فقد انتهت مدة
 overview.outage.by_policy: حتى يعود المخزن، وفق سياسة الانقطاع الخاصة بها.
 overview.observing.title: فئات ما زالت في وضع المراقبة
 overview.observing.lead: تسجّل هذه الفئات ما كانت حدودها سترفضه دون أن ترفضه. الأرقام لآخر 24 ساعة.
+overview.observing.resume: "متابعة الإعداد الأول"
 overview.observing.deployment: "بيئة التشغيل في وضع المراقبة، فيمكن أن تمر طلبات لا تحمل بيانات اعتماد صالحة."
 overview.observing.share: النسبة

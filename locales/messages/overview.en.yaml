@@ -24,5 +24,6 @@ overview.outage.expired: Until the store is back. Its fallback has expired.
 overview.outage.by_policy: Until the store is back, as its outage policy says.
 overview.observing.title: Still in observe mode
 overview.observing.lead: These classes record what their limits would refuse, and let it through. Figures are for the last 24 hours.
+overview.observing.resume: "Go on with the first run"
 overview.observing.deployment: "The deployment is in observe mode, so callers with no valid credential can get through."
 overview.observing.share: Share

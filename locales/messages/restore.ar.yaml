@@ -16,6 +16,7 @@ restore.resume: الإقرار واستئناف العمليات المدفوع�
 restore.acknowledge: إقرار
 restore.acknowledged: تم الإقرار بالاستعادة.
 restore.gap: فُقدت العمليات المدفوعة والاستخدام بين {{.From}} و{{.To}} عند استعادة نسخة احتياطية. قد تكون المجاميع التي تشمل تلك المدة أقل من الواقع.
+audit.backup_restored: استعادة نسخة احتياطية
 audit.restore_acknowledged: الإقرار باستعادة
 error.restore_not_found: لا توجد استعادة بهذا المعرّف.
 alerts.rule.restored: استعادة نسخة احتياطية

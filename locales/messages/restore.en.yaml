@@ -16,6 +16,7 @@ restore.resume: Acknowledge and resume paid operations
 restore.acknowledge: Acknowledge
 restore.acknowledged: The restore is acknowledged.
 restore.gap: Paid operations and usage between {{.From}} and {{.To}} were lost when a backup was restored. Totals that cover that time may be too low.
+audit.backup_restored: Backup restored
 audit.restore_acknowledged: Restore acknowledged
 error.restore_not_found: There is no restore with that id.
 alerts.rule.restored: Backup restored

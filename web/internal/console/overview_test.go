@@ -13,6 +13,13 @@ func TestOverviewInvitesAdminsToStart(t *testing.T) {
 	newSite(t).as("admin", admin).get("/").is(http.StatusOK, "No tenant is near a limit").lacks(`href="/start"`, "Still in observe mode")
 }
 
+func TestOverviewLeadsBackToAFirstRunThatEnforcesNothingYet(t *testing.T) {
+	s := newSiteWith(t, upstreamOnly)
+	s.Set("classes.reads.routes", "GET /v1/items/{id}")
+	s.as("admin", admin).get("/").is(http.StatusOK, `href="/start"`)
+	s.as("support", support).get("/").is(http.StatusOK).lacks(`href="/start"`)
+}
+
 func TestOverviewOfTraffic(t *testing.T) {
 	s := newSite(t)
 	s.Set("classes.reports.mode", "observe")

@@ -108,6 +108,14 @@ func TestFirstRunFollowsTheRealState(t *testing.T) {
 	c.get("/start/paths").is(http.StatusOK, "http://GATEWAY/", "Replace GATEWAY").lacks("/v1/items")
 }
 
+func TestFirstRunLeadsAnExistingAPIToItsKeysAndPublicPaths(t *testing.T) {
+	c := newSiteWith(t, upstreamOnly).as("admin", admin)
+	for step, target := range map[string]string{"/start/key": "/import", "/start/enforce": "/policy/new/classes"} {
+		c.get(step).is(http.StatusOK, `href="`+target+`"`)
+		c.get(target).is(http.StatusOK)
+	}
+}
+
 func TestFirstRunKeepsWhatItRefuses(t *testing.T) {
 	s := newSiteWith(t, upstreamOnly)
 	s.Call("", http.MethodGet, "/v1/items/1")
