@@ -11,7 +11,7 @@ import (
 	"github.com/falaj-gateway/falaj/views/phrase"
 )
 
-// junitSuite has a case for each scenario. One that does not apply is skipped.
+// junitSuite has a case for each scenario. One that neither passed nor failed is skipped.
 type junitSuite struct {
 	XMLName  xml.Name    `xml:"testsuite"`
 	Name     string      `xml:"name,attr"`
@@ -55,6 +55,8 @@ func writeJUnit(path, policyFile string, p *locales.Printer, run evidence.Run, w
 			result.Failure, suite.Failures = &junitNote{broken[0], strings.Join(broken, "\n")}, suite.Failures+1
 		case evidence.NotApplicable:
 			result.Skipped, suite.Skipped = &junitNote{Message: s.Remarks[0]}, suite.Skipped+1
+		case evidence.Unprotected:
+			result.Skipped, suite.Skipped = &junitNote{s.Outcome, strings.Join(s.Remarks, "\n")}, suite.Skipped+1
 		case evidence.Passed:
 		}
 		suite.Cases = append(suite.Cases, result)

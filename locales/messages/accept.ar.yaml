@@ -1,9 +1,11 @@
 accept.summary.passed: "نجح اختبار القبول. السيناريوهات الناجحة: {{.Passed}}؛ الفاشلة: {{.Failed}}؛ غير المنطبقة: {{.Skipped}}."
 accept.summary.failed: "فشل اختبار القبول. السيناريوهات الناجحة: {{.Passed}}؛ الفاشلة: {{.Failed}}؛ غير المنطبقة: {{.Skipped}}."
 accept.summary.nothing: "لا ينطبق أي سيناريو على هذه السياسة، فلم يُثبت اختبار القبول شيئًا."
+accept.summary.unprotected: "لا تحمي السياسة هذه الفئات من جهة مزاحِمة: {{.Names}}."
 accept.verdict.passed: ناجح
 accept.verdict.failed: فاشل
 accept.verdict.not_applicable: لا ينطبق
+accept.verdict.unprotected: لا حماية
 
 accept.scenario.burst.title: دفقة من الطلبات
 accept.scenario.burst.about: يرسل المتصلون أكثر مما يُسمح لهم به، في لحظة واحدة وعند الانتقال بين نافذتين زمنيتين.

@@ -1,9 +1,11 @@
 accept.summary.passed: "The suite passed. Scenarios passed: {{.Passed}}; failed: {{.Failed}}; not applicable: {{.Skipped}}."
 accept.summary.failed: "The suite failed. Scenarios passed: {{.Passed}}; failed: {{.Failed}}; not applicable: {{.Skipped}}."
 accept.summary.nothing: "No scenario applies to this policy, so the suite has shown nothing."
+accept.summary.unprotected: "The policy does not protect these classes from a busy neighbour: {{.Names}}."
 accept.verdict.passed: Passed
 accept.verdict.failed: Failed
 accept.verdict.not_applicable: Does not apply
+accept.verdict.unprotected: Not protected
 
 accept.scenario.burst.title: A burst
 accept.scenario.burst.about: Callers send more than they are allowed, at once and around a window's boundary.

@@ -50,6 +50,9 @@ const (
 	Passed        Verdict = "passed"
 	Failed        Verdict = "failed"
 	NotApplicable Verdict = "not_applicable"
+	// Unprotected is neither a pass nor a failure: the gateway did as the policy says, and the policy
+	// lets one tenant crowd out another's reads.
+	Unprotected Verdict = "unprotected"
 )
 
 // Scenario is one scenario's result.
@@ -64,6 +67,22 @@ type Scenario struct {
 	// Remarks say why it does not apply or could not finish, and which classes it left out and why.
 	Remarks []Remark `json:"remarks,omitempty"`
 }
+
+// Exposed lists the classes whose callers one tenant can crowd out, by the policy's own numbers.
+func (s Scenario) Exposed() (classes []string) {
+	for _, remark := range s.Remarks {
+		if (remark.Code == Starved || remark.Code == Slowed) && !slices.Contains(classes, remark.Class) {
+			classes = append(classes, remark.Class)
+		}
+	}
+	return classes
+}
+
+// The codes of the remarks on a class that is not protected.
+const (
+	Starved = "starved"
+	Slowed  = "slowed"
+)
 
 // Finding is one number that was observed, beside the range that the record allows.
 type Finding struct {

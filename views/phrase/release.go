@@ -49,7 +49,10 @@ func OutcomeConcern(outcome evidence.Outcome) Concern {
 func Release(p *locales.Printer, r evidence.Release) ReleaseWords {
 	suite := Point{OutcomeConcern(r.Outcome), p.Text("release.suite", nil), p.Text("release.not_run", locales.Args{"Cause": isolated(p, r.NotRun)})}
 	if r.Run != nil {
-		suite.Text = Run(p, *r.Run, r.Currency()).Summary
+		run := Run(p, *r.Run, r.Currency())
+		if suite.Text = run.Summary; run.Passed {
+			suite.Concern = run.Concern
+		}
 	}
 	grounds, approvers := map[evidence.Ground]int64{}, map[string]bool{}
 	for _, version := range r.Versions {
@@ -66,7 +69,7 @@ func Release(p *locales.Printer, r evidence.Release) ReleaseWords {
 		points = append(points, Point{Doubtful, p.Text("release.glance.attachments", nil), p.Count("release.glance.absent", absent, nil)})
 	}
 	headline := Point{Concern: suite.Concern, Text: p.Text("release.headline."+string(r.Outcome), nil)}
-	if suite.Concern == Reassuring && slices.ContainsFunc(points, func(point Point) bool { return point.Concern != Reassuring }) {
+	if r.Outcome == evidence.SuitePassed && slices.ContainsFunc(points, func(point Point) bool { return point.Concern != Reassuring }) {
 		headline = Point{Concern: Doubtful, Text: p.Text("release.headline.reservations", nil)}
 	}
 	return ReleaseWords{headline, points}

@@ -12,6 +12,8 @@ import (
 // RunWords is a run of the acceptance suite, in words.
 type RunWords struct {
 	Passed bool
+	// Concern is reassuring only for a pass that leaves no class unprotected.
+	Concern Concern
 	// Summary says how the run ended, and counts the verdicts.
 	Summary   string
 	Scenarios []ScenarioWords
@@ -41,20 +43,25 @@ type FindingWords struct {
 
 // Run writes a run of the acceptance suite. The currency is that of the policy it ran on.
 func Run(p *locales.Printer, run evidence.Run, currency string) RunWords {
-	words, verdicts := RunWords{Passed: run.Passed()}, map[evidence.Verdict]int64{}
+	words, verdicts := RunWords{Passed: run.Passed(), Concern: Alarming}, map[evidence.Verdict]int64{}
+	var exposed []string
 	for _, scenario := range run.Scenarios {
 		verdicts[scenario.Verdict]++
+		exposed = append(exposed, scenario.Exposed()...)
 		words.Scenarios = append(words.Scenarios, Scenario(p, scenario, currency))
 	}
 	key := "accept.summary.nothing"
 	if verdicts[evidence.Failed] > 0 {
 		key = "accept.summary.failed"
 	} else if words.Passed {
-		key = "accept.summary.passed"
+		key, words.Concern = "accept.summary.passed", doubtfulIf(verdicts[evidence.Unprotected] > 0)
 	}
 	words.Summary = p.Text(key, locales.Args{
 		"Passed": p.Number(verdicts[evidence.Passed]), "Failed": p.Number(verdicts[evidence.Failed]), "Skipped": p.Number(verdicts[evidence.NotApplicable]),
 	})
+	if exposed != nil {
+		words.Summary += " " + message(p, "accept.summary.unprotected", policyrecord.Args{"Names": exposed})
+	}
 	return words
 }
 

@@ -114,7 +114,7 @@ func readBeside(p *play, callers []*caller) {
 	}
 	room := reader.allowed(reads, false).least
 	if room == 0 {
-		p.remark(about("starved"))
+		p.remark(about(evidence.Starved))
 		if !slices.ContainsFunc(p.findings, func(f evidence.Finding) bool { return !f.Holds() }) {
 			p.findings = nil // With no read, the trial has not shown what the scenario is for.
 		}
@@ -137,7 +137,7 @@ func readBeside(p *play, callers []*caller) {
 	case objective == 0:
 		p.expectIn(evidence.Millis, about("read_wait"), 0, promised.Milliseconds(), p95)
 	case promised > objective:
-		p.remark(about("slowed"))
+		p.remark(about(evidence.Slowed))
 	default:
 		p.expectIn(evidence.Millis, about("objective"), 0, objective.Milliseconds(), p95)
 		p.say("objective")

@@ -228,7 +228,22 @@ classes:
 	r.remarks(evidence.Rotation, "exports", "per_key")
 	r.remarks(evidence.LostAnswer, "closed", "closed")
 	r.remarks(evidence.Deployments, "reads", "no_global_store")
-	r.verdicts("passed not_applicable passed passed not_applicable passed")
+	r.verdicts("passed unprotected passed passed not_applicable passed")
+}
+
+func TestAReaderThatOneClassCrowdsOutIsNoPassThoughAnotherLeavesItRoom(t *testing.T) {
+	t.Parallel()
+	r := run(t, `
+deployment: {limits: {deployment: {concurrency: 4}}}
+classes:
+  exports: {routes: [POST /exports], limits: {tenant: {concurrency: 4}}}
+  reports: {routes: [POST /reports], limits: {tenant: {concurrency: 1}}}
+  reads: {routes: [GET /items], objective: {p95: 50ms}}
+`, Options{sabotage: sabotage{only: evidence.Isolation}}).holds()
+	r.shows(evidence.Isolation, "reads objective +0")
+	if r.verdicts("unprotected"); !strings.Contains(r.words.Summary, "from a busy neighbour: reads.") {
+		t.Error(r.words.Summary)
+	}
 }
 
 func TestHundredsOfClassesAreBoundedAndTheFocusComesFirst(t *testing.T) {

@@ -83,11 +83,13 @@ func (st *stage) perform(p plot) (leftover error) {
 		st.say("left_out", "Number", number(int64(left)), "Most", number(int64(len(p.trials))))
 	}
 	switch findings := st.result.Findings; {
+	case slices.ContainsFunc(findings, func(f evidence.Finding) bool { return !f.Holds() }):
+		st.result.Verdict = evidence.Failed
+	case st.result.Exposed() != nil:
+		st.result.Verdict = evidence.Unprotected
 	case len(findings) == 0:
 		st.result.Verdict = evidence.NotApplicable
 		st.result.Remarks = slices.Insert(st.result.Remarks, 0, evidence.Remark{Code: p.nothing})
-	case slices.ContainsFunc(findings, func(f evidence.Finding) bool { return !f.Holds() }):
-		st.result.Verdict = evidence.Failed
 	default:
 		st.result.Verdict = evidence.Passed
 	}

@@ -218,6 +218,28 @@ func TestAFailedOrMissingRunIsStatedFirst(t *testing.T) {
 	check(evidence.SuiteFailed)
 }
 
+func TestAnUnprotectedClassIsOnTheCover(t *testing.T) {
+	r := open(t, policy+"    evidence: {supports: 9/s}\n  default: {limits: {tenant: {rate: 1/s}}, evidence: {supports: 9/s}}\n")
+	run := runOn(evidence.Subject{Settings: r.Publisher.Live().Settings}, "v1.2.3", evidence.Passed)
+	cover := func(name string) string {
+		must(0, r.Publisher.StoreRun(t.Context(), nodetest.Actor(), *run))
+		cover, _, _ := strings.Cut(filesOf(t, r.export(r.make(name).Number))["report.en.html"], "</section>")
+		return cover
+	}
+	if strings.Contains(cover("clean"), "need attention") {
+		t.Error("a clean pass has reservations")
+	}
+	run.Scenarios = append(run.Scenarios, evidence.Scenario{Name: evidence.Isolation, Verdict: evidence.Unprotected, Remarks: []evidence.Remark{
+		{Class: "reads", Code: evidence.Starved, Args: map[string]string{"Beside": "default"}},
+	}})
+	exposed := cover("exposed")
+	for _, want := range []string{"need attention", "from a busy neighbour: reads.", "Not protected"} {
+		if !strings.Contains(exposed, want) {
+			t.Errorf("the cover does not say %q", want)
+		}
+	}
+}
+
 func TestABundleNeverChanges(t *testing.T) {
 	nodetest.KeepToFiles(t)
 	var data string

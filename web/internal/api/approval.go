@@ -101,7 +101,7 @@ type suiteView struct {
 
 type scenarioProgressView struct {
 	Scenario string `json:"scenario"`
-	State    string `json:"state" enum:"waiting,running,passed,failed,not_applicable"`
+	State    string `json:"state" enum:"waiting,running,passed,failed,not_applicable,unprotected"`
 }
 
 func (a *api) viewSuite(c *call, subject evidence.Subject) (suiteView, error) {
