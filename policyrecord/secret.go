@@ -12,7 +12,10 @@ import (
 // An address that Falaj fetches may name secrets, which stay names until the moment of a request.
 // Only variables with the prefix can be named: whoever edits the policy chooses where they are sent,
 // and must not reach the rest of the process's environment that way.
-const secretSyntax = `\$\{FALAJ_SECRET_[A-Z0-9_]+\}`
+const secretSyntax = `\$\{` + SecretVariables + `[A-Z0-9_]+\}`
+
+// SecretVariables begins the name of every variable that a policy can name.
+const SecretVariables = "FALAJ_SECRET_"
 
 var (
 	secretForm = regexp.MustCompile(secretSyntax)

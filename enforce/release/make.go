@@ -38,6 +38,8 @@ type Means struct {
 	// Binary is its version.
 	Binary string
 	Census capacity.Census
+	// Secrets are kept out of the release, wherever someone pasted them.
+	Secrets evidence.Secrets
 	// Suite runs the acceptance suite. A conflict says that it is busy, and stops the release.
 	Suite func(context.Context, evidence.Subject) (*evidence.Run, error)
 }
@@ -48,7 +50,7 @@ var errOvertaken = errors.New("another release was made meanwhile")
 // Make releases the version that is live when it is called. It may take as long as the suite does.
 func (s Shelf) Make(ctx context.Context, actor records.Actor, request Request, means Means) (evidence.Release, error) {
 	live, open := s.Publisher.Live(), s.openEmergencies()
-	request, err := s.check(ctx, request, live)
+	request, err := s.check(ctx, request, live, means.Secrets)
 	if err != nil {
 		return evidence.Release{}, err
 	}
@@ -68,7 +70,7 @@ func (s Shelf) Make(ctx context.Context, actor records.Actor, request Request, m
 		err = s.Store.Update(ctx, []string{records.AuditLock}, func(tx records.Tx) (err error) {
 			r.Made = s.Clock.Now().UTC()
 			if r.Capacity, err = capacity.Survey(tx, r.Made, live.Policy, means.Census); err == nil {
-				stored, err = store(tx, actor, r)
+				stored, err = store(tx, actor, r, means.Secrets)
 			}
 			return err
 		})
@@ -83,7 +85,7 @@ func author(actor records.Actor) evidence.Author {
 }
 
 // check refuses what it can before the suite is run.
-func (s Shelf) check(ctx context.Context, request Request, live *publish.Live) (_ Request, err error) {
+func (s Shelf) check(ctx context.Context, request Request, live *publish.Live, secrets evidence.Secrets) (_ Request, err error) {
 	valid := utf8.ValidString(request.Name)
 	// Marks of direction come along with pasted text, and could make a name read as another.
 	request.Name = strings.Join(strings.Fields(strings.Map(func(r rune) rune {
@@ -95,7 +97,7 @@ func (s Shelf) check(ctx context.Context, request Request, live *publish.Live) (
 	if name := request.Name; !valid || utf8.RuneCountInString(name) > MaxNameLength || tenant.Fold(name) == "" || strings.ContainsFunc(name, unicode.IsControl) {
 		return request, records.Invalid("release_name", records.Args{"Max": MaxNameLength})
 	}
-	request.Name = evidence.RedactText(request.Name)
+	request.Name = secrets.RedactText(request.Name)
 	if request.Note, err = tenant.CleanReason(request.Note); err != nil {
 		return request, err
 	}
@@ -187,7 +189,7 @@ func published(before, v publish.Version) evidence.Published {
 	return p
 }
 
-func store(tx records.Tx, actor records.Actor, r evidence.Release) (_ evidence.Release, err error) {
+func store(tx records.Tx, actor records.Actor, r evidence.Release, secrets evidence.Secrets) (_ evidence.Release, err error) {
 	if err := nameIsFree(tx, r.Name); err != nil {
 		return r, err
 	}
@@ -196,10 +198,10 @@ func store(tx records.Tx, actor records.Actor, r evidence.Release) (_ evidence.R
 	} else if number != r.Number {
 		return r, errOvertaken
 	}
-	if r, err = r.Redact(); err != nil {
+	if r, err = r.Redact(secrets); err != nil {
 		return r, err
 	}
-	if r.Absent, err = keepAttachments(tx, r); err != nil {
+	if r.Absent, err = keepAttachments(tx, r, secrets); err != nil {
 		return r, err
 	}
 	return r, errors.Join(
@@ -211,11 +213,12 @@ func store(tx records.Tx, actor records.Actor, r evidence.Release) (_ evidence.R
 		}}))
 }
 
-func keepAttachments(tx records.Tx, r evidence.Release) (absent []string, err error) {
+func keepAttachments(tx records.Tx, r evidence.Release, secrets evidence.Secrets) (absent []string, err error) {
 	room := int64(maxAttachedBytes)
 	for _, shown := range r.Attached() {
 		file := shown.Attachment
-		if _, err = capacity.Attachment(tx, file.SHA256); errors.Is(err, records.ErrNotFound) || file.Bytes > room {
+		content, err := capacity.Attachment(tx, file.SHA256)
+		if errors.Is(err, records.ErrNotFound) || file.Bytes > room || secrets.In(content) {
 			absent = append(absent, file.Path())
 			continue
 		}

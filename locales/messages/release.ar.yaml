@@ -95,7 +95,7 @@ report.capacity.lead: يفحص اختبار القبول تطبيق الحدود
 report.capacity.before: الحمل قبل التغيير
 report.capacity.given: بواسطة {{.Name}}، في {{.Time}}.
 report.capacity.attached: "الملف {{.Name}} مرفق باسم {{.File}}."
-report.capacity.absent: "لا تتضمن الحزمة الملف {{.Name}}: فإما أنه لم يعد مخزَّنًا، وإما أن الحزمة لم تتسع له."
+report.capacity.absent: "لا تتضمن الحزمة الملف {{.Name}}: فإما أنه يحوي سرًا، وإما أنه لم يعد مخزَّنًا، وإما أن الحزمة لم تتسع له."
 report.probe.title: زمن الاستجابة (p95، بالمللي ثانية) عند كل معدل في اختبار الحمل، بالطلبات في الثانية
 report.probe.objective: الخط المتقطع هو هدف الخدمة، {{.Millis}} مللي ثانية. الخطوة الموسومة بعلامة * لم تصمد.
 report.results: نتائج اختبار القبول

@@ -83,7 +83,7 @@ report.capacity.lead: The suite tests the limiter, not what stands behind it. He
 report.capacity.before: Demand before
 report.capacity.given: By {{.Name}}, on {{.Time}}.
 report.capacity.attached: "{{.Name}} is attached as {{.File}}."
-report.capacity.absent: "{{.Name}} is not in the bundle: it was no longer stored, or the bundle had no room for it."
+report.capacity.absent: "{{.Name}} is not in the bundle: it held a secret, it was no longer stored, or the bundle had no room for it."
 report.probe.title: Response time (p95, in ms) at each rate of the probe, in requests a second
 report.probe.objective: The dashed line is the objective, {{.Millis}} ms. A step marked * did not hold.
 report.results: Results of the acceptance suite

@@ -2,28 +2,51 @@ package evidence
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // Redacted stands for what a release leaves out.
 const Redacted = "redacted"
 
+// shortestSecret keeps a password such as "postgres" from being taken for a secret wherever that word stands.
+const shortestSecret = 12
+
 var (
+	issuedPrefixes = []string{"flj_", "fljadm_", "whsec_"}
+
 	anyURL = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*://\S+`)
 	// issuedSecret is an API key, an admin token or a webhook secret that Falaj made.
-	issuedSecret = regexp.MustCompile(`(flj_|fljadm_|whsec_)[\w+/=-]{20,}`)
+	issuedSecret = regexp.MustCompile(`(` + strings.Join(issuedPrefixes, "|") + `)[\w+/=-]{20,}`)
 	tenantPath   = regexp.MustCompile(`^tenants\.(?:.*(\.overrides\..*|\.plan)|.*)$`)
 )
+
+// Secrets are those that a server was given, which no pattern could find.
+type Secrets []string
+
+// sought is longest first, since one may begin with another.
+func (s Secrets) sought() []string {
+	long := slices.DeleteFunc(slices.Clone(s), func(secret string) bool { return len(secret) < shortestSecret })
+	slices.SortFunc(long, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return long
+}
+
+// In reports whether a file holds one of the secrets, or one that Falaj issued.
+func (s Secrets) In(content []byte) bool {
+	holds := func(text string) bool { return bytes.Contains(content, []byte(text)) }
+	return slices.ContainsFunc(s.sought(), holds) || slices.ContainsFunc(issuedPrefixes, holds) && issuedSecret.Match(content)
+}
 
 // Redact returns a copy that may leave the deployment. It goes through every text of the release,
 // so that a member added later is covered too.
 //
-// A URL keeps only its scheme and host, since a token may be anywhere in the rest. A secret that
-// Falaj issued goes wherever it was pasted, and so does the id of a tenant with an override.
-func (r Release) Redact() (redacted Release, err error) {
+// A URL keeps only its scheme and host, since a token may be anywhere in the rest. A secret
+// goes wherever it was pasted, and so does the id of a tenant with an override.
+func (r Release) Redact(secrets Secrets) (redacted Release, err error) {
 	encoded, err := json.Marshal(r)
 	if err != nil {
 		return Release{}, err
@@ -32,7 +55,7 @@ func (r Release) Redact() (redacted Release, err error) {
 	decoder.UseNumber()
 	var tree any
 	if err = decoder.Decode(&tree); err == nil {
-		encoded, err = json.Marshal(redactTree(tree))
+		encoded, err = json.Marshal(secrets.redactTree(tree))
 	}
 	if err == nil {
 		err = json.Unmarshal(encoded, &redacted)
@@ -73,24 +96,27 @@ func redactRun(run *Run, subject string) {
 	}
 }
 
-func redactTree(tree any) any {
+func (s Secrets) redactTree(tree any) any {
 	switch tree := tree.(type) {
 	case string:
-		return RedactText(tree)
+		return s.RedactText(tree)
 	case []any:
 		for i := range tree {
-			tree[i] = redactTree(tree[i])
+			tree[i] = s.redactTree(tree[i])
 		}
 	case map[string]any:
 		for name := range tree {
-			tree[name] = redactTree(tree[name])
+			tree[name] = s.redactTree(tree[name])
 		}
 	}
 	return tree
 }
 
-// RedactText cuts the URLs in a text to their hosts, and takes out the secrets that Falaj issued.
-func RedactText(text string) string {
+// RedactText cuts the URLs in a text to their hosts, and takes out the secrets and those that Falaj issued.
+func (s Secrets) RedactText(text string) string {
+	for _, secret := range s.sought() {
+		text = strings.ReplaceAll(text, secret, Redacted)
+	}
 	return issuedSecret.ReplaceAllString(anyURL.ReplaceAllStringFunc(text, redactURL), "${1}"+Redacted)
 }
 

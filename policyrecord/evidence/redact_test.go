@@ -9,7 +9,9 @@ import (
 )
 
 func TestRedactText(t *testing.T) {
+	secrets := Secrets{"", "postgres", "a-long-secret", "a-long-secret-and-more"}
 	for text, want := range map[string]string{
+		"a-long-secret-and-more, a-long-secret":        "redacted, redacted",
 		"http://127.0.0.1:9000":                        "http://127.0.0.1:9000",
 		"https://[::1]:8443/":                          "https://[::1]:8443/",
 		"https://id.example.com/keys?token=s3":         "https://id.example.com/redacted",
@@ -23,7 +25,7 @@ func TestRedactText(t *testing.T) {
 		"key flj_" + strings.Repeat("s3", 20) + ".":    "key flj_redacted.",
 		"GET /v1/items/{id} by ops@example.com":        "GET /v1/items/{id} by ops@example.com",
 	} {
-		if got := RedactText(text); got != want {
+		if got := secrets.RedactText(text); got != want {
 			t.Errorf("%s became %s, want %s", text, got, want)
 		}
 	}
@@ -36,7 +38,7 @@ func TestRedactLeavesOutTenantsAndTheDigestOfSecrets(t *testing.T) {
 	run := &Run{Subject: secret, Scenarios: []Scenario{{Remarks: []Remark{remark}, Findings: []Finding{{Remark: remark, Most: 1<<62 + 1}}}}}
 	raise := Raise{Paths: []string{"tenants.acme.sa.overrides.reads.tenant.rate", "tenants.acme.sa.plan", "tenants.acme.sa"}}
 	original := Release{Settings: settings, Run: run, Versions: []Published{{Basis: Basis{Run: run, Raises: []Raise{raise}}}}}
-	redacted := must(original.Redact())
+	redacted := must(original.Redact(nil))
 	text := string(must(json.Marshal(redacted)))
 	if strings.Contains(text, "acme") || strings.Contains(text, secret) || !strings.Contains(text, "tenants.redacted.overrides.reads.tenant.rate") {
 		t.Error(text)

@@ -63,7 +63,7 @@ func (d Desk) Make(ctx context.Context, actor records.Actor, request Request) (e
 		}
 		return run, err
 	}
-	return d.Shelf.Make(ctx, actor, request, shelved.Means{Binary: d.node.Version, Census: d.node.Census(), Suite: suite})
+	return d.Shelf.Make(ctx, actor, request, shelved.Means{Binary: d.node.Version, Census: d.node.Census(), Secrets: d.node.Secrets(), Suite: suite})
 }
 
 // Bundle returns a release as a signed zip.

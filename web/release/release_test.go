@@ -69,7 +69,7 @@ func runOn(subject evidence.Subject, binary string, verdict evidence.Verdict) *e
 
 func (r *rig) try(request release.Request) (evidence.Release, error) {
 	return release.Of(r.Node).Shelf.Make(r.t.Context(), nodetest.Actor(), request, shelved.Means{
-		Binary: "v1.2.3", Census: r.Census(),
+		Binary: "v1.2.3", Census: r.Census(), Secrets: r.Secrets(),
 		Suite: func(_ context.Context, subject evidence.Subject) (*evidence.Run, error) {
 			r.runs++
 			return runOn(subject, "v1.2.3", r.verdict), r.broken
@@ -283,6 +283,7 @@ func TestABundleNeverChanges(t *testing.T) {
 
 func TestABundleHoldsNoSecret(t *testing.T) {
 	digest := strings.Repeat("5ec2", 16)
+	t.Setenv("FALAJ_SECRET_POOL", "a-variable-PLANTED20")
 	r := open(t, `
 deployment:
   currency: SAR
@@ -301,9 +302,14 @@ classes:
     spend: {reserve: 0.25, status_url: "http://127.0.0.1:9/{operation}?auth=PLANTED6"}
 tenants:
   planted7.sa: {name: PLANTED8, contact: planted9@example.com, keys: [{name: PLANTED10, sha256: "`+digest+`"}]}
-`, func(o *node.Options) { o.AdminToken = "an-admin-token-PLANTED11" })
+`, func(o *node.Options) {
+		o.AdminToken, o.SMTP = "an-admin-token-PLANTED11", "smtp://mail:a-password-PLANTED21@127.0.0.1:9?from=falaj@example.com"
+	})
 	issued := r.AddKey("planted7.sa", "planted12")
 	r.note("Run with "+issued+" on postgres://app:PLANTED13@db/app, signed by whsec_PLANTED14aaaaaaaaaaaaaaaaaaaaaa==", nil)
+	r.note("With an-admin-token-PLANTED11, a-variable-PLANTED20 and a-password-PLANTED21.", &capacity.File{Name: "clean.txt", Content: []byte("flj_…")})
+	r.note("", &capacity.File{Name: "run.log", Content: []byte("FALAJ_ADMIN_TOKEN=an-admin-token-PLANTED11")})
+	r.note("", &capacity.File{Name: "load.js", Content: []byte("key = '" + issued + "'")})
 
 	// A raise of an override, together with a change of token.
 	edit, urgent := r.edit("identity.lookup.url", "http://127.0.0.1:9/whoami?key=PLANTED15"), publish.Urgency{Reason: "See https://chat.example.com/PLANTED16"}
@@ -311,7 +317,9 @@ tenants:
 	edit.Overrides[0].Class, edit.Overrides[0].Reason = "reads", "PLANTED18"
 	edit.Overrides[0].Limits = policyrecord.Limits{policyrecord.ScopeTenant: {Rate: &policyrecord.Rate{Units: 7, Period: time.Second}}}
 	must(r.Publisher.Publish(t.Context(), nodetest.Actor(), edit, publish.InEmergency(urgent)))
-	r.make("ran")
+	if made := r.make("ran an-admin-token-PLANTED11"); len(made.Absent) != 2 || len(made.Attached()) != 3 {
+		t.Errorf("of %d attachments, these are left out: %v", len(made.Attached()), made.Absent)
+	}
 	r.broken = errors.New(`Get "http://127.0.0.1:9/?key=PLANTED19": refused`)
 	r.make("broke")
 

@@ -116,6 +116,7 @@ type Node struct {
 	leap    *leap.Watch
 	outages outageNotes
 	parts   parts
+	secrets []string
 	// tried is the trial that the gate was last given. Only the feed's hook uses it.
 	tried publish.Trial
 	// closers are in the order that their parts were opened.
@@ -131,7 +132,7 @@ const (
 
 // Open starts a node. If it fails, it leaves nothing open.
 func Open(ctx context.Context, options Options) (*Node, error) {
-	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry(), Version: options.Version}
+	n := &Node{Clock: options.Clock, Log: options.Log, Metrics: prometheus.NewRegistry(), Version: options.Version, secrets: options.secrets()}
 	for _, step := range []func(context.Context, Options) error{checkRetention, n.openStores, n.openRecords, n.openHistory, n.openDeliveries, n.openGate, n.openAdapter, n.openCapacity, n.openInquiries, n.openAlerts, n.watchEmergencies, n.startPruning} {
 		if err := step(ctx, options); err != nil {
 			_ = n.Close() // The first failure is the one to report.
