@@ -77,9 +77,9 @@ func (p *publication) judgeCapacity(loosened change.Raised) ([]evidence.Raise, e
 	return capacity.Judge(p.tx, p.tx.Time, asked)
 }
 
-// keepReports stores for good the attachments that a version's basis cites.
+// keepReports stores for good the attachments that a change's basis cites.
 func (p *publication) keepReports() (err error) {
-	for _, raise := range p.result.Basis.Raises {
+	for _, raise := range p.result.Verdict.Raises {
 		err = errors.Join(err, capacity.Keep(p.tx, raise.Shown...))
 	}
 	return err

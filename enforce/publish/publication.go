@@ -189,7 +189,7 @@ func (p *publication) conclude() error {
 	if err := p.settle(); err != nil {
 		return err
 	}
-	return errors.Join(p.dropFulfilled(), p.auditOverrides(), p.storeVersion())
+	return errors.Join(p.dropFulfilled(), p.auditOverrides(), p.storeUnversioned(), p.storeVersion())
 }
 
 func (p *publication) storeVersion() error {

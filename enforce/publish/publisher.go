@@ -27,6 +27,7 @@ const (
 	liveUntilPrefix   = "policy-live-until/" // + digest of settings
 	runPrefix         = "suite-run/"         // + digest of a subject
 	runsKey           = "suite-runs"         // those digests, the oldest first
+	unversionedKey    = "policy-unversioned"
 	emergencyKey      = "policy-emergencies"
 	emergencyCountKey = "count/emergency"
 )

@@ -172,7 +172,6 @@ func (s Shelf) trace(ctx context.Context, r *evidence.Release) error {
 		}
 		before = version
 	}
-	r.Emergency = len(r.Open) > 0 || slices.ContainsFunc(r.Versions, func(v evidence.Published) bool { return v.Basis.Ground == evidence.Emergency })
 	return nil
 }
 
@@ -181,11 +180,7 @@ func published(before, v publish.Version) evidence.Published {
 	if before.Number != 0 {
 		p.Changes = change.Diff(before.Settings, v.Settings)
 	}
-	if run := p.Basis.Run; run != nil { // It is this call's own copy.
-		for i := range run.Scenarios {
-			run.Scenarios[i].Findings, run.Scenarios[i].Remarks = nil, nil
-		}
-	}
+	p.Basis.Run = v.Basis.Run.Verdicts()
 	return p
 }
 
@@ -198,6 +193,15 @@ func store(tx records.Tx, actor records.Actor, r evidence.Release, secrets evide
 	} else if number != r.Number {
 		return r, errOvertaken
 	}
+	unversioned, err := publish.TakeUnversioned(tx)
+	if err != nil {
+		return r, err
+	}
+	for _, raise := range unversioned.List {
+		r.Overrides = append(r.Overrides, published(publish.Version{}, raise))
+	}
+	r.EarlierOverrides = unversioned.Dropped
+	r.Emergency = len(r.Open) > 0 || slices.ContainsFunc(r.Publications(), func(v evidence.Published) bool { return v.Basis.Ground == evidence.Emergency })
 	if r, err = r.Redact(secrets); err != nil {
 		return r, err
 	}

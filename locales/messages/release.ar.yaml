@@ -38,14 +38,14 @@ release.glance.no_raise: لم ترفع أي نسخة في هذا الإصدار 
 release.glance.raises_counted: "مرات الرفع بأدلة: {{.Proven}}؛ بصفة طارئة: {{.Emergencies}}؛ دون تحقق: {{.Unchecked}}. مرات العودة إلى نسخة حديثة: {{.Returns}}."
 release.glance.approvers: "صدرت الموافقات عن: {{.Names}}."
 release.glance.emergencies: الحالات الطارئة
-release.glance.no_emergency: لم تُنشر أي نسخة في هذا الإصدار بصفة طارئة.
+release.glance.no_emergency: لم يُنشر أي تغيير في هذا الإصدار بصفة طارئة.
 release.glance.emergency:
-  zero: لم ترفع أي نسخة حدًا بصفة طارئة.
-  one: رفعت نسخة واحدة حدًا بصفة طارئة، دون انتظار الأدلة.
-  two: رفعت نسختان حدًا بصفة طارئة، دون انتظار الأدلة.
-  few: رفعت {{.Count}} نسخ حدًا بصفة طارئة، دون انتظار الأدلة.
-  many: رفعت {{.Count}} نسخة حدًا بصفة طارئة، دون انتظار الأدلة.
-  other: رفعت {{.Count}} نسخة حدًا بصفة طارئة، دون انتظار الأدلة.
+  zero: لم يرفع أي تغيير حدًا بصفة طارئة.
+  one: رفع تغيير واحد حدًا بصفة طارئة، دون انتظار الأدلة.
+  two: رفع تغييران حدًا بصفة طارئة، دون انتظار الأدلة.
+  few: رفعت {{.Count}} تغييرات حدًا بصفة طارئة، دون انتظار الأدلة.
+  many: رفع {{.Count}} تغييرًا حدًا بصفة طارئة، دون انتظار الأدلة.
+  other: رفع {{.Count}} تغيير حدًا بصفة طارئة، دون انتظار الأدلة.
 release.glance.open:
   zero: لم يكن أي رفع طارئ ساريًا عند إنشاء الإصدار.
   one: كان رفع طارئ واحد لا يزال ساريًا عند إنشاء الإصدار.
@@ -55,6 +55,8 @@ release.glance.open:
   other: كانت {{.Count}} حالة رفع طارئ لا تزال سارية عند إنشاء الإصدار.
 release.glance.history: النسخ الأقدم
 release.glance.pruned: "النسخ التي حُذفت لانقضاء مدة الاحتفاظ قبل إنشاء هذا الإصدار: {{.Number}}. لا تشملها النقاط السابقة."
+release.glance.overrides: الحدود الخاصة الأقدم
+release.glance.earlier: "مرات الرفع لجهات بعينها التي لا ترد إلا في سجل التدقيق: {{.Number}}. لا تشملها النقاط السابقة."
 release.glance.attachments: المرفقات
 release.glance.absent:
   zero: تتضمن الحزمة كل المرفقات التي تذكرها الأدلة.
@@ -84,6 +86,7 @@ report.changes.since_release: من النسخة {{.Since}}، التي صدرت �
 report.changes.since_first: هذا هو الإصدار الأول، لذا يُقارَن بالنسخة الأولى من السياسة.
 report.changes.none: لا اختلاف في أي إعداد.
 report.versions: كيف أصبحت كل نسخة سارية
+report.versions.override: رفع لجهة بعينها، في ظل النسخة {{.Number}}
 report.versions.open: "كان رفع طارئ لا يزال ساريًا حتى {{.Time}}. السبب المذكور: {{.Reason}}"
 report.versions.by: نُشرت بواسطة {{.Name}} في {{.Time}}.
 report.versions.reason: "السبب المذكور: {{.Reason}}"

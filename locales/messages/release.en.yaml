@@ -38,15 +38,17 @@ release.glance.no_raise: No version in this release raised an enforced limit.
 release.glance.raises_counted: "Raises made with evidence: {{.Proven}}; in an emergency: {{.Emergencies}}; with no check: {{.Unchecked}}. Returns to a recent version: {{.Returns}}."
 release.glance.approvers: "Approvals were given by: {{.Names}}."
 release.glance.emergencies: Emergencies
-release.glance.no_emergency: No version in this release was an emergency.
+release.glance.no_emergency: No change in this release was an emergency.
 release.glance.emergency:
-  one: One version raised a limit as an emergency, without waiting for evidence.
-  other: "{{.Count}} versions raised a limit as an emergency, without waiting for evidence."
+  one: One change raised a limit as an emergency, without waiting for evidence.
+  other: "{{.Count}} changes raised a limit as an emergency, without waiting for evidence."
 release.glance.open:
   one: One emergency raise was still in force when the release was made.
   other: "{{.Count}} emergency raises were still in force when the release was made."
 release.glance.history: Older versions
 release.glance.pruned: "Versions deleted for their age before this release was made: {{.Number}}. The points above do not cover them."
+release.glance.overrides: Older overrides
+release.glance.earlier: "Raises for single tenants that are only in the audit log: {{.Number}}. The points above do not cover them."
 release.glance.attachments: Attachments
 release.glance.absent:
   one: One attachment that the evidence names is not in the bundle.
@@ -72,6 +74,7 @@ report.changes.since_release: From version {{.Since}}, which was released as {{.
 report.changes.since_first: This is the first release, so it is compared with the first policy version.
 report.changes.none: No setting differs.
 report.versions: How each version went live
+report.versions.override: A raise for a single tenant, under version {{.Number}}
 report.versions.open: "An emergency raise was still in force, until {{.Time}}. The reason given: {{.Reason}}"
 report.versions.by: Published by {{.Name}} on {{.Time}}.
 report.versions.reason: "The reason given: {{.Reason}}"

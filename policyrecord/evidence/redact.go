@@ -65,7 +65,7 @@ func (r Release) Redact(secrets Secrets) (redacted Release, err error) {
 	}
 	// The digest of a subject would let a reader test guesses at what was left out of it.
 	redactRun(redacted.Run, Subject{Settings: redacted.Settings}.Digest())
-	for _, version := range redacted.Versions {
+	for _, version := range redacted.Publications() {
 		redactRun(version.Basis.Run, "")
 		for _, raise := range version.Basis.Raises {
 			for i, path := range raise.Paths {

@@ -27,6 +27,10 @@ type Release struct {
 	Versions []Published `json:"versions"`
 	// Pruned counts those that had been deleted for their age, of which the release knows nothing.
 	Pruned int64 `json:"pruned_versions,omitempty"`
+	// Overrides are the raises since the previous release that changed only tenants, oldest first. Each
+	// has the number of the version that was live. EarlierOverrides counts those that were not kept.
+	Overrides        []Published `json:"overrides,omitempty"`
+	EarlierOverrides int64       `json:"earlier_overrides,omitempty"`
 	// Run is nil if the suite could not run, and NotRun then says why.
 	Run    *Run   `json:"run"`
 	NotRun string `json:"not_run,omitempty"`
@@ -49,7 +53,7 @@ type Summary struct {
 	Made       time.Time `json:"made"`
 	By         Author    `json:"by"`
 	Outcome    Outcome   `json:"suite"`
-	// Emergency is set if one of its versions went live as one, or one was still in force.
+	// Emergency is set if one of its versions or overrides went live as one, or one was still in force.
 	Emergency bool `json:"emergency"`
 }
 
@@ -118,11 +122,14 @@ func (r Release) Before() policyrecord.Settings {
 	return before
 }
 
+// Publications lists the versions, and then the raises that made none.
+func (r Release) Publications() []Published { return slices.Concat(r.Versions, r.Overrides) }
+
 // Attached lists the evidence that has an attachment, once for each file: first what counted when
-// the release was made, and then that of its versions, newest first.
+// the release was made, and then that of its overrides and its versions, newest first.
 func (r Release) Attached() (attached []Capacity) {
 	raises, seen := slices.Clone(r.Capacity), map[string]bool{}
-	for _, version := range slices.Backward(r.Versions) {
+	for _, version := range slices.Backward(r.Publications()) {
 		raises = append(raises, version.Basis.Raises...)
 	}
 	for _, raise := range raises {

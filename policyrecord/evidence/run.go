@@ -24,6 +24,19 @@ func (r *Run) Passed() bool {
 	return has(Passed) && !has(Failed)
 }
 
+// Verdicts returns a copy without the findings and remarks; nil for nil.
+func (r *Run) Verdicts() *Run {
+	if r == nil {
+		return nil
+	}
+	brief := *r
+	brief.Scenarios = slices.Clone(r.Scenarios)
+	for i := range brief.Scenarios {
+		brief.Scenarios[i].Findings, brief.Scenarios[i].Remarks = nil, nil
+	}
+	return &brief
+}
+
 // ScenarioName names one of the suite's scenarios.
 type ScenarioName string
 

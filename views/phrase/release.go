@@ -55,7 +55,7 @@ func Release(p *locales.Printer, r evidence.Release) ReleaseWords {
 		}
 	}
 	grounds, approvers := map[evidence.Ground]int64{}, map[string]bool{}
-	for _, version := range r.Versions {
+	for _, version := range r.Publications() {
 		grounds[version.Basis.Ground]++
 		for _, approval := range version.Basis.Approvals {
 			approvers[approval.Name] = true
@@ -64,6 +64,9 @@ func Release(p *locales.Printer, r evidence.Release) ReleaseWords {
 	points := []Point{suite, capacityPoint(p, r.Capacity), raisesPoint(p, grounds, slices.Sorted(maps.Keys(approvers))), emergencyPoint(p, grounds[evidence.Emergency], len(r.Open))}
 	if r.Pruned > 0 {
 		points = append(points, Point{Doubtful, p.Text("release.glance.history", nil), p.Text("release.glance.pruned", locales.Args{"Number": p.Number(r.Pruned)})})
+	}
+	if r.EarlierOverrides > 0 {
+		points = append(points, Point{Doubtful, p.Text("release.glance.overrides", nil), p.Text("release.glance.earlier", locales.Args{"Number": p.Number(r.EarlierOverrides)})})
 	}
 	if absent := int64(len(r.Absent)); absent > 0 {
 		points = append(points, Point{Doubtful, p.Text("release.glance.attachments", nil), p.Count("release.glance.absent", absent, nil)})
@@ -108,10 +111,10 @@ func raisesPoint(p *locales.Printer, grounds map[evidence.Ground]int64, approver
 	return Point{doubtfulIf(urgent+unchecked > 0), p.Text("release.glance.raises", nil), text}
 }
 
-func emergencyPoint(p *locales.Printer, versions int64, open int) Point {
+func emergencyPoint(p *locales.Printer, raises int64, open int) Point {
 	var sentences []string
-	if versions > 0 {
-		sentences = append(sentences, p.Count("release.glance.emergency", versions, nil))
+	if raises > 0 {
+		sentences = append(sentences, p.Count("release.glance.emergency", raises, nil))
 	}
 	if open > 0 {
 		sentences = append(sentences, p.Count("release.glance.open", int64(open), nil))

@@ -163,6 +163,40 @@ func TestReleasesAccountForEveryVersion(t *testing.T) {
 	}
 }
 
+func TestARaiseOfAnOverrideAloneIsInTheNextRelease(t *testing.T) {
+	r := open(t, policy+"tenants: {acme: {}}")
+	raise := func(perMinute int64, options ...publish.Option) {
+		live, limits := r.Publisher.Live(), policyrecord.Limits{policyrecord.ScopeTenant: {Rate: &policyrecord.Rate{Units: perMinute, Period: time.Minute}}}
+		edit := publish.Edit{Base: live.Number, Settings: live.Settings, Overrides: []publish.Override{{Tenant: "acme"}}}
+		edit.Overrides[0].Class, edit.Overrides[0].Reason, edit.Overrides[0].Limits = "reads", "For acme", limits
+		subject := evidence.Subject{Settings: live.Settings, Overrides: []evidence.Override{{Tenant: "acme", Class: "reads", Limits: limits}}}
+		must(0, r.Publisher.StoreRun(t.Context(), nodetest.Actor(), *runOn(subject, "v1.2.3", evidence.Passed)))
+		must(r.Publisher.Publish(t.Context(), nodetest.Actor(), edit, options...))
+	}
+	noted := r.note("Load test.", &capacity.File{Name: "load.txt", Content: []byte("It held.")})
+	raise(50)
+	must(0, r.Capacity.Withdraw(t.Context(), nodetest.Actor(), noted.ID))
+	files := filesOf(t, r.export(r.make("a").Number))
+	if report := files["report.en.html"]; files[noted.Attachment.Path()] != "It held." || strings.Contains(files["release.json"], "acme") ||
+		!strings.Contains(report, "Raises made with evidence: 1;") || !strings.Contains(report, "single tenant, under version 1") {
+		t.Errorf("the raise or its report is lost, or its tenant is named: %s", files["release.json"])
+	}
+	if again := r.make("b"); again.Overrides != nil {
+		t.Errorf("the next release has it too: %+v", again.Overrides)
+	}
+
+	r.note("Load test.", nil)
+	for i := range int64(100) {
+		raise(51 + i)
+	}
+	raise(9000, publish.InEmergency(publish.Urgency{Reason: "A launch."}))
+	made := r.make("c")
+	if len(made.Overrides) != 100 || made.Overrides[99].Basis.Ground != evidence.Emergency ||
+		!strings.Contains(filesOf(t, r.export(made.Number))["report.en.html"], "only in the audit log: 1.") {
+		t.Errorf("it has %d raises, and counts %d more", len(made.Overrides), made.EarlierOverrides)
+	}
+}
+
 func TestPrunedVersionsAlterNoReleaseAndAreOwnedUpTo(t *testing.T) {
 	r := open(t, policy)
 	r.Set(rate, "4/min")
