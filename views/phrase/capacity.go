@@ -18,7 +18,7 @@ type Raise struct {
 	Supported    bool
 	// Status is a word or two, and Verdict the sentences that say why and what to do.
 	Status, Verdict string
-	// Measures has the rate and the concurrency, less one that nothing limits or shows.
+	// Measures has the rate, and the concurrency if something limits or shows it.
 	Measures []Measure
 	Shown    []Capacity
 }
@@ -121,17 +121,15 @@ func measures(p *locales.Printer, raise evidence.Raise) (stated []Measure) {
 	most := evidence.Most(raise.Shown)
 	rates := [3]*policyrecord.Rate{raise.Before.Rate, raise.After.Rate, most.Rate}
 	slots := [3]*int64{raise.Before.Concurrency, raise.After.Concurrency, most.Concurrency}
-	if rates != [3]*policyrecord.Rate{} || slots == [3]*int64{} {
-		period := commonPeriod(rates[:])
-		var units [3]*int64
-		for i, rate := range rates {
-			if rate != nil {
-				rounded := int64(math.Round(unitsIn(*rate, period)))
-				units[i] = &rounded
-			}
+	period := commonPeriod(rates[:])
+	var units [3]*int64
+	for i, rate := range rates {
+		if rate != nil {
+			rounded := int64(math.Round(unitsIn(*rate, period)))
+			units[i] = &rounded
 		}
-		stated = append(stated, measure(p, "rate", units, func(n int64) string { return Rate(p, policyrecord.Rate{Units: n, Period: period}) }))
 	}
+	stated = append(stated, measure(p, "rate", units, func(n int64) string { return Rate(p, policyrecord.Rate{Units: n, Period: period}) }))
 	if slots != [3]*int64{} {
 		stated = append(stated, measure(p, "concurrency", slots, p.Number))
 	}

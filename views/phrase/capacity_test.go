@@ -26,6 +26,10 @@ func TestARaiseIsWordedInOneUnit(t *testing.T) {
 	if got := fmt.Sprint(Raises(catalogue.Printer(locales.English), []evidence.Raise{raise})[0].Measures); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+	slotsOnly := evidence.Raise{After: evidence.Load{Concurrency: new(int64(8))}}
+	if got := Raises(catalogue.Printer(locales.English), []evidence.Raise{slotsOnly})[0].Measures; len(got) != 2 || got[0].After.Text != "Unlimited" {
+		t.Errorf("an unlimited rate is not shown: %v", got)
+	}
 	for _, language := range locales.Languages() {
 		for _, raise.Shortfall = range []evidence.Shortfall{"", evidence.NoLimit, evidence.NoEvidence, evidence.ShortRate, evidence.ShortConcurrency} {
 			raise.Supported = raise.Shortfall == ""

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -51,11 +52,29 @@ func (c *console) capacityPage(v *visit) (func(ui.Form) templ.Component, error) 
 		Standing: phrase.Standings(v.printer, survey[at:at+1])[0], Class: c.Publisher.Live().Policy.Classes[v.param("class")],
 		Lifetime: capacity.Lifetime, MaxMiB: capacity.MaxAttachmentBytes >> 20, Console: v.absolute(""),
 	}
+	if draft := draftInQuery(v); draft != 0 {
+		// A draft that is gone, or cannot be published, leaves the page as it is without one.
+		_, result, _ := c.Publisher.PreviewDraft(v.ctx, v.actor(), draft)
+		for _, raise := range phrase.Raises(v.printer, result.Verdict.Raises) {
+			if raise.Class == v.param("class") {
+				data.Draft, data.Raise = draft, raise
+			}
+		}
+	}
 	return func(form ui.Form) templ.Component { return page.Capacity(data, form) }, nil
+}
+
+// draftInQuery is the draft that evidence is wanted for, or zero.
+func draftInQuery(v *visit) uint64 {
+	id, _ := strconv.ParseUint(v.query().Get("draft"), 10, 64)
+	return id
 }
 
 func (c *console) showCapacity(v *visit) error {
 	show, err := c.capacityPage(v)
+	if draft := draftInQuery(v); draft != 0 && errors.Is(err, echo.ErrNotFound) { // A class that is not live has only its record's evidence.
+		return v.redirect(page.PolicyDraftURL(draft)+"/records", v.text("capacity.state_in_draft", nil))
+	}
 	if err != nil {
 		return err
 	}
@@ -86,7 +105,11 @@ func (c *console) addEvidence(v *visit) error {
 	if _, err := c.Capacity.AddNote(v.ctx, v.actor(), v.param("class"), stated, report); err != nil {
 		return v.refuse(err, fieldsByCode{"evidence_bare": "note", "attachment_name": "report", "attachment_size": "report", "attachments_full": "report"}, show)
 	}
-	return v.redirect(page.CapacityOfURL(v.param("class")), v.text("capacity.added", nil))
+	next := page.CapacityOfURL(v.param("class"))
+	if draft := draftInQuery(v); draft != 0 {
+		next = page.PolicyDraftURL(draft)
+	}
+	return v.redirect(next, v.text("capacity.added", nil))
 }
 
 func evidenceID(v *visit) uint64 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/capacity"
 	"github.com/falaj-gateway/falaj/locales"
+	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/evidence"
 	"github.com/falaj-gateway/falaj/web/internal/browsertest"
 	"github.com/falaj-gateway/falaj/web/internal/nodetest"
@@ -48,6 +49,19 @@ func TestEvidenceIsAddedAndWithdrawn(t *testing.T) {
 	c.get(readsCapacity).is(http.StatusOK, "No evidence")
 	c.get("/audit?subject=capacity").is(http.StatusOK, "Evidence of capacity withdrawn", "900/s")
 	c.get("/policy/capacity/classes/gone").is(http.StatusNotFound)
+}
+
+func TestEvidenceForADraftIsSetAgainstTheDraftsDemand(t *testing.T) {
+	s := newSite(t)
+	c := s.as("admin@example.com", admin)
+	s.askToRaise(policyrecord.TwoPerson, "180/min") // It covers the 172 a minute that are live, and not the draft's 207.
+	const draft, forDraft = "/policy/drafts/1", readsCapacity + "?draft=1"
+	c.get(draft).is(http.StatusOK, `href="`+forDraft+`"`)
+	c.get(forDraft).is(http.StatusOK, "207 a minute", `action="`+forDraft+`"`).lacks("Covered")
+	c.get(readsCapacity+"?draft=9").is(http.StatusOK, "Covered").lacks("207 a minute")
+	c.get("/policy/capacity/classes/new?draft=1").goesTo(draft + "/records")
+	c.post(forDraft, "supports", "4/s", "note", "Load test.").goesTo(draft)
+	c.get(draft).is(http.StatusOK, "Covered").lacks(forDraft)
 }
 
 // serveReads sends three requests of weight 2 through the gateway, and one that the upstream refuses.
