@@ -14,11 +14,17 @@ func Lack(p *locales.Printer, lack string, raises []evidence.Raise) string {
 		return p.Text("approval.missing."+lack, nil)
 	}
 	var sentences []string
-	for _, raise := range Raises(p, raises) {
+	for i, raise := range Raises(p, raises) {
 		if raise.Supported {
 			continue
 		}
-		for _, m := range raise.Measures {
+		measures := raise.Measures
+		if short := raises[i].Shortfall; short == evidence.ShortRate {
+			measures = measures[:1]
+		} else if short == evidence.ShortConcurrency {
+			measures = measures[1:]
+		}
+		for _, m := range measures {
 			sentences = append(sentences, p.Text("approval.missing.measure", locales.Args{
 				"Class": isolated(p, raise.Title), "Measure": m.Label, "Demand": m.After.Text, "Capacity": m.Capacity.Text,
 			}))

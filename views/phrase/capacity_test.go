@@ -30,6 +30,12 @@ func TestARaiseIsWordedInOneUnit(t *testing.T) {
 	if got := Raises(catalogue.Printer(locales.English), []evidence.Raise{slotsOnly})[0].Measures; len(got) != 2 || got[0].After.Text != "Unlimited" {
 		t.Errorf("an unlimited rate is not shown: %v", got)
 	}
+	for short, other := range map[evidence.Shortfall]string{evidence.ShortRate: "(Concurrency)", evidence.ShortConcurrency: "(Rate)"} {
+		raise.Shortfall = short
+		if got := Lack(catalogue.Printer(locales.English), "capacity", []evidence.Raise{raise}); strings.Contains(got, other) || !strings.Contains(got, "would allow") {
+			t.Errorf("a shortfall of %s is worded as: %s", short, got)
+		}
+	}
 	for _, language := range locales.Languages() {
 		for _, raise.Shortfall = range []evidence.Shortfall{"", evidence.NoLimit, evidence.NoEvidence, evidence.ShortRate, evidence.ShortConcurrency} {
 			raise.Supported = raise.Shortfall == ""
