@@ -74,7 +74,7 @@ func (f PolicyForm) settings() (shown, folded []policyrecord.Field) {
 	for _, field := range f.Fields {
 		switch {
 		case field.Scope != "" || policyIsGrouped(field):
-		case f.inUse(field) || field.Required || field.Name() == "mode" || f.Record == PolicyIdentity || f.Record.Kind() == "plans",
+		case f.inUse(field) || field.Required || field.Name() == "mode" || field.Path == policyrecord.ApprovalPath || f.Record == PolicyIdentity || f.Record.Kind() == "plans",
 			field.Type == policyrecord.TypeRoutes && f.Record.name() != policyrecord.DefaultClass:
 			shown = append(shown, field)
 		default:

@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/falaj-gateway/falaj/enforce/publish"
@@ -46,6 +47,15 @@ func TestARaiseIsReviewedRunApprovedAndPublished(t *testing.T) {
 	first.post(draft, "revision", "1", "do", "publish", "note", "With a note").goesTo("/policy")
 	reader.get("/policy/versions/3").is(http.StatusOK, "Proven raise", "second@example.com", "A burst", "Covered").lacks("Draft 1 raises")
 	reader.get("/audit?lang=ar").is(http.StatusOK)
+}
+
+func TestTheApprovalRuleIsNotFoldedAway(t *testing.T) {
+	s := newSite(t)
+	s.Set(policyrecord.ApprovalPath, "")
+	form := s.as("admin@example.com", admin).get("/policy/deployment/edit").is(http.StatusOK)
+	if before := form.find(`(?s)<main(.*?)name="deployment.approval"`); strings.Count(before, "<details") != strings.Count(before, "</details") {
+		t.Error("the link to change the rule leads to a form that hides it")
+	}
 }
 
 func TestAnOverrideIsHeldAndThenAnEmergency(t *testing.T) {
