@@ -255,8 +255,9 @@ func (m *maker) makeSpending() {
 		"reference,amount\nSM-sent-0,0.20\nSM-sent-1,0.35\nSM-unknown,0.20\n")
 }
 
-// makeDrafts leaves an emergency in force, a file's raise held and approved, and a draft on trial.
+// makeDrafts leaves two emergencies in force, a file's raise held and approved, and a draft on trial.
 func (m *maker) makeDrafts() {
+	m.ask("PUT", "/tenants/t7/overrides/imports?emergency=A+migration", `{"limits": {"tenant": {"concurrency": 2}}, "reason": "A migration"}`)
 	m.writePolicy(200)
 	m.falaj("apply", m.config, "--emergency", "A launch")
 	m.writePolicy(300)
