@@ -46,7 +46,7 @@ classes:
     limits:
       tenant: {rate: 5/min}
     plans:
-      internal: {tenant: {rate: 6000/min}}
+      internal: {tenant: {rate: 6000/min, burst: 400}}
       growth: {tenant: {rate: 30/min}}
       pro: {tenant: {rate: 60/min, burst: 20}}
     outage: {action: fallback, for: 15m, reason: Cached reads are cheap.}
