@@ -24,15 +24,18 @@ func (r *Run) Passed() bool {
 	return has(Passed) && !has(Failed)
 }
 
-// Verdicts returns a copy without the findings and remarks; nil for nil.
+// Verdicts returns a copy without the findings and remarks, but for the remarks that name what is
+// unprotected; nil for nil.
 func (r *Run) Verdicts() *Run {
 	if r == nil {
 		return nil
 	}
 	brief := *r
 	brief.Scenarios = slices.Clone(r.Scenarios)
-	for i := range brief.Scenarios {
-		brief.Scenarios[i].Findings, brief.Scenarios[i].Remarks = nil, nil
+	for i, s := range brief.Scenarios {
+		if brief.Scenarios[i].Findings = nil; s.Verdict != Unprotected {
+			brief.Scenarios[i].Remarks = nil
+		}
 	}
 	return &brief
 }

@@ -266,6 +266,9 @@ func TestAnUnprotectedClassIsOnTheCover(t *testing.T) {
 	run.Scenarios = append(run.Scenarios, evidence.Scenario{Name: evidence.Isolation, Verdict: evidence.Unprotected, Remarks: []evidence.Remark{
 		{Class: "reads", Code: evidence.Starved, Args: map[string]string{"Beside": "default"}},
 	}})
+	if run.Verdicts().Scenarios[1].Exposed() == nil {
+		t.Error("a version's verdicts lose the class")
+	}
 	exposed := cover("exposed")
 	for _, want := range []string{"need attention", "from a busy neighbour: reads.", "Not protected"} {
 		if !strings.Contains(exposed, want) {

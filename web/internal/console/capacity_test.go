@@ -54,11 +54,11 @@ func TestEvidenceIsAddedAndWithdrawn(t *testing.T) {
 func TestEvidenceForADraftIsSetAgainstTheDraftsDemand(t *testing.T) {
 	s := newSite(t)
 	c := s.as("admin@example.com", admin)
-	s.askToRaise(policyrecord.TwoPerson, "180/min") // It covers the 172 a minute that are live, and not the draft's 207.
+	s.askToRaise(policyrecord.TwoPerson, "180/min") // It covers the 172 a minute that are live, and not the draft's 184.
 	const draft, forDraft = "/policy/drafts/1", readsCapacity + "?draft=1"
 	c.get(draft).is(http.StatusOK, `href="`+forDraft+`"`)
-	c.get(forDraft).is(http.StatusOK, "207 a minute", `action="`+forDraft+`"`).lacks("Covered")
-	c.get(readsCapacity+"?draft=9").is(http.StatusOK, "Covered").lacks("207 a minute")
+	c.get(forDraft).is(http.StatusOK, "184 a minute", `action="`+forDraft+`"`).lacks("Covered")
+	c.get(readsCapacity+"?draft=9").is(http.StatusOK, "Covered").lacks("184 a minute")
 	c.get("/policy/capacity/classes/new?draft=1").goesTo(draft + "/records")
 	c.post(forDraft, "supports", "4/s", "note", "Load test.").goesTo(draft)
 	c.get(draft).is(http.StatusOK, "Covered").lacks(forDraft)
