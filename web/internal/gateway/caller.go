@@ -27,6 +27,11 @@ func (x *exchange) identify(live *enforce.Version) {
 		return
 	}
 
+	if vouched == nil && identity.SplitAuthorization(r.Header, x.service != nil) {
+		asked.Mismatch = true
+		return
+	}
+
 	// Beside a key, any other credential must agree with it, since the upstream may go by that one.
 	var outcome identity.Outcome
 	if vouched != nil {

@@ -99,6 +99,32 @@ func TestCredentialsBesideAKey(t *testing.T) {
 	}
 }
 
+func TestAnAuthorizationInPartsIsRefused(t *testing.T) {
+	r := openWithSources(t, "pass")
+	key := r.AddTenant("acme", "free")
+	for _, lines := range [][]string{
+		{"Token nonce=1", "token=other-secret"},
+		{"Token nonce=1", "Junk a=1, token=other-secret"},
+		{"Token nonce=1, " + key + ", token=other-secret"},
+		{`Token nonce="a,b", token=other-secret`},
+		{"Bearer acme-key", "token=other-secret"},
+		{"Bearer", "other-secret"},
+		{"Bearer, other-secret"},
+		{"", "other-secret"},
+	} {
+		for _, beside := range [][]string{nil, {"X-API-Key", key}, sessionCookie("acme-cookie")} {
+			request := r.Request("", "GET", "/any", beside...)
+			request.Header["Authorization"] = lines
+			r.refused(r.Send(request), 403, "tenant_mismatch")
+		}
+	}
+	r.lookups(0)
+
+	const whole = `Token token="a", nonce="b"`
+	r.has(r.seen(r.Request(key, "GET", "/any", "Authorization", whole)), "Falaj-Tenant", "acme", "Authorization", whole)
+	r.has(r.seen(r.Request(key+", Bearer acme-key", "GET", "/any")), "Falaj-Tenant", "acme", "Authorization", "Bearer acme-key")
+}
+
 func TestFalajTenantChoosesAmongATokensTenants(t *testing.T) {
 	r := openWithSources(t, "pass")
 	token := r.tokenOf([]string{"acme", "other"})

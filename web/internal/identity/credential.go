@@ -98,6 +98,23 @@ func headerCredentials(header http.Header, into []credential) (sent []credential
 	return sent, true
 }
 
+// SplitAuthorization reports whether the upstream would get an Authorization of several parts, as
+// lines or as a list. Servers join those, and may read from the whole a credential that no part is
+// alone: `Token a=1` and `token=b` make one, as do `Bearer` and `b`. Keys that Falaj issued are no
+// parts unless keepsIssued says that they are passed on.
+func SplitAuthorization(header http.Header, keepsIssued bool) bool {
+	parts := 0
+	for _, line := range header[authorizationHeader] {
+		for more := true; more; more = line != "" {
+			var part string
+			if part, line = cutCredential(line); keepsIssued || !issued(part) {
+				parts++
+			}
+		}
+	}
+	return parts > 1
+}
+
 // cutCredential cuts a line at the first comma that does not lead to a further parameter, as the
 // one in `Token token="a", nonce="b"` does.
 func cutCredential(line string) (value, rest string) {
