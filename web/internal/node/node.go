@@ -314,7 +314,7 @@ func (n *Node) startUpkeep(ctx context.Context) {
 		running.Wait()
 		ticker.Stop()
 		n.leap.Save(ctx)
-		return n.Tenants.Flush(ctx)
+		return errors.Join(n.Tenants.Flush(ctx), n.Access.Flush(ctx))
 	}))
 }
 
