@@ -20,10 +20,7 @@ func (n *Node) openAdapter(ctx context.Context, _ Options) (err error) {
 		return err
 	}
 	n.Publisher.OnChange(func(live *publish.Live) { n.Adapter.Configure(live.Policy) })
-	n.closers = append(n.closers, func() error {
-		n.Adapter.Close()
-		return nil
-	})
+	n.onClose(n.Adapter.Close)
 	describe := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc(name, help, labels, nil)
 	}

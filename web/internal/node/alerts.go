@@ -32,10 +32,7 @@ func (n *Node) openAlerts(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	n.closers = append(n.closers, func() error {
-		n.Alerts.Close()
-		return nil
-	})
+	n.onClose(n.Alerts.Close)
 	return n.Metrics.Register(&firingAlerts{n.Alerts, prometheus.NewDesc("falaj_alerts_firing", "The deployment's alerts that are firing.", []string{"rule"}, nil)})
 }
 

@@ -15,7 +15,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -24,6 +23,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/alert"
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/capacity"
 	"github.com/falaj-gateway/falaj/enforce/delivery"
 	"github.com/falaj-gateway/falaj/enforce/history"
@@ -124,7 +124,7 @@ type Node struct {
 }
 
 const (
-	// upkeepEvery is how often the keys' last use is stored, and a trial tidied.
+	// upkeepEvery is how often what waits in memory is stored, and a trial tidied.
 	upkeepEvery = time.Minute
 	// closeTimeout bounds each last write that can be given up.
 	closeTimeout = 10 * time.Second
@@ -177,10 +177,7 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 	}
 	n.Publisher.TakeCensusWith(n.Census)
 	n.Tenants.GuardWith(n.Publisher.Guard)
-	n.closers = append(n.closers, func() error {
-		n.Tenants.Close()
-		return nil
-	})
+	n.onClose(n.Tenants.Close)
 	n.Access, err = access.New(access.Options{
 		Store: n.Records, Clock: n.Clock, Logger: n.Log, AdminToken: options.AdminToken, SignOn: options.SignOn,
 	})
@@ -236,11 +233,8 @@ func (n *Node) openGate(ctx context.Context, options Options) error {
 		return err
 	}
 	n.Gate.FollowBooks(ctx, n.Usage, n.Log)
-	n.closers = append(n.closers, func() error {
-		n.Gate.Close()
-		n.Verifier.Close()
-		return nil
-	})
+	n.onClose(n.Verifier.Close)
+	n.onClose(n.Gate.Close)
 	if err := n.openLeases(ctx); err != nil {
 		return err
 	}
@@ -287,35 +281,39 @@ func (n *Node) enforce(live *publish.Live) {
 }
 
 func (n *Node) startUpkeep(ctx context.Context) {
-	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	ticker := n.Clock.NewTicker(upkeepEvery)
-	var running sync.WaitGroup
-	running.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.Chan():
-				n.leap.Save(ctx)
-				if trial := n.Gate.Trial(); trial != nil {
-					trial.Tidy(n.Clock.Now())
-				}
-				if err := n.Tenants.Flush(ctx); err != nil && ctx.Err() == nil {
-					n.Log.Warn("the keys' last use could not be stored, and is kept for the next try", "cause", err)
-				}
-				if err := n.Access.Flush(ctx); err != nil && ctx.Err() == nil {
-					n.Log.Warn("sign-outs could not be stored, and are kept for the next try", "cause", err)
-				}
-			}
-		}
-	})
 	n.closers = append(n.closers, withTimeout(func(ctx context.Context) error {
-		stop()
-		running.Wait()
-		ticker.Stop()
 		n.leap.Save(ctx)
 		return errors.Join(n.Tenants.Flush(ctx), n.Access.Flush(ctx))
 	}))
+	n.tasks(ctx).Every(n.Clock, upkeepEvery, n.keepUp)
+}
+
+func (n *Node) keepUp(ctx context.Context) {
+	n.leap.Save(ctx)
+	if trial := n.Gate.Trial(); trial != nil {
+		trial.Tidy(n.Clock.Now())
+	}
+	if err := n.Tenants.Flush(ctx); err != nil && ctx.Err() == nil {
+		n.Log.Warn("the keys' last use could not be stored, and is kept for the next try", "cause", err)
+	}
+	if err := n.Access.Flush(ctx); err != nil && ctx.Err() == nil {
+		n.Log.Warn("sign-outs could not be stored, and are kept for the next try", "cause", err)
+	}
+}
+
+// tasks returns background work that stops before the parts opened so far are closed.
+func (n *Node) tasks(ctx context.Context) *background.Tasks {
+	tasks := background.NewTasks(ctx)
+	n.onClose(tasks.Stop)
+	return tasks
+}
+
+// onClose adds a closer that cannot fail.
+func (n *Node) onClose(closer func()) {
+	n.closers = append(n.closers, func() error {
+		closer()
+		return nil
+	})
 }
 
 func withTimeout(closer func(context.Context) error) func() error {

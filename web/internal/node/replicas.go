@@ -19,11 +19,7 @@ func (n *Node) joinReplicas() {
 	})
 	promauto.With(n.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "falaj_replicas", Help: "Live replicas, this one included."},
 		func() float64 { return float64(n.Replicas.Count()) })
-	stop := n.Stores.Follow(n.feed)
-	n.closers = append(n.closers, func() error {
-		stop()
-		return nil
-	})
+	n.onClose(n.Stores.Follow(n.feed))
 }
 
 // outageNotes puts the counter store's outages on the timeline. The stores open before history

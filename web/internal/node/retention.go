@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -30,33 +29,17 @@ func checkRetention(_ context.Context, options Options) error {
 
 // startPruning has the leader delete, once a day, the records that have no shorter life of their own.
 func (n *Node) startPruning(ctx context.Context, options Options) error {
-	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	ticker := n.Clock.NewTicker(pruneLookEvery)
-	var running sync.WaitGroup
-	running.Go(func() {
-		var last time.Time
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.Chan():
-			}
-			now := n.Clock.Now().Add(-n.leap.Doubt())
-			if !n.Replicas.Leads() || now.Sub(last).Abs() < pruneEvery {
-				continue
-			}
-			if err := n.prune(ctx, now.AddDate(0, 0, -cmp.Or(options.RetentionDays, defaultRetentionDays))); err == nil {
-				last = now
-			} else if ctx.Err() == nil {
-				n.Log.Warn("old records could not be deleted, and will be tried again", "cause", err)
-			}
+	var last time.Time
+	n.tasks(ctx).Every(n.Clock, pruneLookEvery, func(ctx context.Context) {
+		now := n.Clock.Now().Add(-n.leap.Doubt())
+		if !n.Replicas.Leads() || now.Sub(last).Abs() < pruneEvery {
+			return
 		}
-	})
-	n.closers = append(n.closers, func() error {
-		stop()
-		running.Wait()
-		ticker.Stop()
-		return nil
+		if err := n.prune(ctx, now.AddDate(0, 0, -cmp.Or(options.RetentionDays, defaultRetentionDays))); err == nil {
+			last = now
+		} else if ctx.Err() == nil {
+			n.Log.Warn("old records could not be deleted, and will be tried again", "cause", err)
+		}
 	})
 	return nil
 }

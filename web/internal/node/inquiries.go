@@ -12,9 +12,6 @@ func (n *Node) openInquiries(context.Context, Options) error {
 	asker := inquiry.New(inquiry.Options{Ledger: n.Ledger, Clock: n.Clock, Log: n.Log, Leads: n.Replicas.Leads})
 	n.Publisher.OnChange(func(live *publish.Live) { asker.Configure(live.Policy) })
 	asker.Configure(n.Publisher.Live().Policy)
-	n.closers = append(n.closers, func() error {
-		asker.Close()
-		return nil
-	})
+	n.onClose(asker.Close)
 	return nil
 }
