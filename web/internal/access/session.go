@@ -139,6 +139,6 @@ func (d *Directory) saveOrRemember(ctx context.Context, a account, secret string
 	if errors.As(err, &refusal) || !d.unsaved.keep(d.clock.Now(), digest(secret), session) {
 		return err
 	}
-	d.logger.Warn("the store did not take a sign-in or sign-out, which holds until this instance stops", "user", a.Name, "error", err)
+	d.logger.Warn("the store did not take a sign-in or sign-out, which this instance keeps in memory", "user", a.Name, "cause", err)
 	return nil
 }

@@ -102,7 +102,7 @@ func (d *Directory) BeginSignOn(ctx context.Context) (string, SignOnAttempt, err
 	}
 	_, config, err := d.signOn.discover(ctx)
 	if err != nil {
-		d.logger.Warn("the OIDC provider could not be discovered", "error", err)
+		d.logger.Warn("the OIDC provider could not be discovered", "cause", err)
 		return "", SignOnAttempt{}, ErrSignOnFailed
 	}
 	attempt := SignOnAttempt{rand.Text(), rand.Text(), oauth2.GenerateVerifier()}
@@ -117,7 +117,7 @@ func (d *Directory) FinishSignOn(ctx context.Context, attempt SignOnAttempt, ans
 	}
 	email, err := d.signOn.verifiedEmail(ctx, attempt, answer, d.clock.Now)
 	if err != nil {
-		d.logger.Warn("OIDC sign-on failed", "error", err)
+		d.logger.Warn("OIDC sign-on failed", "cause", err)
 		return Session{}, ErrSignOnFailed
 	}
 	a, err := d.account(ctx, email)

@@ -62,7 +62,7 @@ func (c *console) showAlerts(v *visit) error {
 		return err
 	}
 	if data.Unread = err != nil; data.Unread {
-		c.Log.Error("the alerts cannot be read", "error", err)
+		c.Log.Error("the alerts cannot be read", "cause", err)
 	}
 	counts, channels := v.alertCounts(), c.Deliveries.Channels()
 	for _, terms := range alert.Rules() {

@@ -84,7 +84,7 @@ func (c *console) showError(err error, e echo.Context) {
 		return
 	}
 	if err := v.render(problem.Status, page.Error(problem)); err != nil {
-		c.Log.Debug("the console's error page was not sent", "error", err)
+		c.Log.Debug("the console's error page was not sent", "cause", err)
 	}
 }
 
@@ -103,7 +103,7 @@ func (v *visit) fault(err error) (status int, key string) {
 		return http.StatusForbidden, "ui.error.cross_site"
 	}
 	if v.ctx.Err() == nil {
-		v.console.Log.Error("a console request failed", "method", v.request.Method, "route", v.echo.Path(), "error", err)
+		v.console.Log.Error("a console request failed", "method", v.request.Method, "route", v.echo.Path(), "cause", err)
 	}
 	if errors.Is(err, records.ErrOutcomeUnknown) {
 		return failure.Status(err), "ui.error.unconfirmed"

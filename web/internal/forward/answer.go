@@ -182,7 +182,7 @@ func (t *trip) downloadStalled() { _ = t.control.SetWriteDeadline(longAgo) }
 // breakOff ends an answer so that the caller can tell it is incomplete.
 func (t *trip) breakOff(err error) {
 	if t.failure() == nil {
-		t.forwarder.log.Warn("the upstream's answer broke off", "upstream", t.out.origin.host, "error", err)
+		t.forwarder.log.Warn("the upstream's answer broke off", "upstream", t.out.origin.host, "cause", err)
 		t.flush()
 	}
 	if !t.in.ProtoAtLeast(1, 1) {
