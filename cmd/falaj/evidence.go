@@ -68,10 +68,7 @@ type releaseList struct {
 }
 
 func (r *remote) releases(ctx context.Context, query url.Values) (listed releaseList, err error) {
-	data, err := r.send(ctx, remoteCall{path: "/releases", query: query})
-	if err == nil && json.Unmarshal(data, &listed) != nil {
-		err = r.errUnreadable()
-	}
+	err = r.decode(ctx, &listed, remoteCall{path: "/releases", query: query})
 	return listed, err
 }
 

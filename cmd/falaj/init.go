@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 
 	"github.com/falaj-gateway/falaj/locales"
@@ -34,9 +31,9 @@ func (c *initCommand) Run(printer *locales.Printer) (err error) {
 
 // fromDocument prints its remarks to standard error, where they are seen when the file is redirected.
 func (c *initCommand) fromDocument(printer *locales.Printer) ([]byte, error) {
-	data, err := readDocument(c.OpenAPI)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s (%w): give the path of a file, and download the document first if it is at a URL", c.OpenAPI, failure.Err)
+	data, err := readFile(c.OpenAPI, inventory.MaxJSONBytes, "give the path of a file, and download the document first if it is at a URL")
+	if err != nil {
+		return nil, err
 	}
 	document, problems := inventory.Read(data)
 	var file []byte
@@ -51,14 +48,4 @@ func (c *initCommand) fromDocument(printer *locales.Printer) ([]byte, error) {
 		return nil, exitStatus(1)
 	}
 	return file, nil
-}
-
-// readDocument returns a file's bytes, or one more than a document may have.
-func readDocument(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, inventory.MaxJSONBytes+1))
 }

@@ -85,14 +85,6 @@ func (c *reconcileCommand) Run(ctx context.Context, printer *locales.Printer) er
 	return err
 }
 
-func (c *reconcileCommand) decode(ctx context.Context, into any, call remoteCall) error {
-	data, err := c.send(ctx, call)
-	if err == nil && json.Unmarshal(data, into) != nil {
-		return c.errUnreadable()
-	}
-	return err
-}
-
 func (c *reconcileCommand) apply(ctx context.Context, path string) error {
 	var kinds []string
 	for kind, chosen := range map[string]bool{"open_charged": c.Settle, "other_amount": c.Correct, "open_absent": c.ReleaseAbsent} {

@@ -68,6 +68,15 @@ func reported[Answer any](ctx context.Context, r *remote, call remoteCall, show 
 	return answer, nil
 }
 
+// decode makes a call, and reads its answer into a value.
+func (r *remote) decode(ctx context.Context, into any, call remoteCall) error {
+	data, err := r.send(ctx, call)
+	if err == nil && json.Unmarshal(data, into) != nil {
+		return r.errUnreadable()
+	}
+	return err
+}
+
 // send returns the body of a call that succeeded. It prints the problem of one that was refused.
 func (r *remote) send(ctx context.Context, call remoteCall) ([]byte, error) {
 	return r.exchange(ctx, call, nil)

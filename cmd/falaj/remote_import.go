@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"net/http"
 	"net/url"
@@ -43,17 +41,9 @@ func (c *importCommand) Run(ctx context.Context, printer *locales.Printer) error
 	return report(ctx, &c.remote, remoteCall{method: http.MethodPost, path: "/tenants/import", query: query, body: data, file: c.File}, imported.print)
 }
 
-// readCSV reads one byte more than a server takes, so that it refuses a longer file.
-func readCSV(path string) (data []byte, err error) {
-	file, err := os.Open(path)
-	if err == nil {
-		defer func() { _ = file.Close() }()
-		data, err = io.ReadAll(io.LimitReader(file, tenant.MaxImportBytes+1))
-	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s (%w): give the path of a CSV file", path, failure.Err)
-	}
-	return data, err
+// readCSV reads an import or a statement, which a server holds to the same size.
+func readCSV(path string) ([]byte, error) {
+	return readFile(path, tenant.MaxImportBytes, "give the path of a CSV file")
 }
 
 // printFileProblem prints a problem as the server's own are printed.

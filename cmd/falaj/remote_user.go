@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -59,9 +58,6 @@ func (c *userResetCommand) reset(ctx context.Context) (link oneTimeLink, err err
 	if os.Getenv(tokenVariable) == "" {
 		return link, fmt.Errorf("%s holds no token: set it, or stop the server and give its folder with --data", tokenVariable)
 	}
-	data, err := c.send(ctx, remoteCall{method: http.MethodPost, path: "/users/" + url.PathEscape(c.Name) + "/reset"})
-	if err == nil {
-		err = json.Unmarshal(data, &link)
-	}
+	err = c.decode(ctx, &link, remoteCall{method: http.MethodPost, path: "/users/" + url.PathEscape(c.Name) + "/reset"})
 	return link, err
 }

@@ -107,7 +107,7 @@ func (c *serveCommand) options() (options serve.Options, err error) {
 		options.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	}
 	// Secrets come from the environment only, since any user of the machine can read a command line.
-	options.AdminToken = os.Getenv("FALAJ_ADMIN_TOKEN")
+	options.AdminToken = os.Getenv(tokenVariable)
 	options.RetentionDays = c.RetentionDays
 	options.SMTP = os.Getenv("FALAJ_SMTP")
 	if c.OIDCIssuer != "" || c.OIDCClientID != "" {

@@ -1,46 +1,14 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/views/phrase"
 )
-
-// readPolicyFile returns a file's bytes, or one more than a policy may have.
-func readPolicyFile(path string) (data []byte, err error) {
-	file, err := os.Open(path)
-	if err == nil {
-		defer func() { _ = file.Close() }()
-		data, err = io.ReadAll(io.LimitReader(file, policyrecord.MaxFileBytes+1))
-	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s (%w): check the path, or make a policy file with: falaj init > policy.yaml", path, failure.Err)
-	}
-	return data, err
-}
-
-func loadPolicy(path string) (*policyrecord.File, error) {
-	data, err := readPolicyFile(path)
-	if err != nil {
-		return nil, err
-	}
-	file, problems := policyrecord.Parse(path, data)
-	return file, problems.Err()
-}
-
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
 
 type checkCommand struct {
 	File       string `arg:"" help:"The policy file, in YAML or JSON."`
