@@ -115,6 +115,18 @@ func (d *Directory) Resolve(secret string, now time.Time) (Caller, bool) {
 // Tenant returns the tenant with that id, or nil.
 func (d *Directory) Tenant(id string) *Tenant { return d.find(id, Hash(id)) }
 
+// Require is Tenant for an id that a person gave, who is told if there is none.
+func (d *Directory) Require(id string) (*Tenant, error) {
+	if found := d.Tenant(id); found != nil {
+		return found, nil
+	}
+	return nil, errNoTenant(id)
+}
+
+func errNoTenant(id string) error {
+	return records.NotFound("tenant_not_found", records.Args{"Tenant": id})
+}
+
 func (d *Directory) find(id string, hash uint64) *Tenant {
 	if id == "" {
 		return nil

@@ -46,7 +46,7 @@ func findRecord(r records.Reader, id string) (*record, error) {
 func getRecord(r records.Reader, id string) (*record, error) {
 	stored, err := findRecord(r, id)
 	if err == nil && stored == nil {
-		err = records.NotFound("tenant_not_found", records.Args{"Tenant": id})
+		err = errNoTenant(id)
 	}
 	return stored, err
 }

@@ -1,10 +1,10 @@
 package api
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/restore"
@@ -23,13 +23,12 @@ func (a *api) backupCalls() {
 }
 
 func (a *api) takeBackup(c *call, _ *struct{}) (*huma.StreamResponse, error) {
-	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		_, w := humago.Unwrap(ctx)
+	return streamed(func(w http.ResponseWriter) {
 		if err := backup.Send(c, w, a.Stores, c.actor()); err != nil {
 			refused := c.problemOf(err)
 			writeJSON(w, refused.Status, problemType, refused)
 		}
-	}}, nil
+	}), nil
 }
 
 type restoreView struct {

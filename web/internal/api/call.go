@@ -109,3 +109,11 @@ func register[In, Out any](a *api, op huma.Operation, handle func(*call, *In) (*
 	})
 	describeHeld(op)
 }
+
+// streamed is the answer of a call that writes its own headers and body.
+func streamed(serve func(http.ResponseWriter)) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		_, w := humago.Unwrap(ctx)
+		serve(w)
+	}}
+}

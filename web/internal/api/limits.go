@@ -58,7 +58,7 @@ func (c *call) viewStanding(s overview.Standing) tenantLimitView {
 }
 
 func (a *api) listLimits(c *call, in *TenantPath) (list[tenantLimitView], error) {
-	of, err := a.findTenant(in.ID)
+	of, err := a.Tenants.Require(in.ID)
 	if err != nil {
 		return list[tenantLimitView]{}, err
 	}

@@ -68,7 +68,7 @@ func (a *api) getTraffic(c *call, in *struct {
 	}
 	step, problems := policyrecord.ParseDuration(in.Step)
 	if problems != nil && in.Step != "" {
-		return trafficView{}, c.refuseParam(&rejections.ParamError{Param: "step", MessageKey: "rejections.error.bad_length"})
+		return trafficView{}, c.wordingParam(&rejections.ParamError{Param: "step", MessageKey: "rejections.error.bad_length"})
 	}
 	series, err := a.History.Series(c, selection, step)
 	return trafficView{

@@ -41,13 +41,15 @@ func (a *api) localNow(c *call) time.Time { return c.now.In(a.Gate.Live().Policy
 
 func (a *api) selection(c *call, filter RejectionFilter) (history.Selection, error) {
 	selection, err := rejections.Params(filter).Select(a.localNow(c))
-	if wrong, ok := errors.AsType[*rejections.ParamError](err); ok {
-		return selection, c.refuseParam(wrong)
-	}
-	return selection, err
+	return selection, c.wordingParam(err)
 }
 
-func (c *call) refuseParam(wrong *rejections.ParamError) error {
+// wordingParam gives a parameter that cannot be read its place in the problem.
+func (c *call) wordingParam(err error) error {
+	wrong, ok := errors.AsType[*rejections.ParamError](err)
+	if !ok {
+		return err
+	}
 	refused := c.refuse(http.StatusUnprocessableEntity, "rejections_filter", nil)
 	code := wrong.MessageKey[strings.LastIndexByte(wrong.MessageKey, '.')+1:]
 	refused.Problems = []fault{{Path: "query." + wrong.Param, Code: code, Message: c.text(wrong.MessageKey, nil)}}
@@ -170,9 +172,5 @@ func (a *api) exportRejections(c *call, in *RejectionFilter) (*huma.StreamRespon
 	if err != nil {
 		return nil, err
 	}
-	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		ctx.SetHeader("Content-Type", rejections.ContentType)
-		ctx.SetHeader("Content-Disposition", export.Disposition())
-		export.Stream(c, ctx.BodyWriter())
-	}}, nil
+	return streamed(func(w http.ResponseWriter) { export.Serve(c, w) }), nil
 }

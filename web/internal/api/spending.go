@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -13,12 +12,11 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/records"
-	"github.com/falaj-gateway/falaj/enforce/spreadsheet"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/views/phrase"
+	"github.com/falaj-gateway/falaj/web/internal/billing"
 	"github.com/falaj-gateway/falaj/web/internal/reconcile"
-	"github.com/falaj-gateway/falaj/web/internal/rejections"
 )
 
 func (a *api) spendingCalls() {
@@ -43,16 +41,7 @@ func givingCSV(op huma.Operation) huma.Operation {
 }
 
 func (a *api) spendingDownload(c *call, name string, write func(io.Writer) error) *huma.StreamResponse {
-	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		ctx.SetHeader("Content-Type", spreadsheet.ContentType)
-		ctx.SetHeader("Content-Disposition", reconcile.Disposition(name, a.localNow(c)))
-		reconcile.Finish(c, a.Log, write(ctx.BodyWriter()))
-	}}
-}
-
-// amountText writes money exactly, with at least its currency's decimals.
-func amountText(amount policyrecord.Money, currency string) string {
-	return amount.Text(policyrecord.Decimals(currency))
+	return streamed(func(w http.ResponseWriter) { reconcile.ServeCSV(c, a.Log, w, name, a.localNow(c), write) })
 }
 
 type ledgerOperationView struct {
@@ -83,15 +72,15 @@ type ledgerOperationView struct {
 func viewLedgerOperation(o ledger.Operation) ledgerOperationView {
 	view := ledgerOperationView{
 		ID: o.ID, Tenant: o.Tenant, User: o.User, Class: o.Class, Model: o.Model, State: string(o.State), Cause: string(o.Cause),
-		Paid: o.Paid, Reserved: amountText(o.Estimate, o.Currency), Overrun: o.Overrun, Corrected: o.Corrected, Currency: o.Currency,
+		Paid: o.Paid, Reserved: billing.AmountText(o.Estimate, o.Currency), Overrun: o.Overrun, Corrected: o.Corrected, Currency: o.Currency,
 		ReservedAt: o.ReservedAt.UTC(), EndedAt: o.EndedAt.UTC(), Status: o.Status, Reference: o.Reference, RequestID: o.RequestID,
 		PolicyVersion: o.PolicyVersion, By: o.By, Note: o.Note,
 	}
 	if o.Disputed {
-		view.AnswerCost = amountText(o.AnswerCost, o.Currency)
+		view.AnswerCost = billing.AmountText(o.AnswerCost, o.Currency)
 	}
 	if !o.Open() {
-		view.Cost = new(amountText(o.Cost, o.Currency))
+		view.Cost = new(billing.AmountText(o.Cost, o.Currency))
 	}
 	return view
 }
@@ -104,14 +93,6 @@ type OperationFilter struct {
 	From    string `query:"from" doc:"Of the reservation: RFC 3339, or a date or time in the deployment's zone."`
 	To      string `query:"to" doc:"Likewise. A date or a minute is included, and an exact moment is not. Both ends widen to whole minutes."`
 	Overrun bool   `query:"overrun" doc:"Only those that cost more than was reserved. A page may then be short or empty, and still have a next."`
-}
-
-// wordingParam gives a parameter that cannot be read its place in the problem.
-func (c *call) wordingParam(err error) error {
-	if wrong, ok := errors.AsType[*rejections.ParamError](err); ok {
-		return c.refuseParam(wrong)
-	}
-	return err
 }
 
 func (a *api) listOperations(c *call, in *struct {
@@ -226,9 +207,9 @@ type BudgetStanding struct {
 }
 
 func viewBudgetStanding(s ledger.Standing, currency string) BudgetStanding {
-	view := BudgetStanding{Spent: amountText(s.Spent, currency), Held: amountText(s.Held, currency), ResetsAt: s.ResetsAt.UTC()}
+	view := BudgetStanding{Spent: billing.AmountText(s.Spent, currency), Held: billing.AmountText(s.Held, currency), ResetsAt: s.ResetsAt.UTC()}
 	if s.Budget != nil {
-		view.Budget, view.Per, view.Remaining = new(amountText(s.Budget.Amount, currency)), string(s.Budget.Per), new(amountText(s.Remaining(), currency))
+		view.Budget, view.Per, view.Remaining = new(billing.AmountText(s.Budget.Amount, currency)), string(s.Budget.Per), new(billing.AmountText(s.Remaining(), currency))
 	}
 	return view
 }
@@ -271,11 +252,11 @@ type spendingView struct {
 
 func (a *api) getSpending(c *call, _ *struct{}) (spendingView, error) {
 	s, err := reconcile.Take(c, a.Node, c.now)
-	text := func(amount policyrecord.Money) string { return amountText(amount, s.Currency) }
+	text := func(amount policyrecord.Money) string { return billing.AmountText(amount, s.Currency) }
 	waiting := func(w ledger.Waiting) openOperationsView {
 		view := openOperationsView{w.Count, text(w.Held), map[string]string{}, w.Oldest.UTC()}
 		for _, other := range w.Others {
-			view.HeldOther[other.Currency] = amountText(other.Money, other.Currency)
+			view.HeldOther[other.Currency] = billing.AmountText(other.Money, other.Currency)
 		}
 		return view
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/restore"
+	"github.com/falaj-gateway/falaj/web/internal/billing"
 	"github.com/falaj-gateway/falaj/web/internal/reconcile"
 )
 
@@ -44,10 +45,10 @@ func viewStatementDifference(currency string) func(reconcile.Difference) stateme
 			Row: d.Row, Lines: d.Lines, Tenant: d.Tenant, ID: d.ID, Reference: d.Reference, Class: d.Class, State: string(d.State), ReservedAt: d.ReservedAt,
 		}
 		if d.State != "" {
-			view.Ours = amountText(d.Ours, currency)
+			view.Ours = billing.AmountText(d.Ours, currency)
 		}
 		if d.Lines > 0 {
-			view.Theirs = amountText(d.Theirs, currency)
+			view.Theirs = billing.AmountText(d.Theirs, currency)
 		}
 		return view
 	}
@@ -87,13 +88,13 @@ type statementView struct {
 func viewStatement(s reconcile.Statement) statementView {
 	view := statementView{
 		Number: s.Number, Name: s.Name, Time: s.Time, By: s.By, Currency: s.Currency, From: s.From, To: s.To, Classes: append([]string{}, s.Classes...),
-		Columns: s.Columns, Lines: s.Lines, Outside: s.Outside, Negated: s.Negated, Theirs: amountText(s.Theirs, s.Currency), Ours: amountText(s.Ours, s.Currency),
+		Columns: s.Columns, Lines: s.Lines, Outside: s.Outside, Negated: s.Negated, Theirs: billing.AmountText(s.Theirs, s.Currency), Ours: billing.AmountText(s.Ours, s.Currency),
 		Matched: s.Matched, Agreed: s.Agreed.Count, Unresolved: s.Unresolved(), Gaps: s.Gaps, Differences: map[string]statementTallyView{},
 	}
 	for _, kind := range reconcile.Kinds() {
 		t := s.Differences[kind]
 		view.Differences[string(kind)] = statementTallyView{
-			Count: t.Count, Ours: amountText(t.Ours, s.Currency), Theirs: amountText(t.Theirs, s.Currency), Applied: t.Applied, Skipped: t.Skipped,
+			Count: t.Count, Ours: billing.AmountText(t.Ours, s.Currency), Theirs: billing.AmountText(t.Theirs, s.Currency), Applied: t.Applied, Skipped: t.Skipped,
 		}
 	}
 	return view

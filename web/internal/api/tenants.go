@@ -10,7 +10,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 )
 
@@ -29,13 +28,6 @@ func (a *api) tenantCalls() {
 // TenantPath is embedded in the input of a call on one tenant.
 type TenantPath struct {
 	ID string `path:"id" doc:"The tenant's id."`
-}
-
-func (a *api) findTenant(id string) (*tenant.Tenant, error) {
-	if found := a.Tenants.Tenant(id); found != nil {
-		return found, nil
-	}
-	return nil, records.NotFound("tenant_not_found", records.Args{"Tenant": id})
 }
 
 type tenantView struct {
@@ -84,7 +76,7 @@ func (a *api) listTenants(c *call, in *listTenantsInput) (list[tenantView], erro
 }
 
 func (a *api) getTenant(c *call, in *TenantPath) (tenantView, error) {
-	found, err := a.findTenant(in.ID)
+	found, err := a.Tenants.Require(in.ID)
 	if err != nil {
 		return tenantView{}, err
 	}

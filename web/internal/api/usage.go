@@ -1,10 +1,10 @@
 package api
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/enforce/usage"
@@ -61,7 +61,7 @@ func (a *api) viewUsagePeriod(p usage.Period) usagePeriodView {
 }
 
 func (a *api) getUsage(c *call, in *TenantPath) (billing.TenantUsage, error) {
-	of, err := a.findTenant(in.ID)
+	of, err := a.Tenants.Require(in.ID)
 	if err != nil {
 		return billing.TenantUsage{}, err
 	}
@@ -79,7 +79,7 @@ func (a *api) listTenantPeriods(c *call, in *struct {
 	Paging
 },
 ) (none list[usagePeriodView], _ error) {
-	of, err := a.findTenant(in.ID)
+	of, err := a.Tenants.Require(in.ID)
 	if err != nil {
 		return none, err
 	}
@@ -93,7 +93,7 @@ func (a *api) listAdjustments(c *call, in *struct {
 	Paging
 },
 ) (none list[billing.UsageRow], _ error) {
-	of, err := a.findTenant(in.ID)
+	of, err := a.Tenants.Require(in.ID)
 	if err != nil {
 		return none, err
 	}
@@ -125,8 +125,5 @@ func (a *api) exportUsage(c *call, in *UsageMonth, format billing.Format) (*huma
 	}
 	export := billing.Export{Books: a.Usage, Tenants: a.Tenants, Log: a.Log, Month: month, Format: format}
 	export.Gaps = billing.GapsIn(month, a.localNow(c).Location(), a.Restores, a.Tenants)
-	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		_, w := humago.Unwrap(ctx)
-		export.Serve(c, w)
-	}}, export.Prepare(c)
+	return streamed(func(w http.ResponseWriter) { export.Serve(c, w) }), export.Prepare(c)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/lease"
+	"github.com/falaj-gateway/falaj/web/internal/billing"
 	"github.com/falaj-gateway/falaj/web/internal/gateway"
 )
 
@@ -76,7 +77,7 @@ func (a *api) admitWork(c *call, in *struct {
 	TenantPath
 	Body askedWork
 }) (*admittedWork, error) {
-	of, err := a.findTenant(in.ID)
+	of, err := a.Tenants.Require(in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +113,7 @@ func (a *api) admitWork(c *call, in *struct {
 		out.Body.Lease = new(viewLease(*got.Lease))
 	}
 	if got.Reserved {
-		out.Body.Operation = &reservationView{asked.Operation, amountText(got.Estimate, currency), got.Deadline.UTC()}
+		out.Body.Operation = &reservationView{asked.Operation, billing.AmountText(got.Estimate, currency), got.Deadline.UTC()}
 	}
 	return out, nil
 }
@@ -140,7 +141,7 @@ type LeasePath struct {
 }
 
 func (a *api) renewLease(c *call, in *LeasePath) (leaseView, error) {
-	if _, err := a.findTenant(in.ID); err != nil {
+	if _, err := a.Tenants.Require(in.ID); err != nil {
 		return leaseView{}, err
 	}
 	renewed, err := a.Leases.Renew(c, in.ID, in.Lease)
@@ -148,7 +149,7 @@ func (a *api) renewLease(c *call, in *LeasePath) (leaseView, error) {
 }
 
 func (a *api) releaseLease(c *call, in *LeasePath) error {
-	if _, err := a.findTenant(in.ID); err != nil {
+	if _, err := a.Tenants.Require(in.ID); err != nil {
 		return err
 	}
 	return a.Leases.Release(c, in.ID, in.Lease)

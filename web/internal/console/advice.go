@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/history"
-	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/web/internal/advice"
 	"github.com/falaj-gateway/falaj/web/internal/rejections"
@@ -59,7 +58,7 @@ func (a advicePages) propose(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(page.PolicyDraftURL(draft.ID), v.text("editor.draft.saved", locales.Args{"Number": draft.ID}))
+	return v.draftSaved(draft.ID)
 }
 
 func (a advicePages) showRefusals(v *visit) error {

@@ -2,7 +2,6 @@ package console
 
 import (
 	"errors"
-	"io"
 	"net/http"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -49,16 +48,11 @@ func refuseImport(v *visit, err error) error {
 }
 
 func (s *importScreen) upload(v *visit) error {
-	sent, header, err := v.request.FormFile("file")
-	if err != nil {
+	name, data, sent := v.upload("file")
+	if !sent {
 		var form ui.Form
 		form.Fail("file", v.text("import.file_missing", nil))
 		return showImportForm(v, http.StatusUnprocessableEntity, page.ImportData{Form: form})
-	}
-	defer func() { _ = sent.Close() }()
-	data, err := io.ReadAll(sent)
-	if err != nil {
-		return err
 	}
 	file, err := tenant.ReadImport(data)
 	if err != nil {
@@ -68,7 +62,7 @@ func (s *importScreen) upload(v *visit) error {
 	if err != nil {
 		return refuseImport(v, err)
 	}
-	id, err := s.waiting.add(v.ctx, waitingImport{User: v.user.Name, Name: header.Filename, Preview: preview}, file)
+	id, err := s.waiting.add(v.ctx, waitingImport{User: v.user.Name, Name: name, Preview: preview}, file)
 	if err != nil {
 		return err
 	}

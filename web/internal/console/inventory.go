@@ -2,7 +2,6 @@ package console
 
 import (
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -115,17 +114,11 @@ func (c *console) assignOperation(v *visit) error {
 			return "class"
 		}, c.assignPage)
 	}
-	return v.redirect(page.PolicyDraftURL(draft.ID), v.text("editor.draft.saved", locales.Args{"Number": draft.ID}))
+	return v.draftSaved(draft.ID)
 }
 
 func (c *console) uploadOpenAPI(v *visit) error {
-	var data []byte // No file reads as an empty one, whose message asks for a document.
-	if file, _, err := v.request.FormFile("file"); err == nil {
-		defer func() { _ = file.Close() }()
-		if data, err = io.ReadAll(file); err != nil {
-			return err
-		}
-	}
+	_, data, _ := v.upload("file") // No file reads as an empty one, whose message asks for a document.
 	imported, err := c.inventoryEditor(v).Import(v.ctx, data)
 	if err != nil {
 		return v.refuseInventory(err, func(policyrecord.Problem) string { return "file" }, page.InventoryUpload)

@@ -65,7 +65,11 @@ func (c *console) saveDraft(v *visit, draft publish.Draft) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(page.PolicyDraftURL(saved.ID), v.text("editor.draft.saved", locales.Args{"Number": saved.ID}))
+	return v.draftSaved(saved.ID)
+}
+
+func (v *visit) draftSaved(id uint64) error {
+	return v.redirect(page.PolicyDraftURL(id), v.text("editor.draft.saved", locales.Args{"Number": id}))
 }
 
 func (c *console) showDrafts(v *visit) error {

@@ -109,10 +109,7 @@ func (c *console) exportRejections(v *visit) error {
 	if err != nil {
 		return err
 	}
-	response := v.echo.Response()
-	response.Header().Set("Content-Type", rejections.ContentType)
-	response.Header().Set("Content-Disposition", export.Disposition())
-	export.Stream(v.ctx, response)
+	export.Serve(v.ctx, v.echo.Response())
 	return nil
 }
 

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"time"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/records"
-	"github.com/falaj-gateway/falaj/enforce/spreadsheet"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/views/page"
@@ -81,7 +81,7 @@ func (c *console) proposeEstimate(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(page.PolicyDraftURL(draft.ID), v.text("editor.draft.saved", locales.Args{"Number": draft.ID}))
+	return v.draftSaved(draft.ID)
 }
 
 func (c *console) spendingOperation(o ledger.Operation) page.SpendingOperation {
@@ -171,14 +171,10 @@ func (c *console) exportSpendingOperations(v *visit) error {
 	if err != nil { // The page says what is wrong, beside its field.
 		return v.redirect(withQuery(page.SpendingOperationsURL, v.query()), "")
 	}
-	v.spendingDownload("operations")
-	reconcile.Finish(v.ctx, c.Log, reconcile.Export(v.ctx, c.Node, selection, v.now.Location(), v.echo.Response()))
+	reconcile.ServeCSV(v.ctx, c.Log, v.echo.Response(), "operations", v.now, func(to io.Writer) error {
+		return reconcile.Export(v.ctx, c.Node, selection, v.now.Location(), to)
+	})
 	return nil
-}
-
-func (v *visit) spendingDownload(name string) {
-	v.echo.Response().Header().Set("Content-Type", spreadsheet.ContentType)
-	v.echo.Response().Header().Set("Content-Disposition", reconcile.Disposition(name, v.now))
 }
 
 func (c *console) operationOf(v *visit) (ledger.Operation, error) {

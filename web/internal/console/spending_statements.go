@@ -2,7 +2,6 @@ package console
 
 import (
 	"errors"
-	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -66,19 +65,14 @@ func (c *console) showStatements(v *visit, form ui.Form) error {
 
 func (c *console) compareStatement(v *visit) error {
 	form := v.form()
-	sent, header, err := v.request.FormFile("file")
-	if err != nil {
+	name, data, sent := v.upload("file")
+	if !sent {
 		form.Fail("file", v.text("import.file_missing", nil))
 		return c.showStatements(v, form)
 	}
-	defer func() { _ = sent.Close() }()
-	data, err := io.ReadAll(sent)
-	if err != nil {
-		return err
-	}
 	get := form.Values.Get
 	s, err := reconcile.Compare(v.ctx, c.Node, v.actor(), data, reconcile.Options{
-		Name: header.Filename, From: get("from"), To: get("to"),
+		Name: name, From: get("from"), To: get("to"),
 		Classes:  slices.DeleteFunc(reconcile.PaidClasses(c.Publisher.Live().Policy), func(class string) bool { return get("class."+class) == "" }),
 		IDColumn: get("id_column"), AmountColumn: get("amount_column"), DateOrder: get("date_order"),
 	})
@@ -158,8 +152,7 @@ func (c *console) exportDifferences(v *visit) error {
 	}
 	write, err := reconcile.ExportDifferences(v.ctx, c.Records, s, v.now.Location())
 	if err == nil {
-		v.spendingDownload("differences")
-		reconcile.Finish(v.ctx, c.Log, write(v.echo.Response()))
+		reconcile.ServeCSV(v.ctx, c.Log, v.echo.Response(), "differences", v.now, write)
 	}
 	return err
 }

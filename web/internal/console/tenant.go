@@ -54,9 +54,9 @@ func (t tenantVisit) url(below string) string { return page.TenantURL(t.ID) + be
 func (c *console) ofTenant(handle func(*visit, tenantVisit) error) func(*visit) error {
 	return func(v *visit) error {
 		id := strings.Trim(v.param("id"), "{}") // See page.TenantURL.
-		of := c.Tenants.Tenant(id)
-		if of == nil {
-			return records.NotFound("tenant_not_found", records.Args{"Tenant": id})
+		of, err := c.Tenants.Require(id)
+		if err != nil {
+			return err
 		}
 		details, err := c.Tenants.Details(v.ctx, id)
 		if err != nil {
@@ -120,9 +120,5 @@ func (c *console) showTenantAudit(v *visit, of tenantVisit) error {
 	if err != nil {
 		return err
 	}
-	var entries []page.AuditEntry
-	for _, e := range log.Items {
-		entries = append(entries, page.AuditEntry{Time: e.Time, Actor: actorView(e.Actor), ActionKey: e.MessageKey(), Subject: e.Subject, Detail: e.Detail})
-	}
-	return v.render(http.StatusOK, page.TenantAudit(of.heading, entries, v.pages(log.Next)))
+	return v.render(http.StatusOK, page.TenantAudit(of.heading, auditEntries(log.Items), v.pages(log.Next)))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"path"
@@ -87,6 +88,18 @@ func (v *visit) form() ui.Form {
 		return ui.Form{Values: v.request.PostForm}
 	}
 	return ui.Form{Values: v.query()}
+}
+
+// upload returns the file that was posted in a field. readForm has bounded it, and keeps it in
+// memory, so the only failure is that there is none.
+func (v *visit) upload(field string) (name string, data []byte, sent bool) {
+	file, header, err := v.request.FormFile(field)
+	if err != nil {
+		return "", nil, false
+	}
+	defer func() { _ = file.Close() }()
+	data, err = io.ReadAll(file)
+	return header.Filename, data, err == nil
 }
 
 // query returns a copy of the URL's query, without the choice of language.

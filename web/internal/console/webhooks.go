@@ -44,11 +44,7 @@ func (c *console) webhookRoutes() []route {
 }
 
 func (c *console) webhookTarget(d *delivery.Destination) page.WebhookTarget {
-	target := page.WebhookTarget{ID: d.ID, Name: d.Name, Address: d.Address(), Tenant: page.TenantRef{ID: d.Tenant}}
-	if of := c.Tenants.Tenant(d.Tenant); of != nil {
-		target.Tenant.Name = of.Name
-	}
-	return target
+	return page.WebhookTarget{ID: d.ID, Name: d.Name, Address: d.Address(), Tenant: c.tenantRef(d.Tenant)}
 }
 
 func webhookAttempt(t delivery.Tried) page.WebhookAttempt {

@@ -14,11 +14,11 @@ func (n *Node) ResetAllowance(ctx context.Context, actor records.Actor, tenantID
 	if err != nil {
 		return err
 	}
-	of, now := n.Tenants.Tenant(tenantID), n.Clock.Now()
-	if of == nil {
-		return records.NotFound("tenant_not_found", records.Args{"Tenant": tenantID})
+	of, err := n.Tenants.Require(tenantID)
+	if err != nil {
+		return err
 	}
-	unavailable := records.Conflict("counters_unavailable", nil)
+	now, unavailable := n.Clock.Now(), records.Conflict("counters_unavailable", nil)
 	if n.Gate.Outage(now) != nil {
 		return unavailable
 	}

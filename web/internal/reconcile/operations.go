@@ -91,20 +91,17 @@ func List(ctx context.Context, l *ledger.Ledger, s Selection, request records.Pa
 	return page, nil
 }
 
-// Disposition is the Content-Disposition header of a file of that name, made at that time.
-func Disposition(name string, now time.Time) string {
-	return `attachment; filename="` + name + now.Format("-2006-01-02-1504") + `.csv"`
-}
-
-// Finish breaks off the response of an export that failed, so that no part of a file passes for all of it.
-func Finish(ctx context.Context, log *slog.Logger, err error) {
-	if err == nil {
-		return
+// ServeCSV answers with a file that is named after name and now. If write fails it breaks off the
+// response, so that no part of a file passes for all of it.
+func ServeCSV(ctx context.Context, log *slog.Logger, w http.ResponseWriter, name string, now time.Time, write func(io.Writer) error) {
+	w.Header().Set("Content-Type", spreadsheet.ContentType)
+	w.Header().Set("Content-Disposition", `attachment; filename="`+name+now.Format("-2006-01-02-1504")+`.csv"`)
+	if err := write(w); err != nil {
+		if ctx.Err() == nil {
+			log.Error("an export was cut short", "cause", err)
+		}
+		panic(http.ErrAbortHandler)
 	}
-	if ctx.Err() == nil {
-		log.Error("an export was cut short", "cause", err)
-	}
-	panic(http.ErrAbortHandler)
 }
 
 // Export writes operations as CSV, with times in the zone. Its error is for Finish.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"net/http"
 	"strconv"
 	"time"
 
@@ -16,9 +17,6 @@ import (
 
 // MaxRows bounds the episodes of an export. A last row says that older ones were left out.
 const MaxRows = 100_000
-
-// ContentType is an export's.
-const ContentType = spreadsheet.ContentType
 
 // Programs read the header, so it is the same in every language.
 const header = "first,last,tenant,tenant_name,class,route,kind,code,reason,count,scope,policy_version,limit"
@@ -49,9 +47,11 @@ func NewExport(ctx context.Context, n *node.Node, printer *locales.Printer, sele
 	return &Export{node: n, printer: printer, selection: selection, now: now, maxRows: MaxRows, first: first}, nil
 }
 
-// Disposition is the Content-Disposition header. The file's name holds nothing that a user typed.
-func (e *Export) Disposition() string {
-	return `attachment; filename="rejections-` + e.now.Format("2006-01-02-1504") + `.csv"`
+// Serve answers with the file, whose name holds nothing that a user typed.
+func (e *Export) Serve(ctx context.Context, w http.ResponseWriter) {
+	w.Header().Set("Content-Type", spreadsheet.ContentType)
+	w.Header().Set("Content-Disposition", `attachment; filename="rejections-`+e.now.Format("2006-01-02-1504")+`.csv"`)
+	e.Stream(ctx, w)
 }
 
 // Stream writes the file. It is too late then to answer with an error, so a failure to read is told
