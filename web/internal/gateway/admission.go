@@ -187,8 +187,8 @@ func (x *exchange) introduce() {
 	header := x.request.Header
 	x.origin.Rewrite(x.request, x.extensions, (*[3]string)(x.room(3)))
 	identity.RemoveIssuedKeys(header, x.extensions)
-	if x.asked.Preflight {
-		removeCredentials(header)
+	if x.asked.Preflight { // Nobody gets authenticated work done unmetered by dressing it as a preflight.
+		identity.RemoveCredentials(header)
 	}
 	x.markPassed(header)
 	x.setIdentity(header)

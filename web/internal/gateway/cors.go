@@ -21,14 +21,6 @@ func isPreflight(r *http.Request) bool {
 		r.Header["Origin"] != nil && r.Header["Access-Control-Request-Method"] != nil
 }
 
-// removeCredentials makes a preflight as anonymous as a browser's, so that nobody gets
-// authenticated work done unmetered by dressing it as one.
-func removeCredentials(header http.Header) {
-	for _, name := range [...]string{"Authorization", "X-Api-Key", "Cookie"} {
-		delete(header, name)
-	}
-}
-
 // shareRefusal lets the calling page read a refusal. Origins that the policy lists may do so with
 // cookies. With none listed any page may, without cookies, and so learns only of a key it holds.
 func shareRefusal(header http.Header, origin string, listed []string) {

@@ -181,6 +181,9 @@ func TestBrowsersCanAskAndRead(t *testing.T) {
 	preflight := []string{"Origin", app, "Access-Control-Request-Method", "GET"}
 	r.admits(3, 3, "", "OPTIONS", "/items", preflight...)
 	r.has(r.seen(r.Request("the-apis-own-token", "OPTIONS", "/items", preflight...)), "Authorization", "", "Falaj-Tenant", "")
+	for _, name := range []string{"X-API-Key", "X_API_Key", "X.API.Key", "Cookie"} {
+		r.has(r.seen(r.Request("", "OPTIONS", "/items", append(preflight, name, "the-apis-own-key")...)), name, "")
+	}
 	r.refused(r.Call("", "OPTIONS", "/items", append(preflight, "X-HTTP-Method-Override", "GET")...), 401, "unauthenticated")
 	r.refused(r.Call("", "OPTIONS", "/items"), 401, "unauthenticated")
 

@@ -39,3 +39,11 @@ func HasCredential(header http.Header) bool {
 	}
 	return header[cookieHeader] != nil
 }
+
+// RemoveCredentials drops all that HasCredential finds.
+func RemoveCredentials(header http.Header) {
+	for _, name := range credentialHeaders {
+		delete(header, name)
+	}
+	delete(header, cookieHeader)
+}
