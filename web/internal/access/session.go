@@ -66,10 +66,8 @@ func storeSession(c *records.Change, session Session, a account) error {
 		}
 	}
 	slices.SortFunc(own, func(a, b string) int { return sessions[a].Expires.Compare(sessions[b].Expires) })
-	for _, key := range append(ended, own[:max(0, len(own)+1-maxSessionsPerUser)]...) {
-		if err := c.Delete(key); err != nil {
-			return err
-		}
+	if err := records.DeleteAll(c, append(ended, own[:max(0, len(own)+1-maxSessionsPerUser)]...)); err != nil {
+		return err
 	}
 	return records.Put(c, sessionPrefix+digest(session.Secret), session.of(a))
 }

@@ -106,8 +106,8 @@ func storeSlot(tx records.Tx, now time.Time, key string, refilled int64) error {
 	} else if err == nil {
 		err = records.Put(tx, key, refilled)
 	}
-	for i := 0; i < len(full) && err == nil; i++ {
-		err = tx.Delete(full[i])
+	if err != nil {
+		return err
 	}
-	return err
+	return records.DeleteAll(tx, full)
 }

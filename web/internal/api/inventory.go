@@ -8,7 +8,6 @@ import (
 
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/inventory"
-	"github.com/falaj-gateway/falaj/views/phrase"
 	"github.com/falaj-gateway/falaj/web/internal/operations"
 )
 
@@ -122,11 +121,8 @@ func (a *api) draftOpenAPI(c *call, in *struct {
 	} else if err != nil {
 		return proposalView{}, err
 	}
-	word := func(p policyrecord.Problem) fault {
-		return fault{Path: p.Path, Code: p.Code, Message: phrase.Problem(c.printer, p)}
-	}
 	view := proposalView{
-		Added: imported.Added, Routed: imported.Routed, Cautions: each(imported.Cautions, word), Remarks: each(imported.Remarks, word),
+		Added: imported.Added, Routed: imported.Routed, Cautions: each(imported.Cautions, c.viewWarning), Remarks: each(imported.Remarks, c.viewWarning),
 		Classes: each(imported.Classes, func(class inventory.Proposed) proposedClassView {
 			return proposedClassView{class.Name, class.Routes, class.New}
 		}),

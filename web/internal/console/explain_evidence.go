@@ -144,9 +144,6 @@ func (v *visit) addExplainChart(view *page.ExplainAnswer, a *explain.Answer) err
 		selection.Range = history.Range{From: a.From.Add(-leastBars * time.Hour), To: a.To.Add(leastBars * time.Hour)}
 		series, err = v.console.History.Series(v.ctx, selection, time.Hour)
 	}
-	view.Chart = &ui.Traffic{From: series.From, Step: series.Step}
-	for i, gap := range stepsInGaps(series) {
-		view.Chart.Bars = append(view.Chart.Bars, ui.Bar{Admitted: series.Points[i].Admitted, Refused: series.Points[i].Refused, Gap: gap})
-	}
+	view.Chart = new(trafficChart(series))
 	return err
 }

@@ -58,8 +58,8 @@ func forgetSent(tx records.Tx, before string) error {
 		}
 		return key < before, nil
 	})
-	for i := 0; i < len(old) && err == nil; i++ {
-		err = tx.Delete(old[i])
+	if err != nil {
+		return err
 	}
-	return err
+	return records.DeleteAll(tx, old)
 }

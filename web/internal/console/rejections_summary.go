@@ -104,13 +104,19 @@ func stepsInGaps(series history.Series) []bool {
 	return gaps
 }
 
+func trafficChart(series history.Series) ui.Traffic {
+	chart := ui.Traffic{From: series.From, Step: series.Step}
+	for i, gap := range stepsInGaps(series) {
+		chart.Bars = append(chart.Bars, ui.Bar{Admitted: series.Points[i].Admitted, Refused: series.Points[i].Refused, Gap: gap})
+	}
+	return chart
+}
+
 // trafficOver charts and sums a tenant's requests, or everyone's, over the time up to now.
 func (c *console) trafficOver(v *visit, tenantID string, length time.Duration) (page.OverviewTraffic, error) {
 	series, err := c.History.Series(v.ctx, history.Selection{Tenant: tenantID, Range: rejections.Last(length, v.now)}, length/mostBars)
-	traffic := page.OverviewTraffic{Chart: ui.Traffic{From: series.From, Step: series.Step}, Gaps: rejectionsGaps(series.Events)}
-	for i, gap := range stepsInGaps(series) {
-		point := series.Points[i]
-		traffic.Chart.Bars = append(traffic.Chart.Bars, ui.Bar{Admitted: point.Admitted, Refused: point.Refused, Gap: gap})
+	traffic := page.OverviewTraffic{Chart: trafficChart(series), Gaps: rejectionsGaps(series.Events)}
+	for _, point := range series.Points {
 		traffic.Admitted += point.Admitted
 		traffic.Refused += point.Refused
 		traffic.Observed += point.Observed

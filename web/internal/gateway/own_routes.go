@@ -51,11 +51,16 @@ func (g *Gateway) forCaller(serve func(*exchange)) http.Handler {
 }
 
 func (x *exchange) tell(answer any) {
+	x.setAnswerHeaders()
+	_ = json.NewEncoder(x.ResponseWriter).Encode(answer) // A caller who has left needs no answer.
+}
+
+// setAnswerHeaders sets those that every answer of the gateway's own routes has.
+func (x *exchange) setAnswerHeaders() {
 	header := x.Header()
 	header.Set("Content-Type", "application/json")
 	header.Set("Cache-Control", "no-store")
 	shareRefusal(header, first(x.request.Header, "Origin"), x.asked.Version.Policy.Deployment.CORSOrigins)
-	_ = json.NewEncoder(x.ResponseWriter).Encode(answer) // A caller who has left needs no answer.
 }
 
 // unavailable answers a question for which a store is needed that is down.

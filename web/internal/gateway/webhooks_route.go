@@ -97,10 +97,8 @@ func (x *exchange) setPace(queue *delivery.Queue) (any, error) {
 var errNotForCaller = errors.New("not for this caller")
 
 func (x *exchange) answerWebhooks(queue *delivery.Queue, answer func(*exchange, *delivery.Queue) (any, error)) {
-	header, status := x.Header(), http.StatusOK
-	header.Set("Content-Type", "application/json")
-	header.Set("Cache-Control", "no-store")
-	shareRefusal(header, first(x.request.Header, "Origin"), x.asked.Version.Policy.Deployment.CORSOrigins)
+	x.setAnswerHeaders()
+	status := http.StatusOK
 	var body any
 	var err error = &records.Error{Kind: errNotForCaller, Code: "test_key_forbidden"}
 	if !x.asked.Caller.Test {
