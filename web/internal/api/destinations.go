@@ -16,9 +16,7 @@ func (a *api) destinationCalls() {
 	answer(a, forApplications(operation("POST /destinations/{destination}/rotate", admin, "rotate-destination", "Replace the secret, which signs on for a day")), a.rotateDestination)
 	perform(a, forApplications(operation("DELETE /destinations/{destination}", admin, "remove-destination", "Delete a destination and all its deliveries")), a.removeDestination)
 
-	answer(a, operation("GET /webhook-networks", support, "list-webhook-networks", "The networks that destinations may be in although they are not public"), a.listWebhookNetworks)
-	answer(a, creating(operation("POST /webhook-networks", admin, "allow-webhook-network", "Let every destination reach a network")), a.allowWebhookNetwork)
-	perform(a, operation("DELETE /webhook-networks", admin, "withdraw-webhook-network", "End a network's allowance"), a.withdrawWebhookNetwork)
+	a.webhookNetworkCalls()
 }
 
 type destinationView struct {
@@ -175,35 +173,4 @@ func (a *api) removeDestination(c *call, in *DestinationPath) error {
 		return err
 	}
 	return a.Deliveries.Remove(c, c.actor(), in.Destination)
-}
-
-type webhookNetworkView struct {
-	Network string    `json:"network" example:"10.20.0.0/16"`
-	Note    string    `json:"note,omitempty"`
-	Added   time.Time `json:"added"`
-}
-
-func viewWebhookNetwork(n delivery.Network) webhookNetworkView {
-	return webhookNetworkView{n.Prefix.String(), n.Note, n.Added}
-}
-
-func (a *api) listWebhookNetworks(c *call, _ *struct{}) (list[webhookNetworkView], error) {
-	networks, err := a.Deliveries.Networks(c)
-	return listOf(networks, "", viewWebhookNetwork), err
-}
-
-type newWebhookNetwork struct {
-	Network string `json:"network" doc:"A network in CIDR form, or one address."`
-	Note    string `json:"note,omitempty"`
-}
-
-func (a *api) allowWebhookNetwork(c *call, in *struct{ Body newWebhookNetwork }) (webhookNetworkView, error) {
-	network, err := a.Deliveries.Allow(c, c.actor(), in.Body.Network, in.Body.Note)
-	return viewWebhookNetwork(network), err
-}
-
-func (a *api) withdrawWebhookNetwork(c *call, in *struct {
-	Network string `query:"network" required:"true"`
-}) error {
-	return a.Deliveries.Withdraw(c, c.actor(), in.Network)
 }
