@@ -84,12 +84,10 @@ tasks:
     vars:
       NAME: falaj_{{.RELEASE}}_{{.GOOS}}_{{.GOARCH}}
       BINARY: dist/work/falaj{{if eq .GOOS "windows"}}.exe{{end}}
-      PROFILE:
-        sh: test -f cmd/falaj/release.pgo && echo cmd/falaj/release.pgo || echo off
     cmds:
       - >-
         CGO_ENABLED=0 GOOS={{.GOOS}} GOARCH={{.GOARCH}}
-        go build -trimpath -pgo={{.PROFILE}} -ldflags "-s -w -X main.release={{.RELEASE}}" -o {{.BINARY}} ./cmd/falaj
+        go build -trimpath -pgo=cmd/falaj/release.pgo -ldflags "-s -w -X main.release={{.RELEASE}}" -o {{.BINARY}} ./cmd/falaj
       - GOOS={{.GOOS}} bash cmd/deploy/notices.sh > dist/work/THIRD-PARTY.txt
       # git writes both formats, with the commit's time and nobody's user name. The last prefix is that of HEAD's files.
       - >-

@@ -13,7 +13,7 @@ import (
 
 const (
 	falajPackage = "github.com/falaj-gateway/falaj/cmd/falaj"
-	// releaseProfile guides the compiler, if that package's folder has it.
+	// releaseProfile is in that package's folder, and guides the compiler.
 	releaseProfile = "release.pgo"
 	// profileTag adds to Falaj the code that writes profiles, which no release has.
 	profileTag = "falaj_profile"
@@ -35,11 +35,10 @@ func (b *bench) buildFalaj(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("falaj cannot be built; run this in a clone of its repository: %w", err)
 	}
-	binary, choice := filepath.Join(b.scratch, falajName), "-pgo=off"
+	binary, choice := filepath.Join(b.scratch, falajName), "-pgo="+filepath.Join(folder, releaseProfile)
 	if b.Profile != "" {
 		choice = "-tags=" + profileTag
-	} else if _, err := os.Stat(filepath.Join(folder, releaseProfile)); err == nil {
-		choice = "-pgo=" + filepath.Join(folder, releaseProfile)
+	} else {
 		b.report.Machine.Versions[falajName] += " with " + releaseProfile
 	}
 	b.say("building falaj with %s", choice)
