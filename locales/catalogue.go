@@ -29,15 +29,16 @@ func Load() (*Catalogue, error) { return parsed() }
 var parsed = sync.OnceValues(parse)
 
 func parse() (*Catalogue, error) {
-	bundle := i18n.NewBundle(language.English)
-	bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
-	files, err := fs.Glob(messages, "messages/*.yaml")
+	files, err := readFiles()
 	if err != nil {
 		return nil, err
 	}
+	bundle := i18n.NewBundle(language.English)
 	for _, file := range files {
-		if _, err := bundle.LoadMessageFileFS(messages, file); err != nil {
-			return nil, fmt.Errorf("load %s: %w", file, err)
+		for _, message := range file.Messages {
+			if err := bundle.AddMessages(file.Tag, clone(*message)); err != nil {
+				return nil, fmt.Errorf("load %s: %w", file.Path, err)
+			}
 		}
 	}
 	catalogue := &Catalogue{printers: map[Language]*Printer{}}
@@ -45,6 +46,33 @@ func parse() (*Catalogue, error) {
 		catalogue.printers[l] = &Printer{Language: l, localizer: i18n.NewLocalizer(bundle, string(l))}
 	}
 	return catalogue, nil
+}
+
+func readFiles() (files []*i18n.MessageFile, err error) {
+	paths, err := fs.Glob(messages, "messages/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		text, err := messages.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		file, err := i18n.ParseMessageFileBytes(text, path, map[string]i18n.UnmarshalFunc{"yaml": yaml.Unmarshal})
+		if err != nil {
+			return nil, fmt.Errorf("load %s: %w", path, err)
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// clone moves a message out from among the parser's garbage, whose pages it would keep in use.
+func clone(m i18n.Message) *i18n.Message {
+	for _, text := range []*string{&m.ID, &m.Zero, &m.One, &m.Two, &m.Few, &m.Many, &m.Other} {
+		*text = strings.Clone(*text)
+	}
+	return &m
 }
 
 // Printer returns the printer for a language; English for one that Falaj does not speak.
