@@ -12,7 +12,7 @@ import (
 // many times a second, and one with a million would hold twice their memory.
 const (
 	// A busy process is given room for collectEvery's garbage, up to mostRoomBytes.
-	collectEvery  = time.Second
+	collectEvery  = 4 * time.Second
 	mostRoomBytes = 64 << 20
 	// The room is never less than leastPercent of what is live, so that collecting costs each request
 	// the same however many tenants there are. Go takes mostPercent to mean mostRoomBytes at least.

@@ -65,6 +65,7 @@ func (c *serveCommand) Validate() error {
 
 func (c *serveCommand) Run(ctx context.Context) error {
 	paceCollector()
+	keepTwoProcessors()
 	go shrinkWhenQuiet(ctx)
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
