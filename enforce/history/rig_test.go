@@ -121,8 +121,11 @@ func (r *rig) crash(downtime time.Duration) {
 	r.start()
 }
 
-// at moves the clock to a time after origin.
-func (r *rig) at(offset time.Duration) { r.clock.Advance(origin.Add(offset).Sub(r.clock.Now())) }
+// at moves the clock to a time after origin. It does so between writes: one that began before the
+// move would take what is recorded after it, and be complete only up to the old time.
+func (r *rig) at(offset time.Duration) {
+	r.BetweenWrites(func() { r.clock.Advance(origin.Add(offset).Sub(r.clock.Now())) })
+}
 
 func (r *rig) record(times int, d *enforce.Decision) (lastID string) {
 	for range times {
