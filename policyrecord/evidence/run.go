@@ -67,7 +67,7 @@ const (
 	Failed        Verdict = "failed"
 	NotApplicable Verdict = "not_applicable"
 	// Unprotected is neither a pass nor a failure: the gateway did as the policy says, and the policy
-	// lets one tenant crowd out another's reads.
+	// lets one tenant crowd out another's reads in a class that states no objective.
 	Unprotected Verdict = "unprotected"
 )
 

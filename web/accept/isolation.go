@@ -112,10 +112,13 @@ func readBeside(p *play, callers []*caller) {
 		remark.Args["Beside"] = heavy.class.Name
 		return remark
 	}
-	room := reader.allowed(reads, false).least
+	room, objective := reader.allowed(reads, false).least, reader.class.Objective.P95
 	if room == 0 {
 		p.remark(about(evidence.Starved))
-		if !slices.ContainsFunc(p.findings, func(f evidence.Finding) bool { return !f.Holds() }) {
+		if objective > 0 { // The record promises these reads, whatever room its limits leave them.
+			p.expect(about("read"), 1, 1, reader.several(1).admitted)
+			p.reportStrays(nil, reader)
+		} else if !slices.ContainsFunc(p.findings, func(f evidence.Finding) bool { return !f.Holds() }) {
 			p.findings = nil // With no read, the trial has not shown what the scenario is for.
 		}
 		return
@@ -132,15 +135,14 @@ func readBeside(p *play, callers []*caller) {
 	}
 	slices.Sort(waits)
 	p.expect(about("read"), room, room, served)
-	p95, objective := waits[(95*len(waits)+99)/100-1].Milliseconds(), reader.class.Objective.P95
-	switch {
-	case objective == 0:
+	p95 := waits[(95*len(waits)+99)/100-1].Milliseconds()
+	if objective == 0 {
 		p.expectIn(evidence.Millis, about("read_wait"), 0, promised.Milliseconds(), p95)
-	case promised > objective:
-		p.remark(about(evidence.Slowed))
-	default:
+	} else {
 		p.expectIn(evidence.Millis, about("objective"), 0, objective.Milliseconds(), p95)
-		p.say("objective")
+		if p.say("objective"); promised > objective {
+			p.remark(about(evidence.Slowed))
+		}
 	}
 	p.reportStrays(nil, reader)
 }

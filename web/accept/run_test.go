@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -71,12 +72,20 @@ func run(t *testing.T, policy string, options Options) result {
 	return r
 }
 
-// holds fails the test for each finding that does not, and for each request that the suite got wrong.
+// crowdedOut says that a finding is of the reads that the policy's own numbers leave no room for.
+func crowdedOut(s evidence.Scenario, f evidence.Finding) bool {
+	cause := map[string]string{"read": evidence.Starved, "objective": evidence.Slowed}[f.Code]
+	return slices.ContainsFunc(s.Remarks, func(r evidence.Remark) bool {
+		return r.Code == cause && r.Class == f.Class && maps.Equal(r.Args, f.Args)
+	})
+}
+
+// holds fails the test for each finding that the gateway broke, and for each request that the suite got wrong.
 func (r result) holds() result {
 	r.t.Helper()
 	for i, s := range r.words.Scenarios {
-		for _, f := range s.Findings {
-			if !f.Holds {
+		for j, f := range s.Findings {
+			if !f.Holds && !crowdedOut(r.Scenarios[i], r.Scenarios[i].Findings[j]) {
 				r.t.Errorf("%s: %s (%s): %s: expected %s, observed %s", s.Name, f.Class, f.Caller, f.Text, f.Expected, f.Observed)
 			}
 		}
@@ -219,7 +228,7 @@ classes:
   closed: {routes: [POST /closed], limits: {tenant: {rate: 0/min}, user: {rate: 5/min}}, spend: {reserve: 1}}
   dashboard: {routes: [{match: /dashboard, credential: cookie}], limits: {tenant: {rate: 5/min}}}
   exports: {routes: [POST /exports], limits: {tenant: {concurrency: 4}, key: {rate: 9/min, counted: deployment}}}
-  reads: {routes: [GET /items], objective: {p95: 50ms}, limits: {tenant: {rate: 9/min, counted: global}}}
+  reads: {routes: [GET /items], limits: {tenant: {rate: 9/min, counted: global}}}
 `, Options{}).holds()
 	r.shows(evidence.Burst, "closed burst +0")
 	r.remarks(evidence.Burst, "closed", "hidden")
@@ -238,11 +247,33 @@ deployment: {limits: {deployment: {concurrency: 4}}}
 classes:
   exports: {routes: [POST /exports], limits: {tenant: {concurrency: 4}}}
   reports: {routes: [POST /reports], limits: {tenant: {concurrency: 1}}}
-  reads: {routes: [GET /items], objective: {p95: 50ms}}
+  reads: {routes: [GET /items]}
 `, Options{sabotage: sabotage{only: evidence.Isolation}}).holds()
-	r.shows(evidence.Isolation, "reads objective +0")
+	r.shows(evidence.Isolation, "reads read_wait +0")
 	if r.verdicts("unprotected"); !strings.Contains(r.words.Summary, "from a busy neighbour: reads.") {
 		t.Error(r.words.Summary)
+	}
+}
+
+func TestAReaderThatMissesItsStatedObjectiveFailsTheSuite(t *testing.T) {
+	t.Parallel()
+	const slots, queue = "concurrency: 4", "rate: 1/s, burst: 10, algorithm: leaky_bucket"
+	for _, c := range []struct{ shared, own, p95, verdict, finding, remark string }{
+		{slots, "concurrency: 4", "50ms", "failed", "reads read +0", evidence.Starved},
+		{slots, "concurrency: 3", "50ms", "passed", "reads read +20", ""},
+		{queue, "rate: 1/h, burst: 1", "50ms", "failed", "reads objective +1000", evidence.Slowed},
+		{queue, "rate: 1/h, burst: 1", "1s", "passed", "reads objective +1000", ""},
+	} {
+		r := run(t, fmt.Sprintf(`
+deployment: {limits: {deployment: {%s}}}
+classes:
+  exports: {routes: [POST /exports], priority: low, limits: {tenant: {%s}}}
+  reads: {routes: [GET /items], objective: {p95: %s}}
+`, c.shared, c.own, c.p95), Options{sabotage: sabotage{only: evidence.Isolation}}).holds()
+		r.verdicts(c.verdict)
+		if r.shows(evidence.Isolation, c.finding); c.remark != "" {
+			r.remarks(evidence.Isolation, "reads", c.remark)
+		}
 	}
 }
 
