@@ -2,7 +2,7 @@
 // waking it, and logging its failures once.
 //
 // Invariants:
-//   - Tasks end only with Stop, never with the context of whoever started them.
+//   - Tasks end only with Stop or Cancel, never with the context of whoever started them.
 //   - Raising a Signal never waits, and is never lost.
 package background
 
@@ -47,6 +47,9 @@ func (t *Tasks) Every(clock clockwork.Clock, period time.Duration, work func(con
 		}
 	})
 }
+
+// Cancel ends the tasks' context, for a caller whom they may be waiting for. Stop must still follow.
+func (t *Tasks) Cancel() { t.cancel() }
 
 // Stop ends the tasks' context and waits for them. It may be called again.
 func (t *Tasks) Stop() {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/ledger"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -47,17 +48,18 @@ type Options struct {
 type Asker struct {
 	options Options
 	client  *http.Client
-	running sync.WaitGroup
+	// ending waits for the tasks of earlier policies.
+	ending sync.WaitGroup
 
 	mu     sync.Mutex
 	urls   map[string]string
-	stop   context.CancelFunc
+	tasks  *background.Tasks
 	closed bool
 }
 
 // New returns an Asker that is idle until it is configured.
 func New(options Options) *Asker {
-	return &Asker{options: options, stop: func() {}, client: &http.Client{
+	return &Asker{options: options, tasks: background.NewTasks(context.Background()), client: &http.Client{
 		Transport: &http.Transport{MaxIdleConnsPerHost: atOnce, IdleConnTimeout: Every, MaxResponseHeaderBytes: maxAnswerBytes},
 		Timeout:   timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
@@ -76,12 +78,12 @@ func (a *Asker) Configure(policy *policyrecord.Policy) {
 	if a.closed || maps.Equal(urls, a.urls) {
 		return
 	}
-	a.stop()
-	ctx, stop := context.WithCancel(context.Background())
-	a.urls, a.stop = urls, stop
+	a.tasks.Cancel() // A round may be waiting to audit, behind the publication that calls this.
+	a.ending.Go(a.tasks.Stop)
+	a.urls, a.tasks = urls, background.NewTasks(context.Background())
 	for name, url := range urls {
-		c, ticker := &class{Asker: a, name: name, url: url}, a.options.Clock.NewTicker(Every)
-		a.running.Go(func() { c.follow(ctx, ticker) })
+		c := &class{Asker: a, name: name, url: url}
+		a.tasks.Every(a.options.Clock, Every, c.follow)
 	}
 }
 
@@ -89,9 +91,9 @@ func (a *Asker) Configure(policy *policyrecord.Policy) {
 func (a *Asker) Close() {
 	a.mu.Lock()
 	a.closed = true
-	a.stop()
 	a.mu.Unlock()
-	a.running.Wait()
+	a.tasks.Stop()
+	a.ending.Wait()
 	a.client.CloseIdleConnections()
 }
 
@@ -107,17 +109,9 @@ type wait struct {
 	length time.Duration
 }
 
-func (c *class) follow(ctx context.Context, ticker clockwork.Ticker) {
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.Chan():
-			if err := c.round(ctx); err != nil && ctx.Err() == nil {
-				c.options.Log.Warn("the status URL left operations open; they keep their holds, and are asked about again", "class", c.name, "cause", err)
-			}
-		}
+func (c *class) follow(ctx context.Context) {
+	if err := c.round(ctx); err != nil && ctx.Err() == nil {
+		c.options.Log.Warn("the status URL left operations open; they keep their holds, and are asked about again", "class", c.name, "cause", err)
 	}
 }
 

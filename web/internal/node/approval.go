@@ -3,9 +3,9 @@ package node
 import (
 	"context"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/falaj-gateway/falaj/enforce/background"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/views/phrase"
@@ -20,21 +20,13 @@ const (
 
 // watchEmergencies undoes each when it expires. Every replica does, so that none depends on another.
 func (n *Node) watchEmergencies(ctx context.Context, _ Options) error {
-	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	var running sync.WaitGroup
-	running.Go(func() {
-		for failing := false; n.awaitExpiry(ctx, failing); {
-			err := n.Publisher.ExpireEmergencies(ctx)
-			if err != nil && !failing && ctx.Err() == nil {
+	n.tasks(ctx).Go(func(ctx context.Context) {
+		var failures background.Failures
+		for err := error(nil); n.awaitExpiry(ctx, err != nil); {
+			if err = n.Publisher.ExpireEmergencies(ctx); failures.Begin(ctx, err) {
 				n.Log.Error("an emergency raise has expired and is still live; undoing it will be tried again", "cause", err)
 			}
-			failing = err != nil
 		}
-	})
-	n.closers = append(n.closers, func() error {
-		stop()
-		running.Wait()
-		return nil
 	})
 	return nil
 }
