@@ -16,6 +16,7 @@ type Conn struct {
 	// watches and nudged are nil unless a server reads the connection.
 	watches *watches
 	nudged  chan struct{}
+	putOff  putOffWatch
 	// readsBytes is set once a read of one byte has found it, and so may have been no watch.
 	readsBytes atomic.Bool
 	// spoke is set from a write until the next read begins.

@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -11,8 +12,16 @@ const watchDelay = 20 * time.Millisecond
 // watches puts off the read of one byte by which net/http watches each request's caller for a
 // hang-up. Most requests end sooner, and are spared a system call and two moves of a deadline.
 type watches struct {
-	mu      sync.Mutex
+	mu sync.Mutex
+	// round counts halves of watchDelay. A watch begins at the end of the round after its own.
+	round   uint64
 	waiting []*Conn
+}
+
+// putOffWatch is a connection's latest watch. The lock of watches guards it.
+type putOffWatch struct {
+	round  uint64
+	listed bool
 }
 
 func (c *Conn) watch(p []byte) (int, error) {
@@ -34,21 +43,28 @@ func (w *watches) putOff(c *Conn) {
 		return
 	}
 	w.mu.Lock()
-	if w.waiting = append(w.waiting, c); len(w.waiting) == 1 {
-		time.AfterFunc(watchDelay, w.begin)
+	if !c.putOff.listed {
+		if w.waiting = append(w.waiting, c); len(w.waiting) == 1 {
+			time.AfterFunc(watchDelay/2, w.endRound)
+		}
 	}
+	c.putOff = putOffWatch{round: w.round, listed: true}
 	w.mu.Unlock()
 	<-c.nudged
 }
 
-func (w *watches) begin() {
+func (w *watches) endRound() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, c := range w.waiting {
-		c.nudge()
+	w.waiting = slices.DeleteFunc(w.waiting, func(c *Conn) bool {
+		if c.putOff.listed = c.putOff.round == w.round; !c.putOff.listed {
+			c.nudge()
+		}
+		return !c.putOff.listed
+	})
+	if w.round++; len(w.waiting) > 0 {
+		time.AfterFunc(watchDelay/2, w.endRound)
 	}
-	clear(w.waiting)
-	w.waiting = w.waiting[:0]
 }
 
 func (c *Conn) nudge() {
