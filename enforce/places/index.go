@@ -41,6 +41,12 @@ func (x *Index) Add(hash uint64, place uint32) {
 	x.put(x.tag(hash)<<32 | uint64(place))
 }
 
+// Clear forgets every item, and keeps the room.
+func (x *Index) Clear() {
+	clear(x.slots)
+	x.count = 0
+}
+
 func (x *Index) put(slot uint64) {
 	i := x.home(slot >> 32)
 	for x.slots[i] != 0 {

@@ -22,3 +22,20 @@ func TestEveryItemIsFoundAndNoOther(t *testing.T) {
 		t.Errorf("%d slots for 5000 items", len(index.slots))
 	}
 }
+
+func TestAClearedIndexFindsNothingAndKeepsItsRoom(t *testing.T) {
+	var index Index
+	var room int
+	for round := range uint64(4) {
+		for item := range uint64(100) {
+			index.Add(100*round+item, uint32(item))
+		}
+		if round == 0 {
+			room = len(index.slots)
+		}
+		index.Clear()
+		if _, found := index.Find(100*round, func(uint32) bool { return true }); found || len(index.slots) != room {
+			t.Fatalf("round %d: found %t, with %d slots in place of %d", round, found, len(index.slots), room)
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/limit"
+	"github.com/falaj-gateway/falaj/enforce/places"
 	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -33,17 +34,19 @@ type tally struct {
 }
 
 type tallyShard struct {
-	mu       sync.Mutex
-	byTenant map[uint64][]cell
-	cells    int
+	mu    sync.Mutex
+	cells []cell
+	// byTenant finds cells by their hash.
+	byTenant places.Index
 	// dayStart and dayEnd, in seconds, are the day last counted in, in the zone of policy.
 	policy           *policyrecord.Policy
 	dayStart, dayEnd int64
-	_                [16]byte // Each shard has a cache line of its own.
+	_                [32]byte // No two shards share a cache line.
 }
 
 // cell does not point at its tenant, whose value the directory may make anew for each request.
 type cell struct {
+	hash         uint64
 	tenant, plan string
 	class        string
 	policy       *policyrecord.Policy
@@ -80,75 +83,71 @@ func (t *tally) add(policy *policyrecord.Policy, now time.Time, of *tenant.Tenan
 		start, end := limit.Day(now, policy.Deployment.Zone)
 		s.policy, s.dayStart, s.dayEnd = policy, start.Unix(), end.Unix()
 	}
-	cells := s.byTenant[of.Hash]
-	for i := range cells {
-		if c := &cells[i]; c.isOf(of) && c.policy == policy && c.day == s.dayStart && c.class == class {
-			if c.quiet > 0 || at > c.at {
-				c.at = at
-			}
-			c.units, c.quiet = c.units+units, 0
-			return
-		}
-	}
-	if s.cells >= maxCells/tallyShards {
-		t.lost.Add(units)
-		return
-	}
-	if s.byTenant == nil {
-		s.byTenant = map[uint64][]cell{}
-	}
-	s.byTenant[of.Hash] = append(cells, cell{
-		tenant: of.ID, plan: of.Plan, billingDay: of.BillingDay, class: class, policy: policy, day: s.dayStart, at: at, units: units,
+	place, found := s.byTenant.Find(of.Hash, func(place uint32) bool {
+		c := &s.cells[place]
+		return c.isOf(of) && c.policy == policy && c.day == s.dayStart && c.class == class
 	})
-	s.cells++
+	switch {
+	case found:
+		c := &s.cells[place]
+		if c.quiet > 0 || at > c.at {
+			c.at = at
+		}
+		c.units, c.quiet = c.units+units, 0
+	case len(s.cells) >= maxCells/tallyShards:
+		t.lost.Add(units)
+	default:
+		s.byTenant.Add(of.Hash, uint32(len(s.cells)))
+		s.cells = append(s.cells, cell{
+			hash: of.Hash, tenant: of.ID, plan: of.Plan, billingDay: of.BillingDay, class: class, policy: policy, day: s.dayStart, at: at, units: units,
+		})
+	}
 }
 
-// appendEntries adds an entry for each cell that has been used since the last flush.
-func appendEntries(entries []entry, cells []cell, now time.Time) []entry {
-	for i := range cells {
-		if c := &cells[i]; c.quiet == 0 {
-			e := newEntry(c.policy, c.tenant, c.plan, c.billingDay, c.class)
-			e.at, e.booked, e.units = c.at, now.UnixMicro(), c.units
-			entries = append(entries, e)
-		}
+// appendEntry adds the cell's entry, if it has been used since the last flush.
+func (c *cell) appendEntry(entries []entry, now time.Time) []entry {
+	if c.quiet > 0 {
+		return entries
 	}
-	return entries
+	e := newEntry(c.policy, c.tenant, c.plan, c.billingDay, c.class)
+	e.at, e.booked, e.units = c.at, now.UnixMicro(), c.units
+	return append(entries, e)
 }
 
 // drain empties the tally into values for the journal.
 func (t *tally) drain(now time.Time) (values [][]byte) {
 	var entries []entry
 	for i := range t.shards {
-		s := &t.shards[i]
-		s.mu.Lock()
-		if s.cells == 0 {
-			s.byTenant = nil
-		}
-		crowded := s.cells > keptCells/tallyShards
-		for hash, cells := range s.byTenant {
-			if entries = appendEntries(entries, cells, now); crowded {
-				continue
-			}
-			kept := slices.DeleteFunc(cells, func(c cell) bool { return c.quiet >= keptFlushes })
-			for i := range kept {
-				kept[i].units, kept[i].quiet = 0, kept[i].quiet+1
-			}
-			if s.cells -= len(cells) - len(kept); len(kept) == 0 {
-				delete(s.byTenant, hash)
-			} else if len(kept) < len(cells) {
-				s.byTenant[hash] = kept
-			}
-		}
-		if crowded {
-			clear(s.byTenant)
-			s.cells = 0
-		}
-		s.mu.Unlock()
+		entries = t.shards[i].drain(entries, now)
 		if len(entries) >= entriesPerValue || len(entries) > 0 && i == tallyShards-1 {
 			values, entries = append(values, encodeEntries(entries)), entries[:0]
 		}
 	}
 	return values
+}
+
+func (s *tallyShard) drain(entries []entry, now time.Time) []entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before := len(s.cells)
+	for i := range s.cells {
+		c := &s.cells[i]
+		entries = c.appendEntry(entries, now)
+		c.units, c.quiet = 0, c.quiet+1
+	}
+	s.cells = slices.DeleteFunc(s.cells, func(c cell) bool { return c.quiet > keptFlushes || before > keptCells/tallyShards })
+	switch {
+	case before < cap(s.cells)/4: // The rush that needed the room is over.
+		s.cells, s.byTenant = append([]cell(nil), s.cells...), places.Index{}
+	case len(s.cells) < before:
+		s.byTenant.Clear()
+	default:
+		return entries
+	}
+	for place := range s.cells {
+		s.byTenant.Add(s.cells[place].hash, uint32(place))
+	}
+	return entries
 }
 
 // peek returns the entries that draining would give for the selected tenants.
@@ -157,15 +156,20 @@ func (t *tally) peek(now time.Time, of *selection) (entries []entry) {
 		hash := tenant.Hash(id)
 		s := &t.shards[hash%tallyShards]
 		s.mu.Lock()
-		entries = appendEntries(entries, s.byTenant[hash], now)
+		s.byTenant.Find(hash, func(place uint32) bool {
+			if c := &s.cells[place]; c.tenant == id {
+				entries = c.appendEntry(entries, now)
+			}
+			return false
+		})
 		s.mu.Unlock()
 	}
 	for i := 0; of.ids == nil && i < len(t.shards); i++ {
 		s := &t.shards[i]
 		s.mu.Lock()
-		for _, cells := range s.byTenant {
-			if of.has([]byte(cells[0].tenant)) {
-				entries = appendEntries(entries, cells, now)
+		for place := range s.cells {
+			if c := &s.cells[place]; of.has([]byte(c.tenant)) {
+				entries = c.appendEntry(entries, now)
 			}
 		}
 		s.mu.Unlock()

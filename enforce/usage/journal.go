@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -55,10 +56,11 @@ func (b *Books) newKey(prefix string) string {
 }
 
 // sortable writes a number that is not negative so that text and number have the same order.
-func sortable(number int64) string {
-	const width = "000000000000000000"
+func sortable(number int64) string { return padded(number, 18) }
+
+func padded(number int64, width int) string {
 	digits := strconv.FormatInt(number, 10)
-	return width[min(len(digits), len(width)):] + digits
+	return strings.Repeat("0", max(width-len(digits), 0)) + digits
 }
 
 // terms is what a tenant was on at some moment.

@@ -2,7 +2,6 @@ package usage
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ func ParseMonth(text string) (Month, error) {
 }
 
 // String writes the month as ParseMonth reads it.
-func (m Month) String() string { return fmt.Sprintf("%04d-%02d", m.Year, m.Month) }
+func (m Month) String() string { return padded(int64(m.Year), 4) + "-" + padded(int64(m.Month), 2) }
 
 // Period is what one tenant used in one billing period.
 type Period struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"time"
@@ -62,8 +63,35 @@ func (b *Books) sort(ctx context.Context) (sorted []string, whole bool, err erro
 
 // spot is where an entry lies among some values. Sorting these moves a tenth of what entries take.
 type spot struct {
+	// lead is the beginning of the tenant's id, after what all ids share. It settles most comparisons
+	// without a read of the values, which are too large for the processor's caches.
+	lead              uint64
 	value             uint32
 	tenant, tenantEnd uint32
+}
+
+// sortSpots orders spots by tenant, and those of one tenant as they were appended.
+func sortSpots(spots []spot, tenantOf func(spot) []byte) {
+	var shared []byte
+	for i, s := range spots {
+		if i == 0 {
+			shared = tenantOf(s)
+		}
+		for !bytes.HasPrefix(tenantOf(s), shared) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	for i, s := range spots {
+		var lead [8]byte
+		copy(lead[:], tenantOf(s)[len(shared):])
+		spots[i].lead = binary.BigEndian.Uint64(lead[:])
+	}
+	slices.SortFunc(spots, func(a, b spot) int {
+		if a.lead != b.lead {
+			return cmp.Compare(a.lead, b.lead)
+		}
+		return cmp.Or(bytes.Compare(tenantOf(a), tenantOf(b)), cmp.Compare(a.value, b.value), cmp.Compare(a.tenant, b.tenant))
+	})
 }
 
 // merge decodes one tenant's entries at a time, in the order of the tenants.
@@ -87,12 +115,7 @@ func (b *Books) merge(keys []string, values [][]byte) (merged [][]byte, err erro
 		}
 	}
 	tenantOf := func(s spot) []byte { return values[s.value][s.tenant:s.tenantEnd] }
-	slices.SortFunc(spots, func(a, b spot) int {
-		if order := bytes.Compare(tenantOf(a), tenantOf(b)); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.tenant, b.tenant))
-	})
+	sortSpots(spots, tenantOf)
 	var m merger
 	var e entry
 	perFold, kept := entriesPerFold, 0

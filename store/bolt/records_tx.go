@@ -15,6 +15,8 @@ import (
 
 type recordsTx struct {
 	bucket *bbolt.Bucket
+	// seeker serves every Get, since a new cursor allocates for each level of the tree.
+	seeker *bbolt.Cursor
 	pages  pageMeter
 	// pending holds writes until a scan or the commit. bbolt splits pages only as it commits, so
 	// many writes take quadratic time unless they are in order.
@@ -49,7 +51,7 @@ func (t *recordsTx) Get(key string) ([]byte, error) {
 	if at, found := t.pendingAt[key]; found {
 		sealed = t.pending[at].sealed
 	} else {
-		sealed = t.bucket.Get([]byte(key))
+		sealed = t.stored([]byte(key))
 		t.pages.read(seekBytes + len(sealed))
 	}
 	if sealed == nil {
@@ -57,6 +59,16 @@ func (t *recordsTx) Get(key string) ([]byte, error) {
 	}
 	value, err := unsealRecord([]byte(key), sealed)
 	return bytes.Clone(value), err
+}
+
+func (t *recordsTx) stored(key []byte) []byte {
+	if t.seeker == nil {
+		t.seeker = t.bucket.Cursor()
+	}
+	if found, sealed := t.seeker.Seek(key); bytes.Equal(found, key) {
+		return sealed
+	}
+	return nil
 }
 
 func (t *recordsTx) Put(key string, value []byte) error {
