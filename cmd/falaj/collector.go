@@ -11,17 +11,17 @@ import (
 // Go collects whenever the heap has doubled. A busy gateway with few tenants would then collect
 // many times a second, and one with a million would hold twice their memory.
 const (
-	// A busy process is given room for collectEvery's garbage, up to mostRoomBytes.
-	collectEvery  = 4 * time.Second
-	mostRoomBytes = 64 << 20
+	// A busy process is given room for collectEvery's garbage, while its whole heap fits in roomyBytes.
+	collectEvery = 8 * time.Second
+	roomyBytes   = 176 << 20
 	// The room is never less than leastPercent of what is live, so that collecting costs each request
-	// the same however many tenants there are. Go takes mostPercent to mean mostRoomBytes at least.
+	// the same however many tenants there are. At mostPercent, Go lets any heap reach 64 MB.
 	leastPercent, mostPercent = 25, 1600
 )
 
 // roomPercent is the GOGC for a heap, of which garbageBytes were made in the last cycle.
 func roomPercent(liveBytes, garbageBytes uint64, cycle time.Duration) int {
-	room := min(float64(garbageBytes)*collectEvery.Seconds()/max(cycle, time.Millisecond).Seconds(), mostRoomBytes)
+	room := min(float64(garbageBytes)*collectEvery.Seconds()/max(cycle, time.Millisecond).Seconds(), roomyBytes-float64(liveBytes))
 	return int(min(max(100*room/float64(max(liveBytes, 1)), leastPercent), mostPercent))
 }
 

@@ -14,8 +14,9 @@ func TestTheCollectorsRoomFollowsTheLoad(t *testing.T) {
 		percent       int
 	}{
 		{"idle", 8 * mb, mb, 2 * time.Minute, 25},
-		{"steady", 16 * mb, 64 * mb, 8 * time.Second, 200},
-		{"flat out", 16 * mb, 16 * mb, 50 * time.Millisecond, 400},
+		{"steady", 16 * mb, 64 * mb, 16 * time.Second, 200},
+		{"flat out", 16 * mb, 16 * mb, 50 * time.Millisecond, 1000},
+		{"flat out with more tenants", 88 * mb, 64 * mb, time.Second, 100},
 		{"flat out with a million tenants", 320 * mb, 128 * mb, time.Second, 25},
 		{"at the start", 0, 4 * mb, 0, 1600},
 	} {
