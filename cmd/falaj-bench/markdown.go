@@ -107,7 +107,7 @@ func (r *report) scaleTable() table {
 	}
 	t := table{
 		title: "Many tenants",
-		note: fmt.Sprintf("Each has a key and a live counter, and they call in turn, in a shuffled order. CPU is the mean of all rounds. "+
+		note: fmt.Sprintf("Each has a key and a live counter, and they call in turn, in a shuffled order. CPU is the mean of all rounds, with the storing of their usage. "+
 			"The idle Falaj has %d tenants, and was watched for %.0f s.", idleTenants, s.IdleSeconds),
 		columns: []string{"Tenants", "CPU µs a request", "Requests a second", "Resident MB", "At the peak"},
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -87,11 +88,12 @@ func (b *bench) measureScale(ctx context.Context) error {
 	return nil
 }
 
-// alternate also counts what each spends during the other's rounds, since folding usage can lag by a minute.
+// alternate also counts what each spends during the other's rounds. Folding usage can lag by a minute,
+// so it begins and ends with none unfolded, and counts the folding of these rounds' requests alone.
 func (b *bench) alternate(ctx context.Context, length time.Duration, rigs []*rig, results []*crowdResult) (err error) {
 	before, sent := make([]rigUsage, len(rigs)), make([]int, len(rigs))
 	for i, r := range rigs {
-		if before[i], err = r.usage(); err != nil {
+		if before[i], err = r.usageOnceFolded(ctx); err != nil {
 			return err
 		}
 		sent[i] = r.sent
@@ -107,7 +109,7 @@ func (b *bench) alternate(ctx context.Context, length time.Duration, rigs []*rig
 		}
 	}
 	for i, r := range rigs {
-		after, err := r.usage()
+		after, err := r.usageOnceFolded(ctx)
 		if err != nil {
 			return err
 		}
@@ -115,6 +117,19 @@ func (b *bench) alternate(ctx context.Context, length time.Duration, rigs []*rig
 		results[i].CPUMicros = float64((after.own.cpu - before[i].own.cpu).Microseconds()) / float64(r.sent-sent[i])
 	}
 	return nil
+}
+
+// scaleToken opens the admin API of the scale part's servers.
+var scaleToken = rand.Text() + rand.Text()
+
+// usageOnceFolded first exports a month that is empty, since an export folds the journal.
+func (r *rig) usageOnceFolded(ctx context.Context) (rigUsage, error) {
+	month := time.Now().AddDate(0, -2, 0).Format("2006-01")
+	status, body, err := get(ctx, http.DefaultClient, "http://"+r.admin+"/api/v1/usage.csv?month="+month, http.Header{"Authorization": {"Bearer " + scaleToken}})
+	if err != nil || status != http.StatusOK {
+		return rigUsage{}, errors.Join(err, fmt.Errorf("exporting usage: %d %.200q", status, body))
+	}
+	return r.usage()
 }
 
 // crowdRig serves a copy of a seeded folder, so that one which is kept is the same for every run.
@@ -133,7 +148,8 @@ func (b *bench) crowdRig(ctx context.Context, a arena, tenants int) (r *rig, err
 		if err := os.Mkdir(stores.Data, 0o700); err != nil {
 			return nil, err
 		}
-		return append(r.serveCommand(stores), "--upstream", "http://"+r.upstream), copyFolder(stores.Data, seeded)
+		return slices.Concat([]string{"env", "FALAJ_ADMIN_TOKEN=" + scaleToken}, r.serveCommand(stores), []string{"--upstream", "http://" + r.upstream}),
+			copyFolder(stores.Data, seeded)
 	}
 	r.script, err = a.writeScript(r.workload)
 	return r, err
