@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,6 +27,8 @@ const (
 	maxRest = 100 * time.Millisecond
 	// minRest lets short pauses add up first, since any sleep takes about this long.
 	minRest = time.Millisecond
+	// swellBytes is how far any file may grow under its snapshot. A larger file may double.
+	swellBytes = 1 << 30
 )
 
 func (s *Stores) recordStores() map[string]records.Store {
@@ -60,17 +63,39 @@ func (r *pacedReader) Read(into []byte) (int, error) {
 	return r.Reader.Read(into)
 }
 
+// watchSwelling returns a check that fails once a store's file has grown too far from its present
+// size. A backup that is starved must not fill the disk that admissions are written to.
+func (s *Stores) watchSwelling(name string) func() error {
+	file := name + ".db"
+	size := func() int64 {
+		info, err := os.Stat(filepath.Join(s.options.Data, file))
+		if err != nil {
+			return 0 // The store is in PostgreSQL.
+		}
+		return info.Size()
+	}
+	before := size()
+	return func() error {
+		if size()-before > max(swellBytes, before) {
+			return records.Conflict("backup_too_slow", records.Args{"File": file})
+		}
+		return nil
+	}
+}
+
 // writeBackup reads each store in one snapshot. It rests only briefly: while a snapshot is open, no
 // page that a commit frees can be used again, so a long one swells the store and slows its commits.
 func (s *Stores) writeBackup(ctx context.Context, to io.Writer) error {
 	about := About{Taken: s.options.Clock.Now().UTC(), Version: s.options.Version, Format: s.format(), Entries: map[string]int64{}}
 	about.Mark = newBackupMark(about.Taken)
 	brisk := pace{share: 8}
+	var swollen func() error
 	rest := func() error {
 		brisk.rest()
-		return ctx.Err()
+		return cmp.Or(ctx.Err(), swollen())
 	}
 	return writeArchive(to, about.Format, rest, func(section string, to io.Writer) (err error) {
+		swollen = s.watchSwelling(section)
 		switch section {
 		case historyName:
 			return s.history.Dump(ctx, to)

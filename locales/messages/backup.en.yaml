@@ -17,4 +17,5 @@ audit.backup.verify: "To check a copy without restoring it:"
 audit.detail.taken: Taken
 audit.detail.backup_file: File
 error.backup_running: Another backup is being made or downloaded. Try again when it has finished.
+error.backup_too_slow: The backup was given up, because it ran so slowly that {{.File}} grew too far meanwhile. Try again when the server is less busy.
 error.backup_no_room: The backup could not be written in the server's data folder ({{.Cause}}). Free space there, then try again.
