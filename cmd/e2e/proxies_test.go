@@ -233,10 +233,11 @@ func TestBesideNginx(t *testing.T) {
 
 func TestBesideTraefik(t *testing.T) {
 	t.Parallel()
-	startBeside(t, "traefik", "traefik.yaml", func(folder, address, config string) {
-		path := filepath.Join(folder, "dynamic.yaml")
-		check(t, os.WriteFile(path, []byte(config), 0o600))
-		start(t, needs(t, "traefik"), "--entrypoints.web.address="+address, "--providers.file.filename="+path,
+	const file = "traefik-dynamic.yaml"
+	startBeside(t, "traefik", file, func(folder, address, config string) {
+		check(t, os.WriteFile(filepath.Join(folder, file), []byte(config), 0o600))
+		// As the file says to, in its folder: there, Traefik would take a traefik.yaml for its static configuration.
+		start(t, "sh", "-c", `cd "$0" && exec "$@"`, folder, needs(t, "traefik"), "--entrypoints.web.address="+address, "--providers.file.filename="+file,
 			"--global.checknewversion=false", "--global.sendanonymoususage=false")
 	}).behaves(false)
 }

@@ -1,5 +1,5 @@
 # Traefik 3.3 or later asks Falaj about each request. This is dynamic configuration:
-#   traefik --entrypoints.web.address=:8000 --providers.file.filename=traefik.yaml
+#   traefik --entrypoints.web.address=:8000 --providers.file.filename=traefik-dynamic.yaml
 # Falaj runs with --check 127.0.0.1:8082, and its policy has trusted_proxies: [127.0.0.1].
 http:
   routers:
