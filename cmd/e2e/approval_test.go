@@ -42,7 +42,7 @@ func TestARaiseIsHeldUntilItIsProven(t *testing.T) {
 	write(3, shown)
 	falaj(0, "Policy version 3 is live. Its raise had all the evidence", "apply", d.config)
 	write(6, shown)
-	falaj(3, "the limits would allow 48 a day; capacity shown: 40 a day", "apply", d.config)
+	falaj(3, "demand allowed: 48 a day; capacity shown: 40 a day", "apply", d.config)
 	falaj(1, "needs a reason", "apply", d.config, "--emergency", "")
 	falaj(0, "Emergency 1 is undone at", "apply", d.config, "--emergency", "A launch")
 	d.admits(6, 7, 2, "GET", "/")

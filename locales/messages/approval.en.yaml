@@ -6,7 +6,7 @@ approval.rule.change: "Change this rule"
 
 approval.missing.suite: "The acceptance suite has not run on exactly this policy."
 approval.missing.suite_failed: "The acceptance suite did not pass on this policy: a scenario failed, or none applied. Its results are with the draft."
-approval.missing.measure: "{{.Class}} ({{.Measure}}): the limits would allow {{.Demand}}; capacity shown: {{.Capacity}}."
+approval.missing.measure: "{{.Class}} ({{.Measure}}): demand allowed: {{.Demand}}; capacity shown: {{.Capacity}}."
 approval.missing.second_admin: "Two admins must stand behind this change. Ask another to approve the draft; if it came from the server's file or from FALAJ_ADMIN_TOKEN, ask two."
 approval.next.own_file: "The acceptance suite runs by itself, and the file goes live if that is all it lacks. Otherwise supply what is missing and send SIGHUP, or publish draft {{.Draft}} in the console, where it can also go live as an emergency."
 

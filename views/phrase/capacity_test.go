@@ -32,7 +32,7 @@ func TestARaiseIsWordedInOneUnit(t *testing.T) {
 	}
 	for short, other := range map[evidence.Shortfall]string{evidence.ShortRate: "(Concurrency)", evidence.ShortConcurrency: "(Rate)"} {
 		raise.Shortfall = short
-		if got := Lack(catalogue.Printer(locales.English), "capacity", []evidence.Raise{raise}); strings.Contains(got, other) || !strings.Contains(got, "would allow") {
+		if got := Lack(catalogue.Printer(locales.English), "capacity", []evidence.Raise{raise}); strings.Contains(got, other) || !strings.Contains(got, "demand allowed: ") {
 			t.Errorf("a shortfall of %s is worded as: %s", short, got)
 		}
 	}
