@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
 	"testing"
 	"time"
+
+	"github.com/jonboulle/clockwork"
 )
 
 func TestTheCollectorsRoomFollowsTheLoad(t *testing.T) {
@@ -23,5 +26,36 @@ func TestTheCollectorsRoomFollowsTheLoad(t *testing.T) {
 		if got := roomPercent(c.live, c.garbage, c.cycle); got != c.percent {
 			t.Errorf("%s: GOGC=%d, want %d", c.name, got, c.percent)
 		}
+	}
+}
+
+func TestAHeapThatLeapsLosesItsRoomWithNoWordFromTheRuntime(t *testing.T) {
+	const mb = 1 << 20
+	clock, readings, percents := clockwork.NewFakeClock(), make(chan heapReading, 1), make(chan int, 1)
+	p := &pacer{clock: clock, lastAt: clock.Now(), read: func() heapReading { return <-readings }, setPercent: func(percent int) int {
+		percents <- percent
+		return 0
+	}}
+	small := heapReading{collections: 1, liveBytes: 4 * mb, allocatedBytes: 8 * mb}
+	readings <- small
+	if p.adjust(); <-percents != mostPercent {
+		t.Fatal("a small, busy heap was not given the most room")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for _, heap := range []heapReading{small, {collections: 2, liveBytes: 160 * mb, allocatedBytes: 300 * mb}} {
+		if err := clock.BlockUntilContext(ctx, 1); err != nil {
+			t.Fatal("the pacer does not look again")
+		}
+		readings <- heap
+		clock.Advance(lookEvery)
+	}
+	if got := <-percents; got != leastPercent {
+		t.Errorf("GOGC=%d after the leap", got)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.looking {
+		t.Error("it goes on looking, which wakes an idle process")
 	}
 }
