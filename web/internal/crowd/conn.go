@@ -1,6 +1,7 @@
 package crowd
 
 import (
+	"bytes"
 	"crypto/tls"
 	"net"
 	"net/http"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/falaj-gateway/falaj/web/internal/socket"
 )
+
+// fieldBytes is what a line of a head counts for beside its text: about its place in the parsed header.
+const fieldBytes = 64
 
 // conn is a connection that a Port counts.
 type conn struct {
@@ -52,7 +56,7 @@ func (c *conn) Read(p []byte) (int, error) {
 	}
 	n, err := c.Conn.Read(p)
 	if !c.busy.Load() {
-		c.heard.Store(int64(n))
+		c.heard.Store(int64(n + fieldBytes*bytes.Count(p[:n], []byte{'\n'})))
 	}
 	return n, err
 }

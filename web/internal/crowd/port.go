@@ -22,8 +22,8 @@ const (
 // Bounds is what a Port holds at most.
 type Bounds struct {
 	Connections int
-	// HeadBytes is for the unfinished headers of all connections together. Parsed, they may take
-	// twenty times as much.
+	// HeadBytes is for the unfinished headers of all connections together. Under TLS their lines
+	// cannot be counted, so parsed they may take twenty times as much.
 	HeadBytes int64
 	// Secure leaves out the refusal's words, which a TLS client could not read.
 	Secure bool

@@ -161,6 +161,14 @@ func TestUnfinishedHeadersAreBoundedTogether(t *testing.T) {
 	s.await("nothing is counted", func() bool { return s.Open() == 0 && s.headBytes.Load() == 0 })
 }
 
+func TestAnUnfinishedHeadOfManyShortFieldsCountsAsWhatItTakes(t *testing.T) {
+	s := newSite(t, 100, 50_000, nil)
+	if got := outcome(s.dial("GET / HTTP/1.1\r\n" + strings.Repeat("a:\r\n", 2000))); got != "closed" {
+		t.Errorf("8 kB in 2,000 fields got %s", got)
+	}
+	s.await("nothing is counted", func() bool { return s.Open() == 0 && s.headBytes.Load() == 0 })
+}
+
 func TestStreamsAreBoundedWhateverTheirConnections(t *testing.T) {
 	places := NewShares(16)
 	s := newSite(t, 100, 1<<20, places)
