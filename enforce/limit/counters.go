@@ -42,6 +42,7 @@ type Amendment struct {
 }
 
 // CurrentRule returns the rule now in force for an owner's limit, or nil if it no longer has one.
+// It may be called from several goroutines at once.
 type CurrentRule func(owner, limit uint64) *Rule
 
 // Claim asks for all that one request needs. It may be reused once released.

@@ -1,7 +1,10 @@
 package limit
 
 import (
+	"runtime"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
@@ -14,6 +17,22 @@ func (t *Table) each(visit func(index int, s *shard)) {
 		visit(i, s)
 		s.mu.Unlock()
 	}
+}
+
+// eachAtOnce is each, on every core.
+func (t *Table) eachAtOnce(visit func(index int, s *shard)) {
+	var visits errgroup.Group
+	visits.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range t.shards {
+		visits.Go(func() error {
+			s := &t.shards[i]
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			visit(i, s)
+			return nil
+		})
+	}
+	_ = visits.Wait()
 }
 
 // eachRated calls visit for every counter of the shard that has a rate.
@@ -35,8 +54,11 @@ func shardsOf(owners []uint64) (set ShardSet) {
 // Retune is Counters.Retune. A counter whose limit was removed keeps its old rule until it is
 // idle, so removing and restoring a limit mints nothing.
 func (t *Table) Retune(now time.Time, owners []uint64, current CurrentRule) {
-	chosen := shardsOf(owners)
-	t.each(func(index int, s *shard) {
+	chosen, each := shardsOf(owners), t.each
+	if len(owners) == 0 {
+		each = t.eachAtOnce
+	}
+	each(func(index int, s *shard) {
 		if len(owners) > 0 && !chosen.has(index) {
 			return
 		}

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
 )
@@ -33,27 +34,22 @@ func (d *Directory) follow(r records.Reader, notice records.Changed) (func(), er
 // load returns the tenants that changed. Of all, it may put some into packed instead.
 func (d *Directory) load(r records.Reader, notice records.Changed, packed *pack) (tenants []*Tenant, err error) {
 	words, lacking := vocabulary{}, map[string]bool{}
-	load := func(key string, value []byte) (bool, error) {
-		stored, err := decodeRecord(key, value)
-		if err != nil {
-			return false, err
-		}
+	keep := func(stored *record) {
 		if d.ending.note(stored) {
 			lacking[stored.ID] = true
 		}
 		t := stored.live(words)
 		if notice.All && len(tenants) >= d.loose && packable(t) {
 			packed.add(t)
-			return true, nil
+			return
 		}
 		if old := d.find(t.ID, t.Hash); old != nil && old.equal(t) {
 			t = old // So that a reload does not hold every tenant twice.
 		}
 		tenants = append(tenants, t)
-		return true, nil
 	}
 	if notice.All {
-		if err = r.Scan(records.Span{Prefix: tenantPrefix}, load); err == nil {
+		if err = readAll(r, keep); err == nil {
 			err = d.ending.noteAllOf(r, lacking)
 		}
 		return tenants, err
@@ -64,14 +60,47 @@ func (d *Directory) load(r records.Reader, notice records.Changed, packed *pack)
 	}
 	for _, key := range keys {
 		value, err := r.Get(key)
-		if err == nil {
-			_, err = load(key, value)
-		}
 		if err != nil {
 			return nil, err
 		}
+		stored, err := decodeRecord(key, value)
+		if err != nil {
+			return nil, err
+		}
+		keep(stored)
 	}
 	return tenants, nil
+}
+
+// readAll hands every tenant's record to keep, in order, on a goroutine that has ended when it returns.
+// Reading and keeping take about as long as each other, and a start waits for both.
+func readAll(r records.Reader, keep func(*record)) error {
+	const batchSize = 512
+	batches := make(chan []*record, 8)
+	var keeping sync.WaitGroup
+	keeping.Go(func() {
+		for batch := range batches {
+			for _, stored := range batch {
+				keep(stored)
+			}
+		}
+	})
+	defer keeping.Wait()
+	defer close(batches)
+	var batch []*record
+	err := r.Scan(records.Span{Prefix: tenantPrefix}, func(key string, value []byte) (bool, error) {
+		stored, err := decodeRecord(key, value)
+		if err != nil {
+			return false, err
+		}
+		if batch = append(batch, stored); len(batch) == batchSize {
+			batches <- batch
+			batch = make([]*record, 0, batchSize)
+		}
+		return true, nil
+	})
+	batches <- batch
+	return err
 }
 
 // prepareLocked turns each of tenants into what is to be in force, and returns those that are not yet.
