@@ -20,7 +20,8 @@ import (
 const (
 	embeddedStore = "embedded"
 	sharedStore   = "shared"
-	wideTimeout   = time.Hour
+	// wideTimeout bounds a round.
+	wideTimeout = time.Hour
 	// An item that can be repeated is, up to repeats times, until it has taken quick.
 	repeats, quick = 3, 30 * time.Millisecond
 )
@@ -44,9 +45,9 @@ type wideResult struct {
 type wideRow struct {
 	Item  string `json:"item"`
 	Store string `json:"store"`
-	// Timings is by the number of tenants. Untimed says why one is lacking.
-	Timings map[size]timing `json:"timings"`
-	Untimed string          `json:"untimed,omitempty"`
+	// Timings has those of all rounds, by the number of tenants. Untimed says why one is lacking.
+	Timings map[size]timings `json:"timings"`
+	Untimed string           `json:"untimed,omitempty"`
 }
 
 type timing struct {
@@ -54,6 +55,21 @@ type timing struct {
 	// CPUMillis is Falaj's, with that of a command, and StoreMillis that of Redis and PostgreSQL.
 	CPUMillis   float64 `json:"cpu_ms"`
 	StoreMillis float64 `json:"store_cpu_ms"`
+}
+
+type timings []timing
+
+func (all timings) median() timing {
+	return timing{
+		median(all, func(t timing) float64 { return t.Millis }), median(all, func(t timing) float64 { return t.CPUMillis }),
+		median(all, func(t timing) float64 { return t.StoreMillis }),
+	}
+}
+
+// spread is the quickest and the slowest.
+func (all timings) spread() string {
+	byMillis := func(a, b timing) int { return cmp.Compare(a.Millis, b.Millis) }
+	return fmt.Sprintf("%.1f to %.1f", slices.MinFunc(all, byMillis).Millis, slices.MaxFunc(all, byMillis).Millis)
 }
 
 // errNoData marks an answer that succeeded, and showed nothing. It is listed, and fails no run.
@@ -76,7 +92,7 @@ type deployment struct {
 }
 
 func (b *bench) measureWide(ctx context.Context) (failures error) {
-	ctx, cancel := context.WithTimeout(ctx, wideTimeout)
+	ctx, cancel := context.WithTimeout(ctx, wideTimeout*time.Duration(b.Rounds))
 	defer cancel()
 	needs := []program{taskset, nginx}
 	if slices.Contains(b.Stores, sharedStore) {
@@ -88,15 +104,17 @@ func (b *bench) measureWide(ctx context.Context) (failures error) {
 	}
 	b.report.Wide = &wideResult{Sizes: b.Sizes}
 	defer b.report.Wide.sort()
-	for _, tenants := range b.Sizes {
-		backup, err := b.backupOfWeek(ctx, size(tenants))
-		if err != nil {
-			return err
-		}
-		for _, name := range b.Stores {
-			d := &deployment{rig: &rig{arena: a.onBothCores(), workload: workloads[0]}, size: size(tenants), store: name, token: rand.Text() + rand.Text(), result: b.report.Wide}
-			if err := errors.Join(b.timeDeployment(ctx, d, backup), d.failures); err != nil {
-				failures = errors.Join(failures, fmt.Errorf("%s, %d tenants: %w", name, tenants, err))
+	for range b.Rounds {
+		for _, tenants := range b.Sizes {
+			backup, err := b.backupOfWeek(ctx, size(tenants))
+			if err != nil {
+				return err
+			}
+			for _, name := range b.Stores {
+				d := &deployment{rig: &rig{arena: a.onBothCores(), workload: workloads[0]}, size: size(tenants), store: name, token: rand.Text() + rand.Text(), result: b.report.Wide}
+				if err := errors.Join(b.timeDeployment(ctx, d, backup), d.failures); err != nil {
+					failures = errors.Join(failures, fmt.Errorf("%s, %d tenants: %w", name, tenants, err))
+				}
 			}
 		}
 	}
@@ -215,14 +233,14 @@ func (d *deployment) time(item string, atMost int, run func() error) bool {
 		return false
 	}
 	mean := func(total time.Duration) float64 { return total.Seconds() * 1000 / float64(runs) }
-	row.Timings[d.size] = timing{mean(took), mean(ownAfter - own), mean(storesAfter - stores)}
+	row.Timings[d.size] = append(row.Timings[d.size], timing{mean(took), mean(ownAfter - own), mean(storesAfter - stores)})
 	return true
 }
 
 func (w *wideResult) row(item, store string) *wideRow {
 	i := slices.IndexFunc(w.Rows, func(row *wideRow) bool { return row.Item == item && row.Store == store })
 	if i < 0 {
-		i, w.Rows = len(w.Rows), append(w.Rows, &wideRow{Item: item, Store: store, Timings: map[size]timing{}})
+		i, w.Rows = len(w.Rows), append(w.Rows, &wideRow{Item: item, Store: store, Timings: map[size]timings{}})
 	}
 	return w.Rows[i]
 }
@@ -230,7 +248,7 @@ func (w *wideResult) row(item, store string) *wideRow {
 func (w *wideResult) sort() {
 	slowest := func(row *wideRow) (millis float64) {
 		for _, t := range row.Timings {
-			millis = max(millis, t.Millis)
+			millis = max(millis, t.median().Millis)
 		}
 		return millis
 	}
@@ -243,31 +261,33 @@ func (r *report) wideTable() table {
 	}
 	t := table{
 		title: "Every interface",
-		note: fmt.Sprintf("The binary, on a week of uneven data in proportion to its tenants; the slowest first. Each figure is of the first call, "+
-			"or the mean of up to %d if they take under %v. CPU is Falaj's with its background work, then that of Redis and PostgreSQL.", repeats, quick),
+		note: fmt.Sprintf("The binary, on a week of uneven data in proportion to its tenants; the slowest first. Each figure is the median of %d rounds, "+
+			"each on a new copy of that data. A round takes the first call, or the mean of up to %d if they take under %v. "+
+			"CPU is Falaj's with its background work, then that of Redis and PostgreSQL.", r.Rounds, repeats, quick),
 		columns: []string{"Item", "Store"},
 	}
 	for _, tenants := range r.Wide.Sizes {
-		t.columns = append(t.columns, fmt.Sprintf("ms, %d tenants", tenants), "CPU ms")
+		t.columns = append(t.columns, fmt.Sprintf("ms, %d tenants", tenants), "Range", "CPU ms")
 	}
 	t.columns = append(t.columns, "Ratio", "Ratio of CPU")
 	for _, row := range r.Wide.Rows {
 		cells := row.Item + "\t" + row.Store
 		for _, tenants := range r.Wide.Sizes {
-			switch got, timed := row.Timings[size(tenants)]; {
-			case !timed:
-				cells += "\t\t"
-			case row.Store == sharedStore:
-				cells += fmt.Sprintf("\t%.1f\t%.1f + %.1f", got.Millis, got.CPUMillis, got.StoreMillis)
-			default:
-				cells += fmt.Sprintf("\t%.1f\t%.1f", got.Millis, got.CPUMillis)
+			rounds, timed := row.Timings[size(tenants)]
+			if !timed {
+				cells += "\t\t\t"
+				continue
+			}
+			got := rounds.median()
+			if cells += fmt.Sprintf("\t%.1f\t%s\t%.1f", got.Millis, rounds.spread(), got.CPUMillis); row.Store == sharedStore {
+				cells += fmt.Sprintf(" + %.1f", got.StoreMillis)
 			}
 		}
 		switch len(row.Timings) {
 		case 1:
 			t.add("%s\t\t", cells)
 		case 2:
-			usual, large := row.Timings[size(r.Wide.Sizes[0])], row.Timings[size(r.Wide.Sizes[1])]
+			usual, large := row.Timings[size(r.Wide.Sizes[0])].median(), row.Timings[size(r.Wide.Sizes[1])].median()
 			t.add("%s\t%.1f\t%.1f", cells, large.Millis/usual.Millis, (large.CPUMillis+large.StoreMillis)/(usual.CPUMillis+usual.StoreMillis))
 		}
 	}
