@@ -55,6 +55,8 @@ type timing struct {
 	// CPUMillis is Falaj's, with that of a command, and StoreMillis that of Redis and PostgreSQL.
 	CPUMillis   float64 `json:"cpu_ms"`
 	StoreMillis float64 `json:"store_cpu_ms"`
+	// Bytes is the size of the admin port's answers, which tells a job that grew from one that slowed.
+	Bytes float64 `json:"answer_bytes"`
 }
 
 type timings []timing
@@ -62,7 +64,7 @@ type timings []timing
 func (all timings) median() timing {
 	return timing{
 		median(all, func(t timing) float64 { return t.Millis }), median(all, func(t timing) float64 { return t.CPUMillis }),
-		median(all, func(t timing) float64 { return t.StoreMillis }),
+		median(all, func(t timing) float64 { return t.StoreMillis }), median(all, func(t timing) float64 { return t.Bytes }),
 	}
 }
 
@@ -88,7 +90,9 @@ type deployment struct {
 	result *wideResult
 	// commandCPU is that of all the commands that have ended.
 	commandCPU time.Duration
-	failures   error
+	// received counts the bytes of all the admin port's answers.
+	received int
+	failures error
 }
 
 func (b *bench) measureWide(ctx context.Context) (failures error) {
@@ -219,7 +223,7 @@ func (d *deployment) time(item string, atMost int, run func() error) bool {
 		return own, stores, err
 	}
 	own, stores, err := spent()
-	runs, began := 0, time.Now()
+	runs, received, began := 0, d.received, time.Now()
 	for ; err == nil && (runs == 0 || runs < atMost && time.Since(began) < quick); runs++ {
 		err = run()
 	}
@@ -233,7 +237,8 @@ func (d *deployment) time(item string, atMost int, run func() error) bool {
 		return false
 	}
 	mean := func(total time.Duration) float64 { return total.Seconds() * 1000 / float64(runs) }
-	row.Timings[d.size] = append(row.Timings[d.size], timing{mean(took), mean(ownAfter - own), mean(storesAfter - stores)})
+	got := timing{mean(took), mean(ownAfter - own), mean(storesAfter - stores), float64((d.received - received) / runs)}
+	row.Timings[d.size] = append(row.Timings[d.size], got)
 	return true
 }
 
@@ -269,7 +274,7 @@ func (r *report) wideTable() table {
 	for _, tenants := range r.Wide.Sizes {
 		t.columns = append(t.columns, fmt.Sprintf("ms, %d tenants", tenants), "Range", "CPU ms")
 	}
-	t.columns = append(t.columns, "Ratio", "Ratio of CPU")
+	t.columns = append(t.columns, "Ratio", "Ratio of CPU", "Ratio of bytes")
 	for _, row := range r.Wide.Rows {
 		cells := row.Item + "\t" + row.Store
 		for _, tenants := range r.Wide.Sizes {
@@ -285,10 +290,14 @@ func (r *report) wideTable() table {
 		}
 		switch len(row.Timings) {
 		case 1:
-			t.add("%s\t\t", cells)
+			t.add("%s\t\t\t", cells)
 		case 2:
 			usual, large := row.Timings[size(r.Wide.Sizes[0])].median(), row.Timings[size(r.Wide.Sizes[1])].median()
-			t.add("%s\t%.1f\t%.1f", cells, large.Millis/usual.Millis, (large.CPUMillis+large.StoreMillis)/(usual.CPUMillis+usual.StoreMillis))
+			cells += fmt.Sprintf("\t%.1f\t%.1f\t", large.Millis/usual.Millis, (large.CPUMillis+large.StoreMillis)/(usual.CPUMillis+usual.StoreMillis))
+			if usual.Bytes > 0 {
+				cells += fmt.Sprintf("%.1f", large.Bytes/usual.Bytes)
+			}
+			t.add("%s", cells)
 		}
 	}
 	return t

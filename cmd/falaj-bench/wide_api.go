@@ -43,6 +43,7 @@ func (d *deployment) ask(ctx context.Context, method, path, body string) (answer
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
+	d.received += len(content)
 	switch {
 	case response.StatusCode >= http.StatusMultipleChoices:
 		err = fmt.Errorf("status %d: %.300s", response.StatusCode, content)

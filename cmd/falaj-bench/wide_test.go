@@ -49,9 +49,9 @@ func TestLinksThatDifferInTheirIDsAloneHaveOneShape(t *testing.T) {
 
 func TestTheWideTableHasTheSlowestFirstWithRatiosOfMedians(t *testing.T) {
 	r := report{Wide: &wideResult{Sizes: []int{100, 1000}}}
-	r.Wide.row("quick", embeddedStore).Timings = map[size]timings{100: {{1, 1, 0}}, 1000: {{2, 1, 0}}}
-	r.Wide.row("slow", sharedStore).Timings = map[size]timings{100: {{1, 1, 1}}, 1000: {{90, 9, 2}, {20, 7, 2}, {30, 8, 2}}}
+	r.Wide.row("quick", embeddedStore).Timings = map[size]timings{100: {{1, 1, 0, 0}}, 1000: {{2, 1, 0, 0}}}
+	r.Wide.row("slow", sharedStore).Timings = map[size]timings{100: {{1, 1, 1, 10}}, 1000: {{90, 9, 2, 120}, {20, 7, 2, 120}, {30, 8, 2, 120}}}
 	r.Wide.sort()
-	expectMarkdown(t, &r, "| slow | shared | 1.0 | 1.0 to 1.0 | 1.0 + 1.0 | 30.0 | 20.0 to 90.0 | 8.0 + 2.0 | 30.0 | 5.0 |\n"+
+	expectMarkdown(t, &r, "| slow | shared | 1.0 | 1.0 to 1.0 | 1.0 + 1.0 | 30.0 | 20.0 to 90.0 | 8.0 + 2.0 | 30.0 | 5.0 | 12.0 |\n"+
 		"| quick | embedded | 1.0 | 1.0 to 1.0 | 1.0 | 2.0 | 2.0 to 2.0 | 1.0 | 2.0 | 1.0 |")
 }
