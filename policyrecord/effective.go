@@ -1,6 +1,9 @@
 package policyrecord
 
-import "cmp"
+import (
+	"cmp"
+	"iter"
+)
 
 // Applying returns every limit that a request in the class can meet, for a tenant with the given
 // plan and override (either may be empty). The order is stable: the class's own (tenant, user,
@@ -9,7 +12,7 @@ import "cmp"
 // does not know adds nothing, and what the class is exempt from is left out.
 func (p *Policy) Applying(class *Class, plan string, override Limits) []Effective {
 	var applying []Effective
-	for _, s := range p.stacks(class, plan, override) {
+	for s := range p.stacks(class, plan, override) {
 		e := s.effective()
 		if !e.HasRate && !e.HasConcurrency {
 			continue
@@ -83,54 +86,54 @@ func (s Scope) defaultAlgorithm() Algorithm {
 // IsWindow reports whether the algorithm counts in windows, which have no burst of their own.
 func (a Algorithm) IsWindow() bool { return a == FixedWindow || a == SlidingWindow }
 
-// layer is what one level states about a limit, and the section that states it.
+// layer is what one level states about a limit.
 type layer struct {
 	Limit
-	level   Level
-	section string
+	level Level
 }
 
-// stack is one limit before its levels are merged, the lowest level first.
+// stack is one limit before its levels are merged, the lowest level first. One across classes has
+// a single layer, and the rest are zero.
 type stack struct {
-	class  string
-	scope  Scope
-	mode   Mode
-	layers []layer
+	class, plan string
+	scope       Scope
+	mode        Mode
+	layers      [3]layer
 }
 
 // overrideSection is where the problems of an override lie, for the caller to place further.
 const overrideSection = "override"
 
-// stacks lists the limits that any level says something about, in the order of Applying.
-func (p *Policy) stacks(class *Class, plan string, override Limits) []stack {
-	var stacks []stack
-	add := func(s stack, layers ...layer) {
-		for _, l := range layers {
-			if !l.IsZero() {
-				s.layers = layers
-				stacks = append(stacks, s)
+// stacks lists the limits that any level says something about, in the order of Applying. It names
+// no path, since judging a change asks for those of every class, plan and override several times.
+func (p *Policy) stacks(class *Class, plan string, override Limits) iter.Seq[stack] {
+	return func(yield func(stack) bool) {
+		across := func(scope Scope, stated Limit, level Level) bool {
+			return stated.IsZero() || yield(stack{"", plan, scope, p.Deployment.Mode, [3]layer{{stated, level}}})
+		}
+		forPlan := class.Plans[plan]
+		for _, scope := range classScopes() {
+			own, plans, overridden := class.Limits[scope], forPlan[scope], override[scope]
+			if own.IsZero() && plans.IsZero() && overridden.IsZero() {
+				continue
+			}
+			if !yield(stack{class.Name, plan, scope, class.Mode, [3]layer{{own, LevelClass}, {plans, LevelClassPlan}, {overridden, LevelOverride}}}) {
+				return
+			}
+		}
+		if known := p.Plans[plan]; known != nil && !class.IsExempt(ExemptPlan) && !class.Background {
+			for _, scope := range CallerScopes() {
+				if !across(scope, known.Limits[scope], LevelPlan) {
+					return
+				}
+			}
+		}
+		for _, scope := range deploymentScopes() {
+			if !class.IsExempt(Exemption(scope)) && !across(scope, p.Deployment.Limits[scope], LevelDeployment) {
 				return
 			}
 		}
 	}
-	own, forPlan := "classes."+class.Name+".limits", "classes."+class.Name+".plans."+plan
-	for _, scope := range classScopes() {
-		add(stack{class: class.Name, scope: scope, mode: class.Mode},
-			layer{class.Limits[scope], LevelClass, own},
-			layer{class.Plans[plan][scope], LevelClassPlan, forPlan},
-			layer{override[scope], LevelOverride, overrideSection})
-	}
-	if known := p.Plans[plan]; known != nil && !class.IsExempt(ExemptPlan) && !class.Background {
-		for _, scope := range CallerScopes() {
-			add(stack{scope: scope, mode: p.Deployment.Mode}, layer{known.Limits[scope], LevelPlan, "plans." + plan + ".limits"})
-		}
-	}
-	for _, scope := range deploymentScopes() {
-		if !class.IsExempt(Exemption(scope)) {
-			add(stack{scope: scope, mode: p.Deployment.Mode}, layer{p.Deployment.Limits[scope], LevelDeployment, "deployment.limits"})
-		}
-	}
-	return stacks
 }
 
 // effective merges the levels field by field and fills in the defaults.
@@ -165,7 +168,21 @@ func (s stack) effective() Effective {
 	return e
 }
 
-// path is where a layer states one of the limit's fields.
-func (s stack) path(l layer, name string) string {
-	return l.section + "." + string(s.scope) + "." + name
+// section is where a level states the limit.
+func (s stack) section(level Level) string {
+	switch level {
+	case LevelClass:
+		return "classes." + s.class + ".limits." + string(s.scope)
+	case LevelClassPlan:
+		return "classes." + s.class + ".plans." + s.plan + "." + string(s.scope)
+	case LevelPlan:
+		return "plans." + s.plan + ".limits." + string(s.scope)
+	case LevelDeployment:
+		return "deployment.limits." + string(s.scope)
+	default:
+		return overrideSection + "." + string(s.scope)
+	}
 }
+
+// path is where a level states one of the limit's fields.
+func (s stack) path(level Level, name string) string { return s.section(level) + "." + name }

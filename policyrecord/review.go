@@ -2,6 +2,7 @@ package policyrecord
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 )
@@ -24,14 +25,14 @@ func newLimitReview(found *findings) *limitReview {
 }
 
 // visit reviews the limits of one kind of caller, and returns the room that they leave a request.
-func (r *limitReview) visit(class *Class, stacks []stack) room {
+func (r *limitReview) visit(class *Class, stacks iter.Seq[stack]) room {
 	var tightest room
 	var applying []Effective
 	judged := r.only == "" && r.found.intact("classes."+class.Name+".limits") && r.found.intact("classes."+class.Name+".outage")
-	for _, s := range stacks {
+	for s := range stacks {
 		e := s.effective()
 		applying = append(applying, e)
-		intact := !slices.ContainsFunc(s.layers, func(l layer) bool { return !r.found.intact(l.section + "." + string(s.scope)) })
+		intact := !slices.ContainsFunc(s.layers[:], func(l layer) bool { return l.level != "" && !r.found.intact(s.section(l.level)) })
 		r.noteEffects(s, e, intact)
 		switch path := r.burstPath(s, e); {
 		case !intact || e.Rate.Units == 0 || path == "":
@@ -54,15 +55,15 @@ func (r *limitReview) visit(class *Class, stacks []stack) room {
 // burstPath is the setting to change for a burst that does not suit; empty if the level under
 // review has no part in it.
 func (r *limitReview) burstPath(s stack, e Effective) string {
-	for _, l := range slices.Backward(s.layers) {
+	for _, l := range slices.Backward(s.layers[:]) {
 		switch {
 		case l.level != cmp.Or(r.only, e.BurstFrom):
 		case l.Burst != nil && !e.Algorithm.IsWindow():
-			return s.path(l, "burst")
+			return s.path(l.level, "burst")
 		case l.Rate != nil:
-			return s.path(l, "rate")
+			return s.path(l.level, "rate")
 		case l.Algorithm != "":
-			return s.path(l, "algorithm")
+			return s.path(l.level, "algorithm")
 		}
 	}
 	return ""
@@ -71,11 +72,11 @@ func (r *limitReview) burstPath(s stack, e Effective) string {
 // noteEffects records, for the highest level that states each field, whether the field matters.
 func (r *limitReview) noteEffects(s stack, e Effective, intact bool) {
 	note := func(name string, stated func(Limit) bool, moot bool, code string) {
-		for _, l := range slices.Backward(s.layers) {
+		for _, l := range slices.Backward(s.layers[:]) {
 			if !stated(l.Limit) {
 				continue
 			}
-			path := s.path(l, name)
+			path := s.path(l.level, name)
 			if _, seen := r.moot[path]; !moot || !intact || r.only != "" && l.level != r.only {
 				r.moot[path] = nil
 			} else if !seen {

@@ -21,7 +21,9 @@ var table = slices.Concat(deploymentFields(), identityFields(), planFields(), cl
 // CallerScopes lists the scopes that a plan, a class's entry for a plan, or an override may set.
 func CallerScopes() []Scope { return []Scope{ScopeTenant, ScopeUser, ScopeKey} }
 
-func classScopes() []Scope { return append(CallerScopes(), ScopeIP, ScopeField, ScopeDeployment) }
+func classScopes() []Scope {
+	return []Scope{ScopeTenant, ScopeUser, ScopeKey, ScopeIP, ScopeField, ScopeDeployment}
+}
 
 func deploymentScopes() []Scope { return []Scope{ScopeIP, ScopeDeployment} }
 

@@ -60,7 +60,7 @@ func (p *Policy) warnOfNesting(found *findings) {
 	plans := append([]string{""}, p.PlanNames()...)
 	for _, name := range p.ClassNames() {
 		for _, plan := range plans {
-			stacks := p.stacks(p.Classes[name], plan, nil)
+			stacks := slices.Collect(p.stacks(p.Classes[name], plan, nil))
 			limits := make([]Effective, len(stacks))
 			for i, s := range stacks {
 				limits[i] = s.effective()
@@ -71,12 +71,12 @@ func (p *Policy) warnOfNesting(found *findings) {
 						continue
 					}
 					if outpaces(inner.Rate, outer.Rate) {
-						once(stacks[i].pathAt(inner.RateFrom, "rate"), problem("rate_exceeds_outer",
-							Args{"Rate": inner.Rate, "Outer": outer.Rate, "Limit": stacks[j].pathAt(outer.RateFrom, "rate")}))
+						once(stacks[i].path(inner.RateFrom, "rate"), problem("rate_exceeds_outer",
+							Args{"Rate": inner.Rate, "Outer": outer.Rate, "Limit": stacks[j].path(outer.RateFrom, "rate")}))
 					}
 					if outer.Concurrency > 0 && inner.Concurrency > outer.Concurrency {
-						once(stacks[i].pathAt(inner.ConcurrencyFrom, "concurrency"), problem("slots_exceed_outer",
-							Args{"Slots": inner.Concurrency, "Outer": outer.Concurrency, "Limit": stacks[j].pathAt(outer.ConcurrencyFrom, "concurrency")}))
+						once(stacks[i].path(inner.ConcurrencyFrom, "concurrency"), problem("slots_exceed_outer",
+							Args{"Slots": inner.Concurrency, "Outer": outer.Concurrency, "Limit": stacks[j].path(outer.ConcurrencyFrom, "concurrency")}))
 					}
 				}
 			}
@@ -103,11 +103,6 @@ func encloses(outer, inner Effective) bool {
 // It is also false within a zero rate, which refuses everything on purpose.
 func outpaces(inner, outer Rate) bool {
 	return outer.Units > 0 && inner.Units >= outer.Units && inner.Faster(outer)
-}
-
-// pathAt is where a level states one of the limit's fields.
-func (s stack) pathAt(level Level, name string) string {
-	return s.path(s.layers[slices.IndexFunc(s.layers, func(l layer) bool { return l.level == level })], name)
 }
 
 // inFile names the problems' file, and puts them in the order of its lines.
