@@ -1,6 +1,7 @@
 package enforce
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"maps"
@@ -19,8 +20,8 @@ const (
 	// that were running and for what other replicas had yet to store.
 	catchUpEvery  = 5 * time.Second
 	catchUpRounds = 3
-	// catchUpStep is how many tenants one read asks for.
-	catchUpStep = 500
+	// catchUpStep is how many tenants one read asks for. Each goes through the books' whole journal.
+	catchUpStep = 5000
 	// catchUpWait is the longest that a change waits for its first round. It is real time, since
 	// it measures a real store.
 	catchUpWait = time.Second
@@ -103,6 +104,7 @@ func (c *catchUp) round(ctx context.Context, due map[uint64]int) error {
 	g := c.gate
 	for owners := range slices.Chunk(slices.Collect(maps.Keys(due)), catchUpStep) {
 		some := g.byHashes(owners)
+		slices.SortFunc(some, func(a, b *tenant.Tenant) int { return cmp.Compare(a.ID, b.ID) }) // It is the books' order.
 		now, changes := g.clock.Now(), g.changes.Load()
 		standings, err := c.books.Standings(ctx, now, some)
 		if err != nil {

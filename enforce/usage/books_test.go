@@ -172,6 +172,24 @@ func TestPagesAndTheExportAgree(t *testing.T) {
 	}
 }
 
+func TestEachPeriodVisitsWhatPagesListAndSaysIfThereIsMore(t *testing.T) {
+	r := newRig(t)
+	const tenants = usage.MonthStep + 20
+	for i := range tenants {
+		if r.count(customer(fmt.Sprint("t", i), "monthly", 0), "reads", 1); i == tenants-100 {
+			r.fold()
+		}
+	}
+	paged := r.month(january, records.MaxPageSize)
+	for _, atMost := range []int{1, tenants - 1, tenants} {
+		var visited []usage.Period
+		more, err := r.EachPeriod(t.Context(), january, atMost, func(p *usage.Period) { visited = append(visited, *p) })
+		if err != nil || more != (atMost < tenants) || !reflect.DeepEqual(visited, paged[:atMost]) {
+			t.Errorf("at most %d: visited %d, more is %v, %v", atMost, len(visited), more, err)
+		}
+	}
+}
+
 func TestTheBackgroundFoldsClosesAndRests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, acme := newRigOn(t, clockwork.NewRealClock()), customer("acme", "monthly", 2)

@@ -14,4 +14,5 @@ func (b *Books) Crash() { b.tasks.Stop() }
 const (
 	MaxCellsPerShard = maxCells / tallyShards
 	ManyEntries      = manyEntries
+	MonthStep        = monthStep
 )

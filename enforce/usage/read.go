@@ -17,19 +17,21 @@ import (
 type selection struct {
 	ids         map[string]bool
 	first, last string
-	// matters, if set, leaves out the tenants with no entry that it accepts.
-	matters func(*entry) bool
 }
 
 // afterEveryID sorts after every tenant's id.
 const afterEveryID = "\x7f"
 
 func only(ids ...string) *selection {
-	s := &selection{ids: map[string]bool{}, first: afterEveryID}
+	s := &selection{ids: make(map[string]bool, len(ids)), first: afterEveryID}
 	for _, id := range ids {
-		s.ids[id], s.first, s.last = true, min(s.first, id), max(s.last, id)
+		s.add(id)
 	}
 	return s
+}
+
+func (s *selection) add(id string) {
+	s.ids[id], s.first, s.last = true, min(s.first, id), max(s.last, id)
 }
 
 func (s *selection) has(id []byte) bool {
@@ -43,32 +45,31 @@ func (b *Books) view(ctx context.Context, read func(records.Reader) error) error
 	return b.options.Store.View(ctx, read)
 }
 
-// current returns the books with all that is not yet folded for some tenants, and with extra. It
-// runs within view.
-func (b *Books) current(r records.Reader, of *selection, extra ...entry) (*draft, error) {
-	entries := b.tally.peek(b.options.Clock.Now(), of)
-	collect := func(key string, value []byte) (bool, error) {
-		return true, decodeEntries(key, value, of.has, func(e *entry) { entries = append(entries, *e) })
+// eachUnfolded visits the entries of some tenants that are in no row yet. An entry is valid only
+// during the call. It runs within view.
+func (b *Books) eachUnfolded(r records.Reader, of *selection, visit func(*entry)) error {
+	counted := b.tally.peek(b.options.Clock.Now(), of)
+	for i := range counted {
+		visit(&counted[i])
 	}
-	err := r.Scan(records.Span{Prefix: journalPrefix}, collect)
+	each := func(key string, value []byte) (bool, error) { return true, decodeEntries(key, value, of.has, visit) }
+	err := r.Scan(records.Span{Prefix: journalPrefix}, each)
 	if err == nil && b.sealed.values != nil {
 		var stored bool
 		stored, err = b.isStored(r)
 		for i := 0; err == nil && !stored && i < len(b.sealed.values); i++ {
-			_, err = collect(b.runKey(), b.sealed.values[i])
+			_, err = each(b.runKey(), b.sealed.values[i])
 		}
 	}
-	if err != nil {
+	return err
+}
+
+// current returns the books with all that is not yet folded for some tenants, and with extra. It
+// runs within view.
+func (b *Books) current(r records.Reader, of *selection, extra ...entry) (*draft, error) {
+	entries := make([]entry, 0, len(of.ids)+len(extra))
+	if err := b.eachUnfolded(r, of, func(e *entry) { entries = append(entries, *e) }); err != nil {
 		return nil, err
-	}
-	if of.matters != nil {
-		kept := map[string]bool{}
-		for i := range entries {
-			if of.matters(&entries[i]) {
-				kept[entries[i].tenant] = true
-			}
-		}
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return !kept[e.tenant] })
 	}
 	d := newDraft(r, append(entries, extra...))
 	return d, d.err
@@ -83,7 +84,7 @@ func (b *Books) Standing(ctx context.Context, now time.Time, of *tenant.Tenant) 
 	return standings[0], nil
 }
 
-// Standings is Standing for several tenants, in one transaction. A few hundred keep that short.
+// Standings is Standing for several tenants, in one transaction. A few thousand keep that short.
 func (b *Books) Standings(ctx context.Context, now time.Time, tenants []*tenant.Tenant) ([]Standing, error) {
 	policy, ids, present := b.options.Policy(), make([]string, len(tenants)), make([]entry, len(tenants))
 	for i, of := range tenants {
@@ -161,28 +162,59 @@ func (b *Books) Periods(ctx context.Context, tenant string, request records.Page
 }
 
 // Month lists all tenants' periods that begin in a month, by tenant id and then by start.
-func (b *Books) Month(ctx context.Context, month Month, request records.PageRequest) (page records.Page[Period], err error) {
+func (b *Books) Month(ctx context.Context, month Month, request records.PageRequest) (records.Page[Period], error) {
+	return b.month(ctx, month, request.Cursor, request.Size())
+}
+
+// monthStep is how many periods EachPeriod reads at once. Each read goes through the whole journal.
+const monthStep = 10_000
+
+// EachPeriod visits the first periods of Month's list, and says whether it has more than atMost.
+// No transaction is open during a visit.
+func (b *Books) EachPeriod(ctx context.Context, month Month, atMost int, visit func(*Period)) (more bool, err error) {
+	for cursor := ""; atMost > 0; atMost -= monthStep {
+		page, err := b.month(ctx, month, cursor, min(atMost, monthStep))
+		for i := range page.Items {
+			visit(&page.Items[i])
+		}
+		if cursor = page.Next; err != nil || cursor == "" {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (b *Books) month(ctx context.Context, month Month, cursor string, size int) (page records.Page[Period], err error) {
 	prefix := monthPrefix(rowPrefix, month)
 	err = b.view(ctx, func(r records.Reader) error {
 		if err := checkKept(r, month); err != nil {
 			return err
 		}
-		rows, last, err := readAhead(r, prefix, request, readRow)
+		rows, last, err := readAhead(r, prefix, cursor, size, readRow)
 		if err != nil {
 			return err
 		}
-		of := &selection{last: afterEveryID, matters: mayChange(rows)}
-		if of.first, _, _ = strings.Cut(request.Cursor, " "); len(rows) > request.Size() {
+		of := &selection{last: afterEveryID}
+		if of.first, _, _ = strings.Cut(cursor, " "); len(rows) > size {
 			of.last = rows[last].tenant
 		}
-		d, err := b.current(r, of)
+		changing, matters := only(), mayChange(rows)
+		err = b.eachUnfolded(r, of, func(e *entry) {
+			if matters(e) {
+				changing.add(e.tenant)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		d, err := b.current(r, changing)
 		if err != nil {
 			return err
 		}
 		for key := range d.changedRows {
 			rows[key] = d.rows[key]
 		}
-		page = pageOf(rows, prefix, request, func(each *row) Period { return each.period(d.closing.through) })
+		page = pageOf(rows, prefix, cursor, size, func(each *row) Period { return each.period(d.closing.through) })
 		return nil
 	})
 	return page, err
@@ -204,7 +236,7 @@ func mayChange(rows map[string]*row) func(*entry) bool {
 func (b *Books) Adjustments(ctx context.Context, tenant string, month Month, request records.PageRequest) (page records.Page[Adjustment], err error) {
 	prefix := monthPrefix(adjustmentPrefix, month) + tenant + " "
 	err = b.view(ctx, func(r records.Reader) error {
-		found, _, err := readAhead(r, prefix, request, readAdjustment)
+		found, _, err := readAhead(r, prefix, request.Cursor, request.Size(), readAdjustment)
 		if err != nil {
 			return err
 		}
@@ -213,31 +245,32 @@ func (b *Books) Adjustments(ctx context.Context, tenant string, month Month, req
 			return err
 		}
 		maps.Copy(found, d.adjustments)
-		page = pageOf(found, prefix, request, func(each *Adjustment) Adjustment { return *each })
+		page = pageOf(found, prefix, request.Cursor, request.Size(), func(each *Adjustment) Adjustment { return *each })
 		return nil
 	})
 	return page, err
 }
 
 // readAhead returns the stored values of a page and one more, by key, and the last of those keys.
-func readAhead[T any](r records.Reader, prefix string, request records.PageRequest, read func(*decoder) T) (found map[string]T, last string, err error) {
+func readAhead[T any](r records.Reader, prefix, cursor string, size int, read func(*decoder) T) (found map[string]T, last string, err error) {
 	found = map[string]T{}
-	err = r.Scan(records.Span{Prefix: prefix, After: prefix + request.Cursor}, func(key string, value []byte) (bool, error) {
+	err = r.Scan(records.Span{Prefix: prefix, After: prefix + cursor}, func(key string, value []byte) (bool, error) {
 		err := decode(key, value, func(d *decoder) { found[key], last = read(d), key })
-		return len(found) <= request.Size(), err
+		return len(found) <= size, err
 	})
 	return found, last, err
 }
 
 // pageOf cuts a page from values by key, among which may be some that belong to other pages or lists.
-func pageOf[From, To any](values map[string]From, prefix string, request records.PageRequest, show func(From) To) (page records.Page[To]) {
+func pageOf[From, To any](values map[string]From, prefix, cursor string, size int, show func(From) To) (page records.Page[To]) {
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(key string) bool {
-		return !strings.HasPrefix(key, prefix) || key <= prefix+request.Cursor
+		return !strings.HasPrefix(key, prefix) || key <= prefix+cursor
 	})
-	if len(keys) > request.Size() {
-		keys = keys[:request.Size()]
+	if len(keys) > size {
+		keys = keys[:size]
 		page.Next = keys[len(keys)-1][len(prefix):]
 	}
+	page.Items = slices.Grow(page.Items, len(keys))
 	for _, key := range keys {
 		page.Items = append(page.Items, show(values[key]))
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
-	"github.com/falaj-gateway/falaj/enforce/records"
 	"github.com/falaj-gateway/falaj/enforce/usage"
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
@@ -72,18 +71,11 @@ func (a *Adviser) Quotas(ctx context.Context) (Quotas, error) {
 func (s *study) eachPeriod(ctx context.Context, months int, visit func(*usage.Period)) (partial bool, err error) {
 	for back := months - 1; back >= 0; back-- {
 		month := usage.MonthOf(time.Date(s.now.Year(), s.now.Month()-time.Month(back), 1, 0, 0, 0, 0, time.UTC))
-		request := records.PageRequest{Limit: records.MaxPageSize}
-		for read := 0; read == 0 || request.Cursor != "" && read < PeriodsRead; read += request.Limit {
-			page, err := s.Usage.Month(ctx, month, request)
-			if err != nil {
-				return false, err
-			}
-			for i := range page.Items {
-				visit(&page.Items[i])
-			}
-			request.Cursor = page.Next
+		more, err := s.Usage.EachPeriod(ctx, month, PeriodsRead, visit)
+		if err != nil {
+			return false, err
 		}
-		partial = partial || request.Cursor != ""
+		partial = partial || more
 	}
 	return partial, nil
 }
