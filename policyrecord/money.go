@@ -2,9 +2,9 @@ package policyrecord
 
 import (
 	"errors"
-	"fmt"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -39,9 +39,9 @@ func (m Money) Text(decimals int) string {
 	if m < 0 {
 		sign, m = "-", -m
 	}
-	fraction := fmt.Sprintf("%06d", int64(m%microsPerUnit))
+	fraction := strconv.FormatInt(int64(microsPerUnit+m%microsPerUnit), 10)[1:] // The leading 1 kept its zeros.
 	fraction = fraction[:max(min(decimals, len(fraction)), len(strings.TrimRight(fraction, "0")))]
-	return strings.TrimSuffix(fmt.Sprintf("%s%d.%s", sign, int64(m/microsPerUnit), fraction), ".")
+	return strings.TrimSuffix(sign+strconv.FormatInt(int64(m/microsPerUnit), 10)+"."+fraction, ".")
 }
 
 // String writes the amount exactly, with at least two decimals.

@@ -26,7 +26,7 @@ func plainDigits(text string) string {
 			return ','
 		case r == '−':
 			return '-'
-		case unicode.Is(unicode.Cf, r):
+		case r > unicode.MaxASCII && unicode.Is(unicode.Cf, r):
 			return -1
 		}
 		return r
@@ -44,6 +44,9 @@ var (
 
 // parseCount reads a whole number between least and most.
 func parseCount(text string, least, most int64) (int64, *Problem) {
+	if n, err := strconv.ParseUint(text, 10, 63); err == nil && int64(n) >= least && int64(n) <= most {
+		return int64(n), nil // A stored policy has thousands, all of them plain.
+	}
 	plain := plainDigits(text)
 	match := countForm.FindStringSubmatch(plain)
 	if match == nil {
@@ -163,10 +166,10 @@ func ParseRate(text string) (Rate, Problems) {
 }
 
 func parseRate(text string) (Rate, *Problem) {
-	malformed := problem("bad_rate", Args{"Value": quoted(text)})
+	malformed := func() *Problem { return problem("bad_rate", Args{"Value": quoted(text)}) }
 	match := rateForm.FindStringSubmatch(plainDigits(text))
 	if match == nil {
-		return Rate{}, malformed
+		return Rate{}, malformed()
 	}
 	period := match[2]
 	if period[0] < '0' || period[0] > '9' {
@@ -181,7 +184,7 @@ func parseRate(text string) (Rate, *Problem) {
 	case p == nil:
 		return rate, nil
 	case p.Code == "bad_count" || p.Code == "bad_duration":
-		return Rate{}, malformed
+		return Rate{}, malformed()
 	}
 	return Rate{}, p
 }

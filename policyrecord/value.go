@@ -181,7 +181,7 @@ func parseText(text string, maxRunes int64) (string, *Problem) {
 }
 
 func (f Field) parseChoice(text string) (string, *Problem) {
-	choice := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(text))
+	choice := strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(text), "-", "_"), " ", "_")
 	if slices.Contains(f.Allowed, choice) {
 		return choice, nil
 	}

@@ -101,16 +101,16 @@ func splitMethod(text string) (method, path string, err error) {
 }
 
 func parseSegment(text string, last bool) (segment, error) {
-	switch {
-	case placeholder.MatchString(text) && !strings.HasSuffix(text, "...}"):
+	switch isPlaceholder := text[0] == '{' && placeholder.MatchString(text); {
+	case isPlaceholder && !strings.HasSuffix(text, "...}"):
 		return segment{kind: named, text: text}, nil
-	case placeholder.MatchString(text) && last:
+	case isPlaceholder && last:
 		return segment{kind: rest, text: text}, nil
-	case placeholder.MatchString(text):
+	case isPlaceholder:
 		return segment{}, &Error{"rest_not_last", args{"Segment": text}}
 	case strings.ContainsAny(text, "?#") && !strings.HasSuffix(text, "?}"):
 		return segment{}, &Error{Code: "query"}
-	case last && foreignRest.MatchString(text):
+	case last && strings.ContainsAny(text, "*{[") && foreignRest.MatchString(text):
 		return segment{}, &Error{"wildcard", args{"Segment": text, "Suggestion": "{rest...}"}}
 	case strings.ContainsAny(text, "*{}<>") || text[0] == ':' || text[0] == '[':
 		suggestion := "{name}"
