@@ -138,6 +138,9 @@ func Plain(cell string) string {
 
 // WithoutMarks drops direction marks, and keeps the joiners that spelling and emoji need.
 func WithoutMarks(text string) string {
+	if strings.IndexByte(text, 0xE2) < 0 && !strings.Contains(text, "\u061C") && utf8.ValidString(text) {
+		return text // Every mark but the Arabic one begins with that byte.
+	}
 	return strings.Map(func(r rune) rune {
 		if r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r) {
 			return -1

@@ -1,6 +1,9 @@
 package spreadsheet
 
-import "testing"
+import (
+	"testing"
+	"unicode"
+)
 
 func TestNoPartOfACellCanBeginAFormula(t *testing.T) {
 	for text, want := range map[string]string{
@@ -14,6 +17,18 @@ func TestNoPartOfACellCanBeginAFormula(t *testing.T) {
 	} {
 		if got := Cell(text); got != want {
 			t.Errorf("Cell(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestEveryDirectionMarkIsDroppedAndNothingElse(t *testing.T) {
+	for r := range rune(0x3000) {
+		want := "a" + string(r) + "ب"
+		if unicode.Is(unicode.Bidi_Control, r) {
+			want = "aب"
+		}
+		if got := WithoutMarks("a" + string(r) + "ب"); got != want {
+			t.Errorf("%U: got %+q", r, got)
 		}
 	}
 }

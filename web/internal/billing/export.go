@@ -126,7 +126,8 @@ func (e Export) writeJSON(ctx context.Context, w *bufio.Writer) error {
 	joint := "\n"
 	totals, err := e.eachRow(ctx, func(r UsageRow) {
 		encoded, _ := json.Marshal(r)
-		fmt.Fprintf(w, "%s%s", joint, encoded)
+		_, _ = w.WriteString(joint)
+		_, _ = w.Write(encoded)
 		joint = ",\n"
 	})
 	spent := map[string]string{}

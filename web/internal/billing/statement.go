@@ -2,6 +2,7 @@ package billing
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/records"
@@ -84,14 +85,15 @@ func Summarise(ctx context.Context, books *usage.Books, month usage.Month, patie
 		}
 		return nil
 	})
-	var page records.Page[usage.Period]
-	for err == nil && !s.Whole && (patient || s.Periods < quickPeriods) {
-		page, err = books.Month(ctx, month, records.PageRequest{Cursor: page.Next, Limit: records.MaxPageSize})
-		for i := range page.Items {
-			s.addPeriod(&page.Items[i])
-		}
-		s.Whole = page.Next == ""
+	if err != nil {
+		return s, err
 	}
+	atMost := quickPeriods
+	if patient {
+		atMost = math.MaxInt
+	}
+	more, err := books.EachPeriod(ctx, month, atMost, s.addPeriod)
+	s.Whole = !more
 	return s, err
 }
 
@@ -139,7 +141,7 @@ func periodRows(period *usage.Period) []UsageRow {
 	if quota := period.Quota; quota != nil {
 		first.Quota, first.QuotaPer = &quota.Units, quota.Per
 	}
-	rows := []UsageRow{first}
+	rows := append(make([]UsageRow, 0, 1+len(period.Lines)), first)
 	for _, line := range period.Lines {
 		rows = append(rows, shared.with(line))
 	}

@@ -146,7 +146,7 @@ func (c *comparison) inRange(at time.Time) bool { return !at.Before(c.From) && a
 
 func (c *comparison) indexLines(f *file) {
 	c.usesOurIDs = slices.Contains(ourTitles, letters(c.Columns[string(columnOperation)]))
-	c.byID, c.byReference, c.named = map[key]*candidates{}, map[key]*candidates{}, map[key]bool{}
+	c.byID, c.byReference, c.named = make(map[key]*candidates, len(f.lines)), make(map[key]*candidates, len(f.lines)), make(map[key]bool, len(f.lines))
 	for _, l := range f.lines {
 		// Providers call our id a reference too, so a line with one id is tried as both.
 		c.byReference[folded("", cmp.Or(l.reference, l.operation))] = nil

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -78,6 +79,7 @@ func readFile(data []byte, o Options, currency string, now time.Time) (*file, er
 			return nil, err
 		}
 	}
+	f.lines = make([]line, 0, min(bytes.Count(data, []byte("\n"))+1, MaxLines))
 	for row := range spreadsheet.Rows(text, f.header.separator) {
 		if row.Number > f.header.row {
 			if err := f.readRow(row, column); err != nil {
