@@ -3,6 +3,7 @@ package publish_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -163,6 +164,12 @@ func TestHistoryAndRestore(t *testing.T) {
 	page, err := in.Versions(t.Context(), records.PageRequest{Limit: 2})
 	if err != nil || len(page.Items) != 2 || page.Items[0].Restores != 5 || page.Items[1].Note != "Too high" || page.Next == "" {
 		t.Fatalf("Versions = %+v, %v", page, err)
+	}
+	for i := range page.Items {
+		page.Items[i].Settings = nil
+	}
+	if headings, err := in.Headings(t.Context(), records.PageRequest{Limit: 2}); err != nil || !reflect.DeepEqual(headings, page) {
+		t.Fatalf("Headings = %+v, %v; want %+v", headings, err, page)
 	}
 	if first, err := in.Version(t.Context(), 1); err != nil || !first.Settings.Equal(in.file().Settings) || first.Actor != server {
 		t.Fatalf("version 1 is %+v, %v", first, err)

@@ -42,14 +42,30 @@ func (p *Publisher) Versions(ctx context.Context, request records.PageRequest) (
 	})
 }
 
+// Headings is Versions without their settings, which take most of the time to read.
+func (p *Publisher) Headings(ctx context.Context, request records.PageRequest) (records.Page[Version], error) {
+	type heading struct {
+		Version
+		Settings struct{} `json:"settings"`
+	}
+	return records.Read(ctx, p.feed.Store(), func(r records.Reader) (records.Page[Version], error) {
+		return records.List(r, records.Span{Prefix: versionPrefix, Reverse: true}, request, func(key string, value []byte) (Version, error) {
+			read, err := records.Decode[heading](key, value)
+			return read.Version, err
+		})
+	})
+}
+
 // VersionAt returns the version that was live at a time.
 func (p *Publisher) VersionAt(ctx context.Context, at time.Time) (Version, error) {
 	return records.Read(ctx, p.feed.Store(), func(r records.Reader) (found Version, err error) {
 		highest, _, err := records.Get[uint64](r, liveKey)
 		lowest, _, unread := records.Get[uint64](r, prunedKey)
-		for err = errors.Join(err, unread); err == nil && lowest < highest; {
+		err = errors.Join(err, unread)
+		// Most questions are about the present, so the newest is tried first.
+		for next := highest; err == nil && lowest < highest; next = (lowest + highest + 1) / 2 {
 			var middle Version
-			if middle, err = getVersion(r, (lowest+highest+1)/2); middle.Time.After(at) {
+			if middle, err = getVersion(r, next); middle.Time.After(at) {
 				highest = middle.Number - 1
 			} else {
 				found, lowest = middle, middle.Number

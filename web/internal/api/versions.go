@@ -40,7 +40,7 @@ func viewVersion(v publish.Version) versionView {
 }
 
 func (a *api) listVersions(c *call, in *Paging) (list[versionView], error) {
-	page, err := a.Publisher.Versions(c, in.request())
+	page, err := a.Publisher.Headings(c, in.request())
 	return listOf(page.Items, page.Next, viewVersion), err
 }
 
