@@ -49,7 +49,7 @@ func OutcomeConcern(outcome evidence.Outcome) Concern {
 func Release(p *locales.Printer, r evidence.Release) ReleaseWords {
 	suite := Point{OutcomeConcern(r.Outcome), p.Text("release.suite", nil), p.Text("release.not_run", locales.Args{"Cause": isolated(p, r.NotRun)})}
 	if r.Run != nil {
-		run := Run(p, *r.Run, r.Currency())
+		run := RunInBrief(p, *r.Run)
 		if suite.Text = run.Summary; run.Passed {
 			suite.Concern = run.Concern
 		}

@@ -43,12 +43,20 @@ type FindingWords struct {
 
 // Run writes a run of the acceptance suite. The currency is that of the policy it ran on.
 func Run(p *locales.Printer, run evidence.Run, currency string) RunWords {
+	words := RunInBrief(p, run)
+	for _, scenario := range run.Scenarios {
+		words.Scenarios = append(words.Scenarios, Scenario(p, scenario, currency))
+	}
+	return words
+}
+
+// RunInBrief is Run without the scenarios, which may have thousands of findings.
+func RunInBrief(p *locales.Printer, run evidence.Run) RunWords {
 	words, verdicts := RunWords{Passed: run.Passed(), Concern: Alarming}, map[evidence.Verdict]int64{}
 	var exposed []string
 	for _, scenario := range run.Scenarios {
 		verdicts[scenario.Verdict]++
 		exposed = append(exposed, scenario.Exposed()...)
-		words.Scenarios = append(words.Scenarios, Scenario(p, scenario, currency))
 	}
 	key := "accept.summary.nothing"
 	if verdicts[evidence.Failed] > 0 {
