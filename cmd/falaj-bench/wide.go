@@ -34,6 +34,7 @@ type userInterface struct {
 var interfaces = []userInterface{
 	{"suite", (*deployment).timeSuite}, // first, since it makes the release that calls and pages show
 	{"api", (*deployment).timeReads}, {"console", (*deployment).timePages}, {"commands", (*deployment).timeCommands},
+	{"forms", (*deployment).timeForms}, // last, since it removes much of what the others show
 }
 
 // wideResult has a row for each item and store, the slowest first.
@@ -92,6 +93,8 @@ type deployment struct {
 	commandCPU time.Duration
 	// received counts the bytes of all the admin port's answers.
 	received int
+	// landed is the last request to the admin port, after any redirect.
+	landed   *http.Request
 	failures error
 }
 

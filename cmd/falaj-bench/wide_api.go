@@ -30,11 +30,15 @@ func (d *deployment) fill(text string) string {
 
 // ask calls the admin port, with the token for the API and the session for the console.
 func (d *deployment) ask(ctx context.Context, method, path, body string) (answer string, err error) {
+	return d.send(ctx, method, path, urlEncoded, body)
+}
+
+func (d *deployment) send(ctx context.Context, method, path, contentType, body string) (answer string, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://"+d.admin+path, strings.NewReader(body))
 	if err != nil {
 		return "", err
 	}
-	if request.Header.Set("Content-Type", "application/x-www-form-urlencoded"); strings.HasPrefix(path, apiPrefix) {
+	if request.Header.Set("Content-Type", contentType); strings.HasPrefix(path, apiPrefix) {
 		request.Header.Set("Authorization", "Bearer "+d.token)
 	}
 	response, err := d.client.Do(request)
@@ -43,7 +47,7 @@ func (d *deployment) ask(ctx context.Context, method, path, body string) (answer
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
-	d.received += len(content)
+	d.received, d.landed = d.received+len(content), response.Request
 	switch {
 	case response.StatusCode >= http.StatusMultipleChoices:
 		err = fmt.Errorf("status %d: %.300s", response.StatusCode, content)
@@ -110,6 +114,7 @@ func (d *deployment) writes() []write {
 		{"POST /policy/rollback", "", `"changes":\[\{`},
 		{"POST /policy/drafts", draft(policy(2)), `"id":(?P<draft>\d+)`},
 		{"POST /policy/drafts/{draft}/publish", `{"revision": 1}`, `"version":(?P<version>\d+)`},
+		{"PUT /policy?emergency=A+sale", policy(3), `"changes":\[\{`},
 		{"POST /policy/inventory/openapi", d.openAPI(), `"added":[1-9]`},
 		{"POST /policy/drafts", draft(tighter), `"id":(?P<draft>\d+)`},
 		{"PUT /policy/trial", `{"draft": {draft}}`, `"draft"`},
@@ -119,6 +124,9 @@ func (d *deployment) writes() []write {
 		{"POST /tenants/{id}/admissions", `{"class": "{class}", "lease_seconds": 3600}`, `"go":true`},
 		{"PUT /signals/pool", `{"value": 50}`, ""},
 		{"POST /capacity/reports?name=load.csv&class={class}&supports=900/s&note=Load+test", "rate,p95\n450,0.1\n900,0.2\n", `"id":(?P<evidence>\d+)`},
+		{"POST /capacity/reports?name=load.csv&class=" + paidClassName + "&supports=90/s&note=Load+test", "rate,p95\n90,0.1\n", `"id"`},
+		{"POST /capacity/reports?name=load.csv&class=default&supports=90/s&note=Load+test", "rate,p95\n90,0.2\n", `"id"`},
+		{"POST /capacity/reports?name=load.csv&supports=9000/s&note=Load+test", "rate,p95\n9000,0.2\n", `"id"`},
 		{"POST /destinations", `{"tenant": "{id}", "url": "http://{upstream}/hooks"}`, `"id":"(?P<destination>[^"]+)"`},
 		{"POST /deliveries", `{"destination": "{destination}", "payload": {"order": 1}}`, `"id":"(?P<delivery>[^"]+)"`},
 		{"POST /alerts/channels", `{"format": "slack", "target": "http://{upstream}/chat"}`, `"id"`},
@@ -132,7 +140,7 @@ func (d *deployment) timeWrites(ctx context.Context) {
 		method, path, _ := strings.Cut(d.fill(w.call), " ")
 		body, want := d.fill(w.body), regexp.MustCompile(w.want)
 		item, _, _ := strings.Cut(w.call, "?")
-		if strings.Contains(w.call, "dry_run") {
+		if strings.Contains(w.call, "dry_run") || strings.Contains(w.call, "emergency") {
 			item = w.call
 		}
 		d.time(item, 1, func() error {

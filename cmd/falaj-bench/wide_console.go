@@ -49,13 +49,22 @@ func shapes(to *url.URL) []string {
 	return all
 }
 
-// timePages signs in, and follows every link that has a shape not yet seen, in Arabic.
-func (d *deployment) timePages(ctx context.Context) error {
-	password := rand.Text()
-	if _, err := d.ask(ctx, http.MethodPost, d.values["invitation"], "new_password="+password+"&repeat_password="+password); err != nil {
-		return err
+// signIn takes up the invitation, unless it has, and chooses Arabic.
+func (d *deployment) signIn(ctx context.Context) error {
+	if d.values["password"] != "" {
+		return nil
 	}
-	if _, err := d.ask(ctx, http.MethodGet, "/account?lang=ar", ""); err != nil {
+	d.values["password"] = rand.Text()
+	_, err := d.ask(ctx, http.MethodPost, d.values["invitation"], d.fill("new_password={password}&repeat_password={password}"))
+	if err == nil {
+		_, err = d.ask(ctx, http.MethodGet, "/account?lang=ar", "")
+	}
+	return err
+}
+
+// timePages follows every link that has a shape not yet seen.
+func (d *deployment) timePages(ctx context.Context) error {
+	if err := d.signIn(ctx); err != nil {
 		return err
 	}
 	type page struct {

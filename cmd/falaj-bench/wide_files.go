@@ -35,7 +35,7 @@ func proRate(edition int) int { return 12 + edition }
 // policy differs from one edition to the next in a rate of the first class.
 func (s size) policy(upstream string, edition int) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, `deployment: {upstream: "http://%s", timezone: Asia/Riyadh, currency: SAR, approval: none, budget: 1000000/month}
+	fmt.Fprintf(&text, `deployment: {upstream: "http://%s", timezone: Asia/Riyadh, currency: SAR, approval: none, breaker: true, budget: 1000000/month}
 plans:
   free: {limits: {tenant: {rate: 1000/h}}, quota: 400/month, budget: 40/month}
   growth: {limits: {tenant: {rate: 5000/h}}, quota: 1000/month, quota_mode: soft, budget: 500/month}
@@ -50,7 +50,7 @@ classes:
 		}
 		pro, more := proRate(0), ""
 		if i == 0 {
-			pro, more = proRate(edition), ", objective: {p95: 300ms}, adaptive: {max: 1, signals: {pool: {high: 45, low: 30}}}, queue: {wait: 1s, length: 20}"
+			pro, more = proRate(edition), ", objective: {p95: 300ms}, adaptive: {max: 1, interval: 1s, signals: {pool: {high: 45, low: 30}}}, queue: {wait: 1s, length: 20}"
 		}
 		fmt.Fprintf(&text, "  %s: {routes: [%s], limits: {tenant: {rate: 8/min, algorithm: %s, concurrency: 4}, key: {rate: 5000/day}, deployment: {concurrency: 200}}, plans: {pro: {tenant: {rate: %d/min}}}%s}\n",
 			className(i), strings.Join(routes, ", "), algorithms[i%3], pro, more)

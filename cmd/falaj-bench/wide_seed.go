@@ -139,8 +139,13 @@ func (p *past) call(ctx context.Context, gate *enforce.Gate, recorder *history.R
 			Target:  enforce.Target{Methods: []string{http.MethodGet}, Path: resourcePath(class, p.random.IntN(resourcesInClass)) + "/7"},
 			Address: netip.AddrFrom4([4]byte{198, 51, 100, byte(caller)}),
 		}
-		if visit%50 != 49 {
+		switch { // One in fifty has no key, and some of those ask for what is paid, or has no route.
+		case (from+visit)%50 != 49:
 			request.Caller, _ = gate.Identify(now, []string{apiKey(caller)}, "")
+		case (from+visit)%150 == 49:
+			request.Target = enforce.Target{Methods: []string{http.MethodPost}, Path: "/v1/messages"}
+		case (from+visit)%150 == 99:
+			request.Path = "/v1/unheard-of"
 		}
 		for range requests {
 			decision := gate.Admit(ctx, now, &request, &ticket)
@@ -156,14 +161,18 @@ func (p *past) call(ctx context.Context, gate *enforce.Gate, recorder *history.R
 
 // pay makes an hour's paid operations, side by side so that they share commits.
 func (p *past) pay(ctx context.Context, l *ledger.Ledger, hour int) error {
-	now := p.clock.Now()
 	from, to := share(p.operations(), hour)
+	if hour == 0 {
+		from = -2 // Two are older than any statement, and stay uncertain for the console's forms.
+	}
 	failures := make([]error, to-from)
 	var running sync.WaitGroup
 	for i := from; i < to; i++ {
-		of := p.tenants.Tenant(tenantID(int(p.busy.Uint64())))
+		now, of := p.clock.Now(), p.tenants.Tenant(tenantID(int(p.busy.Uint64())))
 		outcome := ledger.Outcome{State: ledger.Settled, Cause: ledger.CostAsReserved, Cost: price, Status: http.StatusOK, Counts: true, RequestID: randomKey()}
 		switch {
+		case i < 0:
+			now, outcome = now.AddDate(0, 0, -10), ledger.Outcome{State: ledger.Uncertain, Cause: ledger.TimedOut}
 		case i%uncertainEvery == 0:
 			outcome = ledger.Outcome{State: ledger.Uncertain, Cause: ledger.TimedOut}
 		case hour >= weekHours-24:
@@ -175,7 +184,7 @@ func (p *past) pay(ctx context.Context, l *ledger.Ledger, hour int) error {
 		running.Go(func() {
 			reservation, err := l.Reserve(ctx, now, &ledger.Request{
 				Tenant: of.ID, Plan: of.Plan, BillingDay: of.BillingDay, Key: operationID(i), Class: paidClassName, PolicyVersion: 1, Paid: true,
-				Estimate: price, Billing: policyrecord.BillCompleted, Deadline: now.Add(24 * time.Hour),
+				Estimate: price, Billing: policyrecord.BillCompleted, Deadline: p.clock.Now().Add(24 * time.Hour),
 			})
 			if failures[i-from] = err; err == nil && reservation.Verdict == ledger.Granted {
 				l.Conclude(now, &reservation, outcome)

@@ -14,19 +14,19 @@ func TestTheWidePartTimesEveryInterfaceOfATinyDeployment(t *testing.T) {
 	if cores, err := allowedCores(); err != nil || len(cores) < 2 || b.lookFor(t.Context(), []program{taskset, nginx}) != "" {
 		t.Skip("it needs Linux, two cores, taskset and nginx")
 	}
-	b.Binary, b.Sizes, b.Stores, b.Interfaces = filepath.Join(b.scratch, falajName), []int{fewestTenants}, []string{embeddedStore}, []string{"api", "console", "commands"}
+	b.Binary, b.Sizes, b.Stores, b.Interfaces = filepath.Join(b.scratch, falajName), []int{fewestTenants}, []string{embeddedStore}, []string{"api", "console", "commands", "forms"}
 	if said, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", b.Binary, falajPackage).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, said)
 	}
 	if err := b.measureWide(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for _, item := range []string{"falaj restore", "POST /statements", "GET /usage.csv?month={month}", "GET /deliveries", "Page `/policy/versions/*`", "falaj backup"} {
+	for _, item := range []string{"falaj restore", "POST /statements", "GET /usage.csv?month={month}", "GET /deliveries", "Page `/policy/versions/*`", "falaj backup", "Form `/import/*`"} {
 		if row := b.report.Wide.row(item, embeddedStore); len(row.Timings) != 1 {
 			t.Errorf("%s was not timed: %s", item, row.Untimed)
 		}
 	}
-	expectMarkdown(t, &b.report, "| GET /circuits | embedded | it had no data to show |")
+	expectMarkdown(t, &b.report, "| Page `/policy/test` | embedded | it had no data to show |")
 }
 
 func TestAnAnswerWithNoDataDoesNotCount(t *testing.T) {
