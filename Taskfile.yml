@@ -87,7 +87,7 @@ tasks:
     cmds:
       - >-
         CGO_ENABLED=0 GOOS={{.GOOS}} GOARCH={{.GOARCH}}
-        go build -trimpath -pgo=cmd/falaj/release.pgo -ldflags "-s -w -X main.release={{.RELEASE}}" -o {{.BINARY}} ./cmd/falaj
+        go build -trimpath -ldflags "-s -w -X main.release={{.RELEASE}}" -o {{.BINARY}} ./cmd/falaj
       - GOOS={{.GOOS}} bash cmd/deploy/notices.sh > dist/work/THIRD-PARTY.txt
       # git writes both formats, with the commit's time and nobody's user name. The last prefix is that of HEAD's files.
       - >-

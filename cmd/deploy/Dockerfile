@@ -4,7 +4,7 @@ FROM golang:1.26 AS build
 ARG VERSION=
 WORKDIR /src
 RUN --mount=type=bind,target=. --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=0 go build -trimpath -pgo=cmd/falaj/release.pgo -ldflags="-s -w -X main.release=$VERSION" -o /falaj ./cmd/falaj && \
+    CGO_ENABLED=0 go build -trimpath -ldflags="-s -w -X main.release=$VERSION" -o /falaj ./cmd/falaj && \
     cmd/deploy/notices.sh > /THIRD-PARTY.txt
 
 FROM alpine:3.22

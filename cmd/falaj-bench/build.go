@@ -13,8 +13,6 @@ import (
 
 const (
 	falajPackage = "github.com/falaj-gateway/falaj/cmd/falaj"
-	// releaseProfile is in that package's folder, and guides the compiler.
-	releaseProfile = "release.pgo"
 	// profileTag adds to Falaj the code that writes profiles, which no release has.
 	profileTag = "falaj_profile"
 )
@@ -31,19 +29,13 @@ func goCommand(ctx context.Context, args ...string) (string, error) {
 
 // buildFalaj builds the binary as a release does.
 func (b *bench) buildFalaj(ctx context.Context) error {
-	folder, err := goCommand(ctx, "list", "-f", "{{.Dir}}", falajPackage)
-	if err != nil {
-		return fmt.Errorf("falaj cannot be built; run this in a clone of its repository: %w", err)
-	}
-	binary, choice := filepath.Join(b.scratch, falajName), "-pgo="+filepath.Join(folder, releaseProfile)
+	binary, tags := filepath.Join(b.scratch, falajName), ""
 	if b.Profile != "" {
-		choice = "-tags=" + profileTag
-	} else {
-		b.report.Machine.Versions[falajName] += " with " + releaseProfile
+		tags = profileTag
 	}
-	b.say("building falaj with %s", choice)
-	if _, err := goCommand(ctx, "build", "-trimpath", "-ldflags=-s -w", choice, "-o", binary, falajPackage); err != nil {
-		return err
+	b.say("building falaj")
+	if _, err := goCommand(ctx, "build", "-trimpath", "-ldflags=-s -w", "-tags="+tags, "-o", binary, falajPackage); err != nil {
+		return fmt.Errorf("falaj cannot be built; run this in a clone of its repository: %w", err)
 	}
 	b.Binary = binary
 	return nil

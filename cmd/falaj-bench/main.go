@@ -42,7 +42,7 @@ type options struct {
 	Binary        string   `type:"existingfile" placeholder:"FILE" help:"A falaj binary of this commit to measure, instead of building one."`
 	Dir           string   `type:"existingdir" placeholder:"DIR" help:"Where to put the stores, which should be on a real disk. The default is the temporary folder."`
 	Keep          string   `type:"existingdir" placeholder:"DIR" help:"Where to keep the scale part's tenants and the wide part's backups for the next run."`
-	Profile       string   `type:"path" placeholder:"FILE" help:"Run Falaj alone, and write its CPU profile over all rounds, such as cmd/falaj/release.pgo."`
+	Profile       string   `type:"path" placeholder:"FILE" help:"Run Falaj alone, and write its CPU profile over all rounds, for go tool pprof."`
 	Patient       bool     `help:"Let Falaj wait out a stalled disk, as a busy machine needs. Otherwise a round in which it falls back fails."`
 	JSON          bool     `help:"Report as JSON."`
 
