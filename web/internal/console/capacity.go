@@ -50,16 +50,20 @@ func (c *console) capacityPage(v *visit) (func(ui.Form) templ.Component, error) 
 	}
 	data := page.CapacityData{
 		Standing: phrase.Standings(v.printer, survey[at:at+1])[0], Class: c.Publisher.Live().Policy.Classes[v.param("class")],
-		Lifetime: capacity.Lifetime, MaxMiB: capacity.MaxAttachmentBytes >> 20, Console: v.absolute(""),
+		Lifetime: capacity.Lifetime, MaxMiB: capacity.MaxAttachmentBytes >> 20,
 	}
+	demand := survey[at].After
 	if draft := draftInQuery(v); draft != 0 {
 		// A draft that is gone, or cannot be published, leaves the page as it is without one.
 		_, result, _ := c.Publisher.PreviewDraft(v.ctx, v.actor(), draft)
-		for _, raise := range phrase.Raises(v.printer, result.Verdict.Raises) {
+		for i, raise := range phrase.Raises(v.printer, result.Verdict.Raises) {
 			if raise.Class == v.param("class") {
-				data.Draft, data.Raise = draft, raise
+				data.Draft, data.Raise, demand = draft, raise, result.Verdict.Raises[i].After
 			}
 		}
+	}
+	if data.Class != nil {
+		data.Probe = probeCommand(data.Class, demand, v.absolute(""))
 	}
 	return func(form ui.Form) templ.Component { return page.Capacity(data, form) }, nil
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"html"
 	"io"
 	"mime/multipart"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/falaj-gateway/falaj/enforce/capacity"
+	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
 	"github.com/falaj-gateway/falaj/policyrecord/evidence"
@@ -62,6 +64,28 @@ func TestEvidenceForADraftIsSetAgainstTheDraftsDemand(t *testing.T) {
 	c.get("/policy/capacity/classes/new?draft=1").goesTo(draft + "/records")
 	c.post(forDraft, "supports", "4/s", "note", "Load test.").goesTo(draft)
 	c.get(draft).is(http.StatusOK, "Covered").lacks(forDraft)
+}
+
+func TestTheSuggestedProbeFitsTheClassAndItsDemand(t *testing.T) {
+	s := newSite(t)
+	c := s.as("admin@example.com", admin)
+	suggests := func(page, want string) {
+		t.Helper()
+		c.get(page).is(http.StatusOK, html.EscapeString("falaj probe "+want+" --url "+s.URL))
+	}
+	suggests("/policy/capacity/classes/reports", "'STAGING_URL/v1/reports' --method POST --class reports --rate 5")
+
+	s.Set("classes.reports.routes", "POST /v1/reports\nGET /v1/it's/{id} weight=2", "plans.pro.limits.tenant.rate", "", "plans.free.limits.tenant.rate", "",
+		"classes.reports.limits.deployment.rate", "100/s", "classes.reports.limits.tenant.rate", "", "classes.reports.limits.tenant.algorithm", "", policyrecord.ApprovalPath, "evidence")
+	suggests("/policy/capacity/classes/reports", "'STAGING_URL/v1/it%27s/{id}' --class reports --rate 60")
+	suggests("/policy/capacity/classes/default", "'STAGING_URL/' --class default --rate 200")
+	live := s.Publisher.Live()
+	edit := publish.Edit{Base: live.Number, Settings: live.Settings.Clone()}
+	edit.Settings["classes.reports.limits.deployment.rate"] = policyrecord.Value{Text: "1000/s"}
+	if _, err := s.Publisher.Publish(t.Context(), operator, edit); err == nil {
+		t.Fatal("the raise went live")
+	}
+	suggests("/policy/capacity/classes/reports?draft=1", "'STAGING_URL/v1/it%27s/{id}' --class reports --rate 600")
 }
 
 // serveReads sends three requests of weight 2 through the gateway, and one that the upstream refuses.
