@@ -12,6 +12,7 @@ import (
 	"github.com/falaj-gateway/falaj/views/page"
 	"github.com/falaj-gateway/falaj/web/internal/approval"
 	"github.com/falaj-gateway/falaj/web/internal/browsertest"
+	"github.com/falaj-gateway/falaj/web/internal/nodetest"
 )
 
 // askToRaise leaves a held draft that raises the rate of reads, from admin@example.com.
@@ -49,6 +50,16 @@ func TestARaiseIsReviewedRunApprovedAndPublished(t *testing.T) {
 	reader.get("/audit?lang=ar").is(http.StatusOK)
 }
 
+func TestADraftSaysThatItCameFromAFile(t *testing.T) {
+	s := newSite(t)
+	s.Set(policyrecord.ApprovalPath, "evidence")
+	file, _ := policyrecord.Parse("policy.yaml", []byte(strings.Replace(nodetest.Policy, "rate: 5/min", "rate: 50/min", 1)))
+	if _, err := s.Publisher.ApplyFile(t.Context(), operator, file); err == nil {
+		t.Fatal("the raise went live")
+	}
+	s.as("reader", support).get("/policy/drafts/1").is(http.StatusOK, ". It comes from a policy file.")
+}
+
 func TestTheApprovalRuleIsNotFoldedAway(t *testing.T) {
 	s := newSite(t)
 	s.Set(policyrecord.ApprovalPath, "")
@@ -72,7 +83,7 @@ func TestAnOverrideIsHeldAndThenAnEmergency(t *testing.T) {
 	c.post(action+"/renew", "emergency", "Kept input", "for", "99h").is(http.StatusUnprocessableEntity, "Kept input")
 	c.post(action+"/renew", "emergency", "More", "for", "24h").goesTo(page.ApprovalURL)
 	c.post(action + "/keep").goesTo("/policy/drafts/2")
-	c.get("/policy/drafts/2").is(http.StatusOK, "makes emergency raise 1 permanent", "does not cover")
+	c.get("/policy/drafts/2").is(http.StatusOK, "makes emergency raise 1 permanent", "does not cover").find(`(\.) +<a[^>]*>Publishing this draft`)
 	c.post(action + "/end").goesTo(page.ApprovalURL)
 	if len(s.Tenants.Tenant("acme").Overrides) > 0 {
 		t.Error("the override outlasted its emergency")
