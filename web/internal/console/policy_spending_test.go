@@ -34,6 +34,17 @@ func TestAClassBecomesPaidAndFreeAgain(t *testing.T) {
 	}
 }
 
+func TestAClassWithOnlyABudgetIsNotCalledUnlimited(t *testing.T) {
+	s := newSite(t)
+	s.Set("deployment.currency", "SAR", "classes.sms.routes", "POST /sms", "classes.sms.spend.reserve", "0.25", "classes.sms.spend.budget", "300/day")
+	c := s.as("reader", support)
+	for page, part := range map[string]string{"/policy": `(?s)>sms<(.*?)</tr>`, "/policy/classes/sms": `(?s)>Limits<(.*?)>Routes<`} {
+		if shown := c.get(page).find(part); strings.Contains(shown, "No limit") || !strings.Contains(shown, "A budget of SAR 300.00 a day") {
+			t.Errorf("%s has %s", page, shown)
+		}
+	}
+}
+
 func TestTheReviewSaysThatACurrencyIsNotConverted(t *testing.T) {
 	const form, warning = "/policy/deployment/edit", "Nothing is converted."
 	s := newSite(t)
