@@ -176,7 +176,7 @@ func (s Shelf) trace(ctx context.Context, r *evidence.Release) error {
 }
 
 func published(before, v publish.Version) evidence.Published {
-	p := evidence.Published{Number: v.Number, Time: v.Time.UTC(), By: author(v.Actor), Note: v.Note, Restores: v.Restores, Basis: v.Basis}
+	p := evidence.Published{Number: v.Number, Time: v.Time.UTC(), By: author(v.Actor), Note: v.Note, Restores: v.Restores, Undoes: v.Undoes, Basis: v.Basis}
 	if before.Number != 0 {
 		p.Changes = change.Diff(before.Settings, v.Settings)
 	}

@@ -95,6 +95,8 @@ type Published struct {
 	By       Author    `json:"by"`
 	Note     string    `json:"note,omitempty"`
 	Restores uint64    `json:"restores,omitempty"`
+	// Undoes is the emergency whose end made it, or zero.
+	Undoes uint64 `json:"undoes,omitempty"`
 	// Changes are from the version before; the first has none, nor has one that follows a pruned one.
 	Changes []change.Change `json:"changes,omitempty"`
 	// Basis has the verdicts of its run, without the findings.

@@ -56,7 +56,9 @@ func Release(p *locales.Printer, r evidence.Release) ReleaseWords {
 	}
 	grounds, approvers := map[evidence.Ground]int64{}, map[string]bool{}
 	for _, version := range r.Publications() {
-		grounds[version.Basis.Ground]++
+		if version.Undoes == 0 { // An emergency's end raises nothing.
+			grounds[version.Basis.Ground]++
+		}
 		for _, approval := range version.Basis.Approvals {
 			approvers[approval.Name] = true
 		}

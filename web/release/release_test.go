@@ -163,6 +163,20 @@ func TestReleasesAccountForEveryVersion(t *testing.T) {
 	}
 }
 
+func TestAReportSaysThatAnEmergencyWasUndone(t *testing.T) {
+	r := open(t, policy)
+	must(r.Publisher.Publish(t.Context(), nodetest.Actor(), r.edit(rate, "9000/s"), publish.InEmergency(publish.Urgency{Reason: "A launch."})))
+	must(r.Publisher.EndEmergency(t.Context(), nodetest.Actor(), 1))
+	files := filesOf(t, r.export(r.make("after").Number))
+	cover, rest, _ := strings.Cut(files["report.en.html"], "</section>")
+	if !strings.Contains(cover, "in an emergency: 1; with no check: 0. Returns to a recent version: 0.") {
+		t.Error("the cover counts the emergency's end among the raises")
+	}
+	if !strings.Contains(rest, "Undoes emergency raise 1") || !strings.Contains(files["report.ar.html"], "تراجع عن الرفع الطارئ") || !strings.Contains(files["release.json"], `"undoes": 1`) {
+		t.Error("the bundle does not say which version ended the emergency")
+	}
+}
+
 func TestARaiseOfAnOverrideAloneIsInTheNextRelease(t *testing.T) {
 	r := open(t, policy+"tenants: {acme: {}}")
 	raise := func(perMinute int64, options ...publish.Option) {
