@@ -8,5 +8,5 @@
 //     they account for every version up to the latest one's, if only by counting it as pruned.
 //   - No two have names that a search would confuse.
 //   - A failed or missing run never stops a release, and is never left out of one.
-//   - The signing key is made on first use, is the same on every replica, and never changes.
+//   - The signing key is made once, is the same on every replica, and never changes.
 package release

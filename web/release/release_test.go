@@ -332,6 +332,23 @@ func TestABundleNeverChanges(t *testing.T) {
 	}
 }
 
+func TestABackupFromBeforeAnyReleaseRestoresTheKey(t *testing.T) {
+	nodetest.KeepToFiles(t)
+	backup, data, restored := filepath.Join(t.TempDir(), "backup"), t.TempDir(), t.TempDir()
+	r := open(t, policy, func(o *node.Options) { o.Data = data })
+	must(0, r.Close())
+	options := store.Options{Data: data, Clock: r.Time, Log: slog.New(slog.DiscardHandler), Timeout: time.Minute}
+	must(store.BackUp(t.Context(), options, nodetest.Actor(), backup))
+	options.Data = restored
+	must(store.Restore(t.Context(), options, store.RestoreRequest{Path: backup, Actor: nodetest.Actor()}))
+	keyIn := func(data string) evidence.PublicKey {
+		return must(release.Of(open(t, policy, func(o *node.Options) { o.Data = data }).Node).PublicKey(t.Context()))
+	}
+	if !bytes.Equal(keyIn(data), keyIn(restored)) {
+		t.Error("the restored deployment signs with another key")
+	}
+}
+
 func TestABundleHoldsNoSecret(t *testing.T) {
 	digest := strings.Repeat("5ec2", 16)
 	t.Setenv("FALAJ_SECRET_POOL", "a-variable-PLANTED20")

@@ -33,6 +33,7 @@ import (
 	"github.com/falaj-gateway/falaj/enforce/pressure"
 	"github.com/falaj-gateway/falaj/enforce/publish"
 	"github.com/falaj-gateway/falaj/enforce/records"
+	"github.com/falaj-gateway/falaj/enforce/release"
 	"github.com/falaj-gateway/falaj/enforce/replica"
 	"github.com/falaj-gateway/falaj/enforce/restore"
 	"github.com/falaj-gateway/falaj/enforce/tenant"
@@ -162,6 +163,10 @@ func (n *Node) openRecords(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	if n.leap, err = leap.Open(ctx, n.Records, n.Clock, n.Log); err != nil {
+		return err
+	}
+	// A backup from before the first release must hold the signing key too, or restoring it would change the key.
+	if _, err := (release.Shelf{Store: n.Records}).Key(ctx); err != nil {
 		return err
 	}
 	n.feed = records.NewFeed(n.Records)
