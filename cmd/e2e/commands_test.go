@@ -66,7 +66,7 @@ func TestInitPrintsWhatCheckAccepts(t *testing.T) {
 func TestCheckWantsAnUpstreamUnlessToldOtherwise(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "policy.yaml")
 	check(t, os.WriteFile(file, []byte("deployment: {name: sa-riyadh}\n"), 0o600))
-	if p := start(t, binary, "check", file); p.wait() != 1 || !strings.HasPrefix(p.output(), file+":1: deployment.upstream") {
+	if p := start(t, binary, "check", file); p.wait() != 1 || !strings.HasPrefix(p.output(), file+":1: deployment.upstream") || !strings.Contains(p.output(), "add --no-upstream") {
 		t.Error("a policy with no upstream passed")
 	}
 	if start(t, binary, "check", "--no-upstream", file).wait() != 0 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/falaj-gateway/falaj/locales"
 	"github.com/falaj-gateway/falaj/policyrecord"
@@ -40,6 +41,11 @@ type checkedRecord struct {
 func (c *checkCommand) Run(printer *locales.Printer) error {
 	file, err := c.load()
 	problems, invalid := errors.AsType[policyrecord.Problems](err)
+	if invalid && !c.JSON && slices.ContainsFunc(problems, lacksUpstream) {
+		fmt.Fprintln(os.Stderr, describe(err))
+		fmt.Fprintln(os.Stderr, "For an embedded gateway or the check endpoint, which need no upstream, add --no-upstream.")
+		return exitStatus(1)
+	}
 	if err != nil && (!invalid || !c.JSON) {
 		return err
 	}
@@ -64,6 +70,10 @@ func (c *checkCommand) Run(printer *locales.Printer) error {
 		return err
 	}
 	return exitStatus(1)
+}
+
+func lacksUpstream(p policyrecord.Problem) bool {
+	return p.Path == "deployment.upstream" && p.Code == "required"
 }
 
 // load holds the file to all that a server would, given whichever stores it asks for.

@@ -28,7 +28,7 @@ type evidenceCommand struct {
 
 type evidenceReleaseCommand struct {
 	Name          string `arg:"" help:"The release's name, in any script."`
-	Note          string `help:"What it is for."`
+	Note          string `placeholder:"TEXT" help:"What it is for."`
 	PolicyVersion uint64 `placeholder:"N" help:"Release nothing unless this version is the live one."`
 	remote
 }

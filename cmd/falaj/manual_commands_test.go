@@ -101,3 +101,13 @@ func TestTheManualListsEveryCommandAndEveryFlagOfServe(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpNamesNoValueByItsGoType(t *testing.T) {
+	goType := regexp.MustCompile(`^(STRING|U?INT|FLOAT)`)
+	must(0, kong.Visit(kong.Must(&commands{}).Model, func(visited kong.Visitable, next kong.Next) error {
+		if flag, ok := visited.(*kong.Flag); ok && !flag.IsBool() && goType.MatchString(flag.FormatPlaceHolder()) {
+			t.Errorf("%s needs a placeholder: %s", flag, flag.Help)
+		}
+		return next(nil)
+	}))
+}

@@ -24,18 +24,18 @@ import (
 
 type probeCommand struct {
 	Target string        `arg:"" help:"A URL on your staging server, whose path is a route of the class."`
-	Class  string        `required:"" help:"The class to show capacity for. Never a paid one."`
-	Rate   int64         `required:"" help:"Requests a second at the top of the ramp."`
+	Class  string        `required:"" placeholder:"NAME" help:"The class to show capacity for. Never a paid one."`
+	Rate   int64         `required:"" placeholder:"N" help:"Requests a second at the top of the ramp."`
 	Steps  int           `default:"5" help:"Even steps up to that rate."`
 	Step   time.Duration `default:"15s" help:"How long each step lasts."`
-	P95    time.Duration `name:"p95" help:"The objective, for a class that states none."`
+	P95    time.Duration `name:"p95" placeholder:"DURATION" help:"The objective, for a class that states none."`
 	Method string        `default:"GET" help:"The request's method."`
 	Header []string      `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"A header to send, or @FILE for one on each line. May be repeated."`
 	Body   string        `placeholder:"FILE" help:"A file to send as the body."`
 	Live   bool          `help:"Allow the policy's own upstream as the target, although it serves real callers."`
 	Policy string        `placeholder:"FILE" help:"The policy file, to probe with no server."`
-	URL    string        `env:"FALAJ_URL" help:"A server's admin address: its policy is used, and it records the result as evidence. Its token is read from FALAJ_ADMIN_TOKEN."`
-	Note   string        `help:"What staging is like, for those who read the evidence."`
+	URL    string        `env:"FALAJ_URL" placeholder:"URL" help:"A server's admin address: its policy is used, and it records the result as evidence. Its token is read from FALAJ_ADMIN_TOKEN."`
+	Note   string        `placeholder:"TEXT" help:"What staging is like, for those who read the evidence."`
 	JSON   bool          `help:"Report as JSON."`
 }
 

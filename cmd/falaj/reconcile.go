@@ -17,17 +17,17 @@ import (
 
 type reconcileCommand struct {
 	File         string   `arg:"" help:"The provider's statement, as CSV."`
-	From         string   `help:"The first day to compare; by default that of the file's first date."`
-	To           string   `help:"The last day to compare; by default that of the file's last date."`
+	From         string   `placeholder:"DAY" help:"The first day to compare; by default that of the file's first date."`
+	To           string   `placeholder:"DAY" help:"The last day to compare; by default that of the file's last date."`
 	Class        []string `help:"The classes that the provider bills; by default those that the statement names."`
-	IDColumn     string   `name:"id-column" help:"The title of the column of our ids or the provider's, if it is not a known one."`
-	AmountColumn string   `help:"The title of the column of amounts, if it is not a known one."`
-	DateOrder    string   `help:"dmy or mdy, for dates such as 01/02/2027."`
+	IDColumn     string   `name:"id-column" placeholder:"TITLE" help:"The title of the column of our ids or the provider's, if it is not a known one."`
+	AmountColumn string   `placeholder:"TITLE" help:"The title of the column of amounts, if it is not a known one."`
+	DateOrder    string   `placeholder:"ORDER" help:"dmy or mdy, for dates such as 01/02/2027."`
 
 	Settle        bool   `help:"Settle uncertain and pending operations at the statement's amount."`
 	Correct       bool   `help:"Correct costs that differ to the statement's amount."`
 	ReleaseAbsent bool   `help:"Release uncertain operations because they are not on the statement."`
-	Note          string `help:"For the audit log."`
+	Note          string `placeholder:"TEXT" help:"For the audit log."`
 	remote
 }
 
