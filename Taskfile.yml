@@ -93,7 +93,8 @@ tasks:
       - >-
         git -c tar.umask=022 archive -o dist/{{.NAME}}.{{if eq .GOOS "windows"}}zip{{else}}tar.gz{{end}}
         --prefix={{.NAME}}/completions/ --add-file=cmd/falaj/completions/falaj.{bash,zsh,fish}
-        --prefix={{.NAME}}/ --add-file={{.BINARY}} --add-file=dist/work/THIRD-PARTY.txt HEAD LICENSE README.md CHANGELOG.md docs
+        --prefix={{.NAME}}/ --add-file={{.BINARY}} --add-file=dist/work/THIRD-PARTY.txt
+        HEAD LICENSE README.md CHANGELOG.md CONTRIBUTING.md docs cmd/deploy/proxies cmd/deploy/grafana-dashboard.json cmd/deploy/prometheus-rules.yaml
       - |
         if [ {{.GOOS}} = linux ]; then
           # In Debian's order, 1.2.3~rc.1 comes before 1.2.3, and 1.2.3+4.gabcdef0 after it.

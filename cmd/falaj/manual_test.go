@@ -140,6 +140,30 @@ func TestEveryLinkToTheManualLeadsSomewhere(t *testing.T) {
 	}
 }
 
+func TestAReleaseShipsWhatItsManualLinksTo(t *testing.T) {
+	var packaged []string
+	for _, found := range regexp.MustCompile(`dst: /usr/share/doc/falaj/([^,}]+)`).FindAllStringSubmatch(repository()["cmd/deploy/debian/nfpm.yaml"], -1) {
+		packaged = append(packaged, found[1])
+	}
+	archived := strings.Fields(regexp.MustCompile(` HEAD (LICENSE .*)`).FindStringSubmatch(repository()["Taskfile.yml"])[1])
+	for name, p := range manual() {
+		if name != "README.md" && !strings.HasPrefix(name, "docs/") {
+			continue
+		}
+		for _, link := range p.links {
+			file, _, _ := strings.Cut(link, "#")
+			if file == "" || strings.Contains(file, "://") {
+				continue
+			}
+			target := path.Join(path.Dir(name), file)
+			holds := func(shipped string) bool { return strings.HasPrefix(target+"/", shipped+"/") }
+			if !slices.ContainsFunc(archived, holds) || !slices.ContainsFunc(packaged, holds) {
+				t.Errorf("%s links to %s: add it to the archive in Taskfile.yml, and to nfpm.yaml", name, target)
+			}
+		}
+	}
+}
+
 func TestEveryTestThatTheManualNamesExists(t *testing.T) {
 	declaration, declared := regexp.MustCompile(`\nfunc (Test\w+)\(`), map[string]bool{}
 	for name, source := range repository() {

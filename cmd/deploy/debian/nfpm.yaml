@@ -27,6 +27,12 @@ contents:
   - {src: cmd/falaj/completions/falaj.fish, dst: /usr/share/fish/vendor_completions.d/falaj.fish}
   - {src: README.md, dst: /usr/share/doc/falaj/README.md}
   - {src: docs, dst: /usr/share/doc/falaj/docs, type: tree}
+  # What the docs link to, where their links lead.
+  - {src: CONTRIBUTING.md, dst: /usr/share/doc/falaj/CONTRIBUTING.md}
+  - {src: ../../common-licenses/Apache-2.0, dst: /usr/share/doc/falaj/LICENSE, type: symlink}
+  - {src: cmd/deploy/proxies, dst: /usr/share/doc/falaj/cmd/deploy/proxies, type: tree}
+  - {src: cmd/deploy/grafana-dashboard.json, dst: /usr/share/doc/falaj/cmd/deploy/grafana-dashboard.json}
+  - {src: cmd/deploy/prometheus-rules.yaml, dst: /usr/share/doc/falaj/cmd/deploy/prometheus-rules.yaml}
   - {src: dist/work/changelog.gz, dst: /usr/share/doc/falaj/changelog.gz}
   - {src: cmd/deploy/debian/copyright, dst: /usr/share/doc/falaj/copyright}
   - {src: dist/work/THIRD-PARTY.txt, dst: /usr/share/doc/falaj/THIRD-PARTY.txt}

@@ -1,5 +1,5 @@
 # The policy of falaj.service. `falaj init` prints a fuller one, with comments.
-# After a change: falaj check /etc/falaj/policy.yaml && systemctl reload falaj
+# After a change, as root: falaj check /etc/falaj/policy.yaml && systemctl reload falaj
 
 deployment:
   # The API behind the gateway.
