@@ -68,6 +68,19 @@ func TestAWrongWorkloadIsAnError(t *testing.T) {
 	}
 }
 
+func TestAStartThatLostCountersIsAnError(t *testing.T) {
+	const help = "# HELP falaj_counters Counters in memory.\n# TYPE falaj_counters gauge\n"
+	for metrics, right := range map[string]bool{
+		help + "falaj_counters 1e+06\n":  true,
+		help + "falaj_counters 999999\n": false,
+		"404 page not found":             false,
+	} {
+		if err := checkCounters(metrics, 1_000_000); (err == nil) != right {
+			t.Errorf("%q: got %v", metrics, err)
+		}
+	}
+}
+
 func TestAMissingPeerKeepsItsRow(t *testing.T) {
 	b := smallBench(t)
 	t.Setenv("PATH", t.TempDir())

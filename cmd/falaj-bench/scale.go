@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -213,10 +214,15 @@ func (r *rig) restart(ctx context.Context, ending os.Signal) (result startResult
 	return startResult{took.Seconds(), used.own.cpu.Seconds(), float64(used.own.peakBytes)}, cmp.Or(err, r.expectLiveCounters(ctx))
 }
 
-// expectLiveCounters asks for a sample of the tenants, each of whose counters must remember an earlier request.
+// expectLiveCounters wants a counter for each tenant, and a sample of them to remember an earlier request.
+// The sample alone shows nothing after a crash, which is charged to a counter that was lost too.
 func (r *rig) expectLiveCounters(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	_, metrics, err := get(ctx, http.DefaultClient, "http://"+r.admin+"/metrics", http.Header{})
+	if err := cmp.Or(err, checkCounters(metrics, r.tenants)); err != nil {
+		return err
+	}
 	c, err := r.dial(ctx)
 	if err != nil {
 		return err
@@ -229,6 +235,15 @@ func (r *rig) expectLiveCounters(ctx context.Context) error {
 		if left, err := strconv.Atoi(header.Get("X-RateLimit-Remaining")); err != nil || left >= lastingBurst-1 {
 			return fmt.Errorf("wrong workload: a counter was not live: %v", header)
 		}
+	}
+	return nil
+}
+
+func checkCounters(metrics string, tenants int) error {
+	_, rest, _ := strings.Cut(metrics, "\nfalaj_counters ")
+	stated, _, _ := strings.Cut(rest, "\n")
+	if counters, err := strconv.ParseFloat(stated, 64); err != nil || counters < float64(tenants) {
+		return fmt.Errorf("wrong workload: the metrics count %q counters for %d tenants", stated, tenants)
 	}
 	return nil
 }
