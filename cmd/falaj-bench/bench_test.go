@@ -146,6 +146,16 @@ func TestTargetsOfWhatIsAddedAndOfScale(t *testing.T) {
 		"| 300 | 0.50 | met |", "stop | at most 5 s | 2 | 0.40 | met |", "-9 | at most 5 s | 6 | 1.20 | **missed** |")
 }
 
+func TestThePeakOfARestartCountsAgainstTheMemoryTarget(t *testing.T) {
+	crowd, high := crowdResult{CPUMicros: 40, PeakBytes: 300e6, Rounds: []proxyFigures{{}}}, startResult{PeakBytes: 900e6}
+	for _, scale := range []scaleResult{{AfterStop: high}, {AfterCrash: high}} {
+		scale.Usual, scale.Crowd = crowd, crowd
+		r := report{Scale: &scale}
+		r.judge()
+		expectMarkdown(t, &r, "| at most 600 MB | 900 | 1.50 | **missed** |")
+	}
+}
+
 func expectMarkdown(t *testing.T, r *report, wanted ...string) {
 	t.Helper()
 	var printed strings.Builder

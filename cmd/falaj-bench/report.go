@@ -166,9 +166,10 @@ func (r *report) judgeScale() {
 		return
 	}
 	crowd := fmt.Sprintf("%d tenants: ", s.Crowd.Tenants)
+	peakBytes := max(s.Crowd.PeakBytes, s.AfterStop.PeakBytes, s.AfterCrash.PeakBytes)
 	r.Targets = append(r.Targets,
 		target{What: crowd + "CPU a request", Unit: fmt.Sprintf("× that with %d", s.Usual.Tenants), Goal: crowdGoalTimes}.against(s.Crowd.CPUMicros/s.Usual.CPUMicros),
-		target{What: crowd + "resident, at the peak", Unit: "MB", Goal: crowdGoalMB}.against(s.Crowd.PeakBytes/1e6),
+		target{What: crowd + "resident, at the peak", Unit: "MB", Goal: crowdGoalMB}.against(peakBytes/1e6),
 		target{What: crowd + "ready after a clean stop", Unit: "s", Goal: readyGoalSeconds}.against(s.AfterStop.Seconds),
 		target{What: crowd + "ready after kill -9", Unit: "s", Goal: readyGoalSeconds}.against(s.AfterCrash.Seconds),
 		target{What: "Idle: resident", Unit: "MB", Goal: idleGoalMB}.against(s.IdleResidentBytes/1e6),
