@@ -113,7 +113,7 @@ func nginxLimitReq(_ context.Context, r *rig) ([]string, error) {
 
 var nginxModulesPath = regexp.MustCompile(`--modules-path=(\S+)`)
 
-// nginxLua does the least that a Lua gateway with shared counters can: one script call a request.
+// nginxLua does the least that a Lua gateway with shared counters can: one call a request, of a script that Redis already has.
 func nginxLua(ctx context.Context, r *rig) ([]string, error) {
 	built, err := exec.CommandContext(ctx, nginx.path, "-V").CombinedOutput()
 	if err != nil {
@@ -132,13 +132,14 @@ func nginxLua(ctx context.Context, r *rig) ([]string, error) {
 		setup.main += fmt.Sprintf("load_module %q;", path)
 	}
 	host, port, _ := net.SplitHostPort(r.redis)
-	setup.http = `init_by_lua_block { require "nginx.redis" }`
+	setup.http = `init_by_lua_block { require "nginx.redis"; package.loaded.script = {} }`
 	setup.location = fmt.Sprintf(`access_by_lua_block {
         local store = require("nginx.redis"):new()
         assert(store:connect(%q, %s))
-        local used = assert(store:eval(
-          "local used = redis.call('INCR', KEYS[1]); if used == 1 then redis.call('EXPIRE', KEYS[1], 3600) end; return used",
-          1, ngx.var.http_authorization))
+        local script = package.loaded.script
+        script.digest = script.digest or assert(store:script("load",
+          "local used = redis.call('INCR', KEYS[1]); if used == 1 then redis.call('EXPIRE', KEYS[1], 3600) end; return used"))
+        local used = assert(store:evalsha(script.digest, 1, ngx.var.http_authorization))
         store:set_keepalive(60000, 256)
         local left = %d - used
         ngx.header["X-RateLimit-Remaining"] = math.max(left, 0)
