@@ -64,20 +64,9 @@ func (b *bench) measureLatency(ctx context.Context) error {
 		return err
 	}
 	defer release()
-	took := make([][]time.Duration, len(rigs))
-	for ; length > 0; length -= steadyTurn {
-		for i, r := range rigs {
-			turn := min(length, steadyTurn)
-			if r.contender.name == directName {
-				turn /= 4 // It has no background work to wait for.
-			}
-			got, err := r.steady(ctx, turn)
-			if err := errors.Join(err, r.verify(ctx), r.settle(ctx)); err != nil {
-				return errors.Join(fmt.Errorf("%s: %w", r.contender.name, err), r.lastWords())
-			}
-			b.say("latency, %s: %.2f ms at p99", r.contender.name, p99Millis(got))
-			took[i] = append(took[i], got...)
-		}
+	took, err := b.takeTurns(ctx, rigs, length)
+	if err != nil {
+		return err
 	}
 	for i, r := range rigs {
 		b.report.Latency = append(b.report.Latency, latencyResult{
@@ -88,8 +77,63 @@ func (b *bench) measureLatency(ctx context.Context) error {
 	return nil
 }
 
+// takeTurns holds each contender still outside its turns. The work that it has put off would otherwise
+// delay the requests of whichever has the core next, and none of its own.
+func (b *bench) takeTurns(ctx context.Context, rigs []*rig, length time.Duration) (took [][]time.Duration, err error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	callers := make([][]*caller, len(rigs))
+	for i, r := range rigs {
+		if callers[i], err = r.steadyCallers(ctx); err == nil {
+			err = r.hold(ctx)
+		}
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("%s: %w", r.contender.name, err), r.lastWords())
+		}
+	}
+	took = make([][]time.Duration, len(rigs))
+	for ; length > 0; length -= steadyTurn {
+		for i, r := range rigs {
+			turn := min(length, steadyTurn)
+			if r.contender.name == directName {
+				turn /= 4 // It has no background work to wait for.
+			}
+			got, err := r.steady(ctx, callers[i], turn)
+			if err := errors.Join(err, r.verify(ctx), r.hold(ctx)); err != nil {
+				return nil, errors.Join(fmt.Errorf("%s: %w", r.contender.name, err), r.lastWords())
+			}
+			b.say("latency, %s: %.2f ms at p99", r.contender.name, p99Millis(got))
+			took[i] = append(took[i], got...)
+		}
+	}
+	return took, nil
+}
+
+// hold stops the contender until its next turn. It settles first, or a commit under way would seem to have stalled.
+func (r *rig) hold(ctx context.Context) error {
+	if err := r.settle(ctx); err != nil {
+		return err
+	}
+	return r.server.cmd.Process.Signal(holdStill)
+}
+
+// steadyCallers serve all of a contender's turns, so that it has no untimed moment in which to catch up.
+func (r *rig) steadyCallers(ctx context.Context) (callers []*caller, err error) {
+	for range steadyConnections {
+		c, err := r.dial(ctx)
+		if err == nil {
+			_, err = c.ask(r.script.request(0), http.StatusOK)
+		}
+		if err != nil {
+			return nil, err
+		}
+		callers = append(callers, c)
+	}
+	return callers, nil
+}
+
 // steady sends at a fixed rate, whether or not earlier requests have been answered, so a stall counts for all that it delays.
-func (r *rig) steady(ctx context.Context, length time.Duration) ([]time.Duration, error) {
+func (r *rig) steady(ctx context.Context, callers []*caller, length time.Duration) ([]time.Duration, error) {
 	const gap = time.Second / steadyPerSecond
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -97,15 +141,7 @@ func (r *rig) steady(ctx context.Context, length time.Duration) ([]time.Duration
 	due := make(chan int, len(took))
 	var began time.Time
 	var senders sync.WaitGroup
-	for range steadyConnections {
-		c, err := r.dial(ctx)
-		if err == nil {
-			_, err = c.ask(r.script.request(0), http.StatusOK)
-		}
-		if err != nil {
-			fail(err)
-			break
-		}
+	for _, c := range callers {
 		senders.Go(func() {
 			for i := range due {
 				if _, err := c.ask(r.script.request(r.sent+i), http.StatusOK); err != nil {
@@ -118,6 +154,9 @@ func (r *rig) steady(ctx context.Context, length time.Duration) ([]time.Duration
 	}
 	runtime.GC()
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // This program's pauses would count as the proxy's.
+	if err := r.server.cmd.Process.Signal(goOn); err != nil {
+		fail(err)
+	}
 	began = time.Now()
 	for i := 0; i < len(took) && ctx.Err() == nil; i++ {
 		sleepUntil(began.Add(time.Duration(i) * gap))

@@ -91,7 +91,7 @@ func (r *report) latencyTable() table {
 	t := table{
 		title: "Latency",
 		note: fmt.Sprintf("%d requests a second in turns of %v, each timed from when it was due and its answer checked. "+
-			"The proxy has one core, and the load and the upstream another.", steadyPerSecond, steadyTurn),
+			"The proxy has one core, and the load and the upstream another. It is stopped between its turns, so all its background work falls within them.", steadyPerSecond, steadyTurn),
 		columns: []string{"Proxy", "Requests", "p50, ms", "p99, ms", "p99.9, ms", "Slowest, ms"},
 	}
 	for _, l := range r.Latency {

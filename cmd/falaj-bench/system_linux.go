@@ -56,6 +56,8 @@ func sleepUntil(at time.Time) {
 const (
 	startProfile = syscall.SIGUSR1
 	stopProfile  = syscall.SIGUSR2
+	holdStill    = syscall.SIGSTOP
+	goOn         = syscall.SIGCONT
 )
 
 // tieToParent has the kernel end a child even if this process is killed outright.

@@ -13,7 +13,10 @@ import (
 
 var errNeedsLinux = errors.New("proxies are measured only on Linux, which can pin them to a core; give --parts decision,memory")
 
-const startProfile, stopProfile = syscall.Signal(0), syscall.Signal(0)
+const (
+	startProfile, stopProfile = syscall.Signal(0), syscall.Signal(0)
+	holdStill, goOn           = syscall.Signal(0), syscall.Signal(0)
+)
 
 func keepToCore(int) (func(), error)             { return nil, errNeedsLinux }
 func sleepUntil(time.Time)                       {}
