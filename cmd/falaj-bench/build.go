@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -17,14 +16,14 @@ const (
 	profileTag = "falaj_profile"
 )
 
-func goCommand(ctx context.Context, args ...string) (string, error) {
+func goCommand(ctx context.Context, args ...string) error {
 	command := exec.CommandContext(ctx, "go", args...)
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
-	said, err := command.Output()
+	_, err := command.Output() // It keeps what goes to standard error.
 	if failed, is := errors.AsType[*exec.ExitError](err); is {
 		err = fmt.Errorf("go %s: %w: %s", args[0], err, failed.Stderr)
 	}
-	return strings.TrimSpace(string(said)), err
+	return err
 }
 
 // buildFalaj builds the binary as a release does.
@@ -34,7 +33,7 @@ func (b *bench) buildFalaj(ctx context.Context) error {
 		tags = profileTag
 	}
 	b.say("building falaj")
-	if _, err := goCommand(ctx, "build", "-trimpath", "-ldflags=-s -w", "-tags="+tags, "-o", binary, falajPackage); err != nil {
+	if err := goCommand(ctx, "build", "-trimpath", "-ldflags=-s -w", "-tags="+tags, "-o", binary, falajPackage); err != nil {
 		return fmt.Errorf("falaj cannot be built; run this in a clone of its repository: %w", err)
 	}
 	b.Binary = binary
@@ -60,6 +59,5 @@ func (b *bench) mergeProfiles(ctx context.Context) error {
 	if len(rounds) == 0 {
 		return errors.New("no round left a profile; give --parts proxy, and no --binary unless it was built with -tags=" + profileTag)
 	}
-	_, err := goCommand(ctx, append([]string{"tool", "pprof", "-proto", "-symbolize=none", "-output", b.Profile}, rounds...)...)
-	return err
+	return goCommand(ctx, append([]string{"tool", "pprof", "-proto", "-symbolize=none", "-output", b.Profile}, rounds...)...)
 }
