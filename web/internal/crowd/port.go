@@ -23,7 +23,8 @@ const (
 type Bounds struct {
 	Connections int
 	// HeadBytes is for the unfinished headers of all connections together. Under TLS their lines
-	// cannot be counted, so parsed they may take twenty times as much.
+	// cannot be counted, so parsed they may take twenty times as much. It leaves out an HTTP/2
+	// connection with a stream at work, whose one unfinished head has only the server's own bound.
 	HeadBytes int64
 	// Secure leaves out the refusal's words, which a TLS client could not read.
 	Secure bool
