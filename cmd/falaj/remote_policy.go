@@ -152,7 +152,7 @@ func (p publication) print() {
 		fmt.Println("It raises a limit, and does not yet have all that a raise needs. falaj apply runs the suite by itself.")
 	}
 	for _, lack := range p.Approval.Missing {
-		fmt.Println("  missing: " + lack.Message)
+		fmt.Println("  - " + lack.Message)
 	}
 	for _, e := range p.Emergencies {
 		e.print()

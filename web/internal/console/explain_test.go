@@ -55,7 +55,7 @@ func TestExplainAnswersSupport(t *testing.T) {
 	c.post("/explain", "q", "موسسه النور ١٤:١٣").goesTo("/explain?at=2027-01-02+14%3A13&q=noor")
 	c.get("/explain?q=noor&at=14:13").is(http.StatusOK,
 		"Between 14:12 and 14:15 on 2 Jan 2027", "<bdi>مؤسسة النور للأغذية</bdi>", "30 a minute", "by <bdi>owner@example.com</bdi>",
-		"<del>600 a minute", "Key issued", `href="/policy/versions/2"`, `href="/explain?at=2027-01-02+14%3A13&amp;q=`+scene.keyID)
+		"Before</span> <del>600 a minute", "Key issued", `href="/policy/versions/2"`, `href="/explain?at=2027-01-02+14%3A13&amp;q=`+scene.keyID)
 	c.get("/explain?q="+scene.keyID).is(http.StatusOK, "from the key “<bdi>مزامنة المخزون</bdi>” of")
 	c.get("/explain?q="+scene.requestID).is(http.StatusOK, "this request from", "Had room")
 	c.get("/explain?q="+url.QueryEscape("النور")).is(http.StatusOK, "Several matches", "&lt;b&gt;", `href="/explain?q=noor-clinic"`).lacks("Copy reply")
