@@ -14,6 +14,7 @@ import (
 // Books is what the gate needs of *usage.Books.
 type Books interface {
 	Follow(now time.Time, tenants []*tenant.Tenant)
+	Crowded() bool
 	Standings(ctx context.Context, now time.Time, tenants []*tenant.Tenant) ([]usage.Standing, error)
 }
 

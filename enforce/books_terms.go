@@ -12,8 +12,8 @@ import (
 	"github.com/falaj-gateway/falaj/policyrecord"
 )
 
-// The books are told of followStep tenants at once, and of as many more every followEvery. A
-// million together would take the room in which units are counted.
+// The books are told of followStep tenants at once, and of as many more every followEvery unless
+// they are crowded. A million together would take the room in which units are counted.
 const (
 	followStep  = 20_000
 	followEvery = time.Second
@@ -60,6 +60,10 @@ func (t *teller) tellTheRest(ctx context.Context) {
 				later = t.gate.clock.After(followEvery)
 			}
 		case <-later:
+			if t.books.Crowded() {
+				later = t.gate.clock.After(followEvery)
+				continue
+			}
 			t.mu.Lock()
 			some := t.untold[:min(len(t.untold), followStep)]
 			if t.untold, later = t.untold[len(some):], nil; len(t.untold) > 0 {

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -21,9 +22,12 @@ import (
 // toldBooks counts how often it is told of each tenant.
 type toldBooks struct {
 	enforce.Books
-	mu   sync.Mutex
-	told map[string]int
+	mu      sync.Mutex
+	told    map[string]int
+	crowded atomic.Bool
 }
+
+func (b *toldBooks) Crowded() bool { return b.crowded.Load() }
 
 func (b *toldBooks) Follow(_ time.Time, tenants []*tenant.Tenant) {
 	b.mu.Lock()
@@ -63,11 +67,12 @@ func TestTheBooksAreToldOfManyTenantsInSteps(t *testing.T) {
 		g, books := enforce.NewGate(counters, tenants, clock, version), &toldBooks{told: map[string]int{}}
 		g.FollowBooks(t.Context(), books, slog.New(slog.DiscardHandler))
 		defer g.Close()
-		for _, want := range []int{followStep, 2 * followStep, count, count} {
+		for second, want := range []int{followStep, followStep, followStep, 2 * followStep, count, count} {
 			synctest.Wait()
 			if len(books.told) != want {
 				t.Fatalf("the books know of %d tenants, want %d", len(books.told), want)
 			}
+			books.crowded.Store(second < 2)
 			clock.Advance(time.Second)
 		}
 	})

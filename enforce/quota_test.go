@@ -101,6 +101,8 @@ func timeline(t *testing.T, test func(r *rig), replacements ...string) {
 
 func (r *rig) Follow(now time.Time, tenants []*tenant.Tenant) { r.books.Follow(now, tenants) }
 
+func (r *rig) Crowded() bool { return r.books.Crowded() }
+
 func (r *rig) Standings(ctx context.Context, now time.Time, tenants []*tenant.Tenant) ([]usage.Standing, error) {
 	if r.booksDown.Load() {
 		return nil, errDown

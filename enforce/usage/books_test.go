@@ -265,6 +265,19 @@ func TestCountingIsBoundedAndAllocatesNothing(t *testing.T) {
 	r.expect("other", fmt.Sprint("01-01 00:00 to 02-01 00:00 : ", usage.MaxCellsPerShard-1))
 }
 
+func TestTheBooksAreCrowdedUntilTheirCountsAreStored(t *testing.T) {
+	r := newRig(t)
+	for i := range uint64(usage.CrowdedCells - 1) {
+		r.count(&tenant.Tenant{ID: "other", Hash: i * 0x9e3779b97f4a7c15}, "reads", 1)
+	}
+	almost := r.Crowded()
+	r.count(customer("acme", "monthly", 0), "reads", 1)
+	full := r.Crowded()
+	if r.ok(r.Flush(t.Context())); almost || !full || r.Crowded() {
+		t.Errorf("crowded below the bound: %v; at it: %v; once stored: %v", almost, full, r.Crowded())
+	}
+}
+
 func TestADamagedValueIsAnError(t *testing.T) {
 	r := newRig(t)
 	r.count(customer("acme", "monthly", 0), "reads", 1)

@@ -19,6 +19,8 @@ const (
 	// maxCells bounds the counts in memory, each for one tenant, class and day: about 150 MB.
 	// Units that need another are lost, and the log says how many.
 	maxCells = 1 << 20
+	// crowdedCells is more than a busy second's and the kept ones together.
+	crowdedCells = maxCells / 8
 	// keptFlushes is how long a quiet cell is kept, so that its next unit allocates nothing.
 	keptFlushes = 30
 	// keptCells is the most that are kept so. Beyond it, most are of tenants who seldom call.
@@ -73,6 +75,19 @@ func (b *Books) Follow(now time.Time, tenants []*tenant.Tenant) {
 	for _, of := range tenants {
 		b.tally.add(b.options.Policy(), now, of, "", 0)
 	}
+}
+
+// Crowded says that counts are piling up in memory, as while the store is down. Follow should then
+// wait, since it takes the room that units need.
+func (b *Books) Crowded() bool {
+	cells := 0
+	for i := range b.tally.shards {
+		s := &b.tally.shards[i]
+		s.mu.Lock()
+		cells += len(s.cells)
+		s.mu.Unlock()
+	}
+	return cells >= crowdedCells
 }
 
 func (t *tally) add(policy *policyrecord.Policy, now time.Time, of *tenant.Tenant, class string, units int64) {

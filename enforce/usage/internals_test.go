@@ -13,6 +13,7 @@ func (b *Books) Crash() { b.tasks.Stop() }
 
 const (
 	MaxCellsPerShard = maxCells / tallyShards
+	CrowdedCells     = crowdedCells
 	ManyEntries      = manyEntries
 	MonthStep        = monthStep
 )
