@@ -61,7 +61,7 @@ type cell struct {
 }
 
 func (c *cell) isOf(of *tenant.Tenant) bool {
-	return c.tenant == of.ID && c.plan == of.Plan && c.billingDay == of.BillingDay
+	return c.hash == of.Hash && c.tenant == of.ID && c.plan == of.Plan && c.billingDay == of.BillingDay
 }
 
 // Count books one unpaid unit. now is when its request was admitted, which chooses the period.
