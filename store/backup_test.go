@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/falaj-gateway/falaj/enforce"
 	"github.com/falaj-gateway/falaj/enforce/history"
 	"github.com/falaj-gateway/falaj/enforce/limit"
@@ -242,6 +244,14 @@ func TestALostPostgresIsRestoredBesideItsRedis(t *testing.T) {
 	}
 }
 
+func unpacked(t *testing.T, backup []byte) string {
+	t.Helper()
+	heading, packed, _ := bytes.Cut(backup, []byte("\n"))
+	content, err := zstd.DecodeTo(nil, packed)
+	succeed(t, err)
+	return string(heading) + string(content)
+}
+
 func TestABadFileIsRefusedBeforeAnythingChanges(t *testing.T) {
 	t.Parallel()
 	source := open(t, single(t))
@@ -255,8 +265,8 @@ func TestABadFileIsRefusedBeforeAnythingChanges(t *testing.T) {
 		}
 		flipped := bytes.Clone(whole)
 		flipped[at] ^= 0x80
-		// That one byte says how much memory decompression may take, and changes no content.
-		if _, err := store.Verify(bytes.NewReader(flipped)); err == nil && at != len("falaj backup 1\n")+5 {
+		// A few bits, such as those of the window's size or of a table's padding, change no content.
+		if _, err := store.Verify(bytes.NewReader(flipped)); err == nil && unpacked(t, flipped) != unpacked(t, whole) {
 			t.Fatalf("a change to byte %d went unseen", at)
 		}
 	}

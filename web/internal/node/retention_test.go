@@ -148,17 +148,19 @@ func (s *steady) sizes() map[string]int64 {
 	return sizes
 }
 
-// fileSizes has the pages that each file has ever needed at once. The file itself is rounded up from that.
-func (s *steady) fileSizes() map[string]int64 {
-	sizes := map[string]int64{}
+// fileSize is in bytes: of the pages in use, and of the most ever needed at once, from which the file is rounded up.
+type fileSize struct{ used, most int64 }
+
+func (s *steady) fileSizes() map[string]fileSize {
+	sizes := map[string]fileSize{}
 	s.WhileStopped(func(*node.Options) {
 		paths, err := filepath.Glob(filepath.Join(s.data, "*.db"))
 		s.ok(paths, err)
 		for _, path := range paths {
-			db, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true})
+			db, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, PreLoadFreelist: true})
 			s.ok(db, err)
 			s.ok(nil, errors.Join(db.View(func(tx *bbolt.Tx) error {
-				sizes[filepath.Base(path)] = tx.Size()
+				sizes[filepath.Base(path)] = fileSize{tx.Size() - int64(db.Stats().FreePageN*db.Info().PageSize), tx.Size()}
 				return nil
 			}), db.Close()))
 		}
@@ -181,8 +183,11 @@ func TestEveryStoreStaysLevelUnderSteadyTraffic(t *testing.T) {
 		}
 	}
 	for file, size := range lateFiles {
-		if t.Logf("%s: %d, then %d", file, earlyFiles[file], size); size > earlyFiles[file]*5/4+64<<10 {
-			t.Errorf("%s grew from %d bytes to %d", file, earlyFiles[file], size)
+		// A background reader that the system puts off keeps the pages of several commits from being used again.
+		const pinned = 512 << 10
+		was := earlyFiles[file]
+		if t.Logf("%s: %+v, then %+v", file, was, size); size.used > was.used*5/4+32<<10 || size.most > was.most*5/4+pinned {
+			t.Errorf("%s grew from %+v bytes to %+v", file, was, size)
 		}
 	}
 	s.keptWhatIsDue()
