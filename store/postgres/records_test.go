@@ -102,6 +102,7 @@ func TestOpenSaysWhatToMendAndNeverThePassword(t *testing.T) {
 	openDB(t, url, postgres.Options{Namespace: "newer"})
 	servertest.RunSQL(t, url, `UPDATE falaj_newer.format SET version = 2; CREATE USER limited PASSWORD '`+servertest.PostgresPassword+`';
 		CREATE SCHEMA falaj_given AUTHORIZATION limited`)
+	defer servertest.RunSQL(t, url, `DROP OWNED BY limited; DROP USER limited`) // A user outlives the test's database.
 	limited := strings.Replace(url, "falaj:", "limited:", 1)
 	expectCount(t, openDB(t, " "+limited+"\n", postgres.Options{Namespace: "given"}).Records("records"), 1)
 
